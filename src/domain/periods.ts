@@ -1,0 +1,173 @@
+import {
+  DAY,
+  dateOf,
+  fromWall,
+  fromWallExactly,
+  midnightOf,
+  parseWall,
+  toWall,
+  WEEK,
+  WEEKDAYS,
+  weekdayOf,
+} from "./calendar.ts";
+import { formatDuration, rfc3339, type Window } from "./time.ts";
+
+/** One `1-5,09:00-18:00`: weekdays inclusive, and seconds after midnight with the end exclusive. */
+export interface WeeklyPeriod extends Window {
+  firstDay: number;
+  lastDay: number;
+}
+
+export function parsePeriod(text: string): WeeklyPeriod | undefined {
+  const [, first, last = first, start, end] = /^([1-7])(?:-([1-7]))?,(\d\d?:\d\d)-(\d\d?:\d\d)$/.exec(text) ?? [];
+  if (!first) return undefined;
+  const [firstDay, lastDay] = [Number(first), Number(last)];
+  const [from, to] = [parseWall("1970-01-01", start), parseWall("1970-01-01", end)];
+  if (from === undefined || to === undefined || from >= to || firstDay > lastDay) return undefined;
+  return { firstDay, lastDay, from, to };
+}
+
+export function periodCovers(period: WeeklyPeriod, wall: number): boolean {
+  const [weekday, clock] = [weekdayOf(wall), wall - midnightOf(wall)];
+  return period.firstDay <= weekday && weekday <= period.lastDay && period.from <= clock && clock < period.to;
+}
+
+/** Whether `at` is inside a Zabbix time period such as `1-5,09:00-18:00;6,10:00-12:00`; undefined if malformed. */
+export function inPeriod(period: string, at: number, zone: string): boolean | undefined {
+  const parts = period.trim().replace(/;$/, "").split(";").map(parsePeriod);
+  if (!parts.every((part) => part !== undefined)) return undefined;
+  const wall = toWall(at, zone);
+  return parts.some((part) => periodCovers(part, wall));
+}
+
+export interface TimePeriod {
+  timeperiod_type: string;
+  period: string;
+  start_date?: string;
+  start_time?: string;
+  every?: string;
+  dayofweek?: string;
+  day?: string;
+  month?: string;
+}
+
+export interface Schedule {
+  active_since: string;
+  active_till: string;
+  timeperiods: TimePeriod[];
+}
+
+const ONCE = "0";
+const DAILY = "2";
+const WEEKLY = "3";
+const MONTHLY = "4";
+const LAST_WEEK = 5;
+const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+
+const hasBit = (mask: string | undefined, bit: number): boolean => ((Number(mask) >> bit) & 1) === 1;
+const everyOf = (period: TimePeriod): number => Number(period.every) || 1;
+
+/** Whether the calendar lets a recurring period start on a day, leaving "every n days or weeks" aside. */
+function fallsOn(period: TimePeriod, day: number): boolean {
+  if (period.timeperiod_type === DAILY) return true;
+  const onWeekday = hasBit(period.dayofweek, weekdayOf(day) - 1);
+  if (period.timeperiod_type === WEEKLY) return onWeekday;
+  const date = dateOf(day);
+  if (period.timeperiod_type !== MONTHLY || !hasBit(period.month, date.getUTCMonth())) return false;
+  if (Number(period.day)) return Number(period.day) === date.getUTCDate();
+  if (everyOf(period) === LAST_WEEK) return onWeekday && dateOf(day + WEEK).getUTCMonth() !== date.getUTCMonth();
+  return onWeekday && everyOf(period) === Math.ceil(date.getUTCDate() / 7);
+}
+
+/** The runs of one period that touch `range`, and perhaps a few beside it. */
+function runsOf(period: TimePeriod, since: number, range: Window, zone: string): Window[] {
+  const { timeperiod_type: type } = period;
+  const length = Number(period.period);
+  if (type === ONCE) return [{ from: Number(period.start_date), to: Number(period.start_date) + length }];
+
+  const clock = Number(period.start_time ?? 0);
+  const sinceDay = midnightOf(toWall(since, zone));
+  const openingDay = fromWall(sinceDay + clock, zone) < since ? sinceDay + DAY : sinceDay;
+  // The server ignores a period until its time of day first comes round inside the active range.
+  const opening = fromWall(openingDay + clock, zone);
+  const firstDay =
+    type === WEEKLY ? sinceDay - (weekdayOf(sinceDay) - 1) * DAY : type === DAILY ? sinceDay : openingDay;
+  const origin = fromWall(firstDay, zone);
+
+  const runs: Window[] = [];
+  for (let day = Math.max(firstDay, midnightOf(range.from - length) - DAY); day <= range.to + DAY; day += DAY) {
+    const start = fallsOn(period, day) ? fromWallExactly(day + clock, zone) : undefined;
+    if (start === undefined) continue;
+    // The server counts elapsed seconds, not calendar days, so a start near midnight can shift with DST.
+    const turn = Math.floor((start - origin) / (type === WEEKLY ? WEEK : DAY));
+    if (type === MONTHLY || turn % everyOf(period) === 0)
+      runs.push({ from: Math.max(start, opening), to: start + length });
+  }
+  return runs;
+}
+
+/** Sorts windows and joins those that overlap or touch. */
+export function mergeWindows(windows: Window[]): Window[] {
+  const merged: Window[] = [];
+  for (const { from, to } of windows.toSorted((a, b) => a.from - b.from)) {
+    const last = merged.at(-1);
+    if (last && from <= last.to) last.to = Math.max(last.to, to);
+    else merged.push({ from, to });
+  }
+  return merged;
+}
+
+/** The stretches of a maintenance that overlap `window`, whole: cut to the active range but not to `window`. */
+export function occurrences(schedule: Schedule, window: Window, zone: string): Window[] {
+  const [since, till] = [Number(schedule.active_since), Number(schedule.active_till)];
+  const cut = ({ from, to }: Window): Window => ({ from: Math.max(from, since), to: Math.min(to, till) });
+  // Back-to-back runs make one stretch, so look further out until both ends are in view.
+  for (let margin = DAY; ; margin *= 16) {
+    const view = { from: window.from - margin, to: window.to + margin };
+    const runs = schedule.timeperiods.flatMap((period) => runsOf(period, since, cut(view), zone)).map(cut);
+    const found = mergeWindows(runs.filter((run) => run.from < run.to)).filter(
+      (run) => run.from < window.to && run.to > window.from,
+    );
+    if (found.every((run) => run.from > view.from && run.to < view.to)) return found;
+  }
+}
+
+/** Where a maintenance stands, with its current or next stretch. One that will never run again is expired. */
+export function scheduleState(
+  schedule: Schedule,
+  now: number,
+  zone: string,
+): { state: "active" | "upcoming" | "expired"; from?: number; to?: number } {
+  const till = Number(schedule.active_till);
+  for (let from = Math.max(now, Number(schedule.active_since)), span = DAY; from < till; from += span, span *= 8) {
+    const [next] = occurrences(schedule, { from, to: from + span }, zone);
+    if (next) return { state: next.from <= now ? "active" : "upcoming", ...next };
+  }
+  return { state: "expired" };
+}
+
+function describePeriod(period: TimePeriod): string {
+  const { timeperiod_type: type } = period;
+  if (type === ONCE) return "once";
+  const every = everyOf(period);
+  const named = (names: string[], mask?: string): string[] =>
+    names.filter((_, bit) => hasBit(mask, bit)).map((name) => name.slice(0, 3));
+  const weekdays = named(WEEKDAYS, period.dayofweek).join(", ");
+  const time = `at ${rfc3339(period.start_time ?? 0).slice(11, 16)} for ${formatDuration(Number(period.period))}`;
+  if (type === DAILY) return `${every > 1 ? `every ${every} days` : "daily"} ${time}`;
+  if (type === WEEKLY) return `${every > 1 ? `every ${every} weeks` : "weekly"} on ${weekdays} ${time}`;
+  const week = ["first", "second", "third", "fourth", "last"][every - 1];
+  const day = Number(period.day) ? `day ${period.day}` : `the ${week} ${weekdays}`;
+  const months = named(MONTHS, period.month);
+  return months.length === MONTHS.length ? `monthly on ${day} ${time}` : `on ${day} of ${months.join(", ")} ${time}`;
+}
+
+/** A schedule in words, with times of day in the server's zone. */
+export function describeSchedule({ timeperiods }: Schedule): string {
+  const parts = timeperiods.map(describePeriod);
+  const single = parts.filter((part) => part === "once").length;
+  const distinct = [...new Set(parts)].map((part) =>
+    part === "once" && single > 1 ? `${single} one-time periods` : part,
+  );
+  return distinct.join("; ") || "never";
+}

@@ -1,0 +1,182 @@
+import { invalid } from "../core/errors.ts";
+import {
+  DAY,
+  dateOf,
+  fromWall,
+  fromWallExactly,
+  HOUR,
+  MINUTE,
+  midnightOf,
+  parseWall,
+  toWall,
+  WEEK,
+  WEEKDAYS,
+  weekdayOf,
+} from "./calendar.ts";
+
+export interface Window {
+  from: number;
+  to: number;
+}
+
+type Direction = "past" | "future";
+
+const UNITS: Record<string, number> = { s: 1, m: MINUTE, h: HOUR, d: DAY, w: WEEK };
+const DURATION_PART =
+  /(\d+(?:\.\d+)?) ?(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:(?:ee)?ks?)?)(?![a-z]),? ?/giy;
+const LONGEST_DURATION = 25 * 365 * DAY;
+const LAST_INSTANT = 4_102_444_800; // 2100-01-01
+const LONGEST_TEXT = 64;
+const DURATION_HINT = "Write a duration such as 90s, 1h30m, 7d or 2w.";
+const INSTANT_HINT = "Write a time such as 2026-03-09T03:14:07Z, 2026-03-09 03:14, 12:00, Sunday 03:00 or now-2h.";
+
+const DATE_AND_TIME =
+  /^(\d{4}[-./]\d\d?[-./]\d\d?)(?:[t ](\d\d?:\d\d(?::\d\d)?)(?:[.,]\d+)? ?(z|utc|gmt|[+-]\d\d(?::?\d\d)?)?)?$/i;
+const DAY_AND_TIME = /^([a-z]{3,})?(?: ?(?:at )?(\d\d?:\d\d(?::\d\d)?))?$/;
+const NAMED_DAYS = ["yesterday", "today", "tomorrow"];
+
+const tidy = (text: string): string => text.trim().replace(/\s+/g, " ");
+const quoted = (text: string): string => `"${text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text}"`;
+
+function sumOfParts(text: string): number | undefined {
+  if (text.length > LONGEST_TEXT) return undefined;
+  if (/^\d+$/.test(text)) return Number(text);
+  let seconds = 0;
+  let read = 0;
+  for (const [part, amount, unit = ""] of text.matchAll(DURATION_PART)) {
+    seconds += Number(amount) * (UNITS[unit.charAt(0).toLowerCase()] ?? 0);
+    read += part.length;
+  }
+  return read > 0 && read === text.length ? Math.round(seconds) : undefined;
+}
+
+export function parseDuration(input: string): number {
+  const text = tidy(input);
+  if (/\d ?(M(?![A-Za-z])|mo|y)/.test(text)) {
+    throw invalid(
+      `${quoted(text)} is ambiguous: months and years vary in length.`,
+      "Write minutes as 1m, and longer spans in days or weeks, such as 30d.",
+    );
+  }
+  const seconds = sumOfParts(text.replace(/^-/, ""));
+  if (seconds === undefined) throw invalid(`${quoted(text)} is not a duration.`, DURATION_HINT);
+  if (seconds < 1 || text.startsWith("-"))
+    throw invalid(`A duration must be at least one second, not ${quoted(text)}.`, DURATION_HINT);
+  if (seconds > LONGEST_DURATION) throw invalid(`${quoted(text)} is longer than 25 years.`, DURATION_HINT);
+  return seconds;
+}
+
+/** Reads a point in time. `direction` settles the forms that name no date: `12:00`, `Sunday 03:00`, `2h`. */
+export function parseInstant(input: string, now: number, zone: string, direction: Direction = "past"): number {
+  const text = tidy(input);
+  const at =
+    text && text.length <= LONGEST_TEXT
+      ? (absolute(text, zone) ?? nearest(text.toLowerCase(), now, zone, direction) ?? relative(text, now, direction))
+      : undefined;
+  if (at === undefined) throw invalid(`${quoted(text)} is not a time.`, INSTANT_HINT);
+  if (at < 0 || at >= LAST_INSTANT) throw invalid(`${quoted(text)} is outside the years 1970 to 2099.`, INSTANT_HINT);
+  return at;
+}
+
+function absolute(text: string, zone: string): number | undefined {
+  if (/^\d{9,10}(\.\d+)?$/.test(text)) return Math.floor(Number(text));
+  if (/^\d{12,13}$/.test(text)) return Math.floor(Number(text) / 1000);
+  const [, date, time, offset] = DATE_AND_TIME.exec(text) ?? [];
+  if (!date) return undefined;
+  const wall = parseWall(date, time);
+  const [, sign = "+", hours = "0", minutes = "0"] = /([+-])(\d\d):?(\d\d)?/.exec(offset ?? "") ?? [];
+  if (wall === undefined || Number(hours) > 23 || Number(minutes) > 59) {
+    throw invalid(`${quoted(text)} is not a real date and time.`, "Check it; the order is year, month, day.");
+  }
+  if (offset) return wall - Number(`${sign}1`) * (Number(hours) * HOUR + Number(minutes) * MINUTE);
+  return local(wall, time !== undefined, zone);
+}
+
+/** A day always has a start, even where the clocks skip midnight, but a stated time must exist. */
+function local(wall: number, timeIsStated: boolean, zone: string): number {
+  const at = timeIsStated ? fromWallExactly(wall, zone) : fromWall(wall, zone);
+  if (at !== undefined) return at;
+  throw invalid(
+    `The clocks in ${zone} skip ${rfc3339(wall).slice(0, 16).replace("T", " ")}.`,
+    "Choose another time, or give it in UTC with a final Z.",
+  );
+}
+
+function nearest(text: string, now: number, zone: string, direction: Direction): number | undefined {
+  const [matched, day, time] = DAY_AND_TIME.exec(text) ?? [];
+  const clock = matched ? parseWall("1970-01-01", time) : undefined;
+  const weekday = day ? WEEKDAYS.findIndex((name) => name.toLowerCase().startsWith(day)) + 1 : 0;
+  const named = NAMED_DAYS.indexOf(day ?? "");
+  if (clock === undefined || (day && !weekday && named < 0)) return undefined;
+  const today = midnightOf(toWall(now, zone));
+  if (named >= 0) return local(today + (named - 1) * DAY + clock, time !== undefined, zone);
+  const step = direction === "past" ? -DAY : DAY;
+  for (let date = today; ; date += step) {
+    if (weekday && weekdayOf(date) !== weekday) continue;
+    const at = fromWall(date + clock, zone);
+    if (direction === "past" ? at <= now : at >= now) return local(date + clock, time !== undefined, zone);
+  }
+}
+
+function relative(text: string, now: number, direction: Direction): number | undefined {
+  if (/^now$/i.test(text)) return now;
+  // A bare year or compact date would pass for a number of seconds.
+  if (/^((19|20)\d\d|\d{6,})$/.test(text)) return undefined;
+  const [, sign, ahead, span = "", ago] = /^(?:(?:now ?)?([+-]) ?|(in ))?(\d[\w., ]*?)( ago)?$/i.exec(text) ?? [];
+  if (!span || (ago && (sign || ahead))) return undefined;
+  const seconds = sumOfParts(span);
+  if (seconds === 0) return now;
+  if (seconds === undefined && !/^\d+ ?[a-z]+$/i.test(span)) return undefined;
+  const forward = sign ? sign === "+" : ahead || (!ago && direction === "future");
+  return now + (forward ? 1 : -1) * parseDuration(span);
+}
+
+export function resolveWindow(
+  input: { last?: string; from?: string; to?: string },
+  defaultLast: string,
+  now: number,
+  zone: string,
+): Window {
+  if (input.last && input.from)
+    throw invalid("last and from both set the start of the window.", "Give only one of them.");
+  const to = input.to ? Math.min(parseInstant(input.to, now, zone), now) : now;
+  const from = input.from
+    ? parseInstant(input.from, now, zone)
+    : Math.max(0, to - parseDuration(input.last || defaultLast));
+  if (from >= to) {
+    throw invalid(
+      `The window would start at ${rfc3339(from)} and end at ${rfc3339(to)}.`,
+      "Give a from that is in the past and earlier than to.",
+    );
+  }
+  return { from, to };
+}
+
+export const rfc3339 = (seconds: number | string): string => `${dateOf(Number(seconds)).toISOString().slice(0, -5)}Z`;
+
+/** The largest unit and the one after it: `3d 4h`, `45s`. */
+export function formatDuration(seconds: number): string {
+  const total = Math.round(Math.abs(seconds));
+  const parts = [
+    `${Math.floor(total / DAY)}d`,
+    `${Math.floor((total % DAY) / HOUR)}h`,
+    `${Math.floor((total % HOUR) / MINUTE)}m`,
+    `${total % MINUTE}s`,
+  ];
+  const counts = (part: string): boolean => !part.startsWith("0");
+  const largest = parts.findIndex(counts);
+  if (largest < 0) return "0s";
+  return (
+    (seconds < 0 ? "-" : "") +
+    parts
+      .slice(largest, largest + 2)
+      .filter(counts)
+      .join(" ")
+  );
+}
+
+/** A time as Zabbix's configuration holds it: `30s`, `5m`, `3600`. */
+export function zabbixSeconds(text: string): number | undefined {
+  const [, amount, unit] = /^(\d{1,10})([smhdw]?)$/.exec(text.trim()) ?? [];
+  return amount === undefined ? undefined : Number(amount) * (UNITS[unit ?? ""] ?? 1);
+}

@@ -1,0 +1,94 @@
+import { formatDuration, rfc3339 } from "./time.ts";
+
+export interface Mapping {
+  type: string;
+  value: string;
+  newvalue: string;
+}
+
+const PREFIXES = ["", "K", "M", "G", "T", "P", "E", "Z", "Y"];
+const UNSCALED = ["", "%", "ms", "rpm", "RPM"];
+const YEAR_10000 = 253_402_300_800;
+const NUMBER = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
+const RANGE = /^(-?[\d.]+(?:e[-+]?\d+)?)[a-z]?(?:-(-?[\d.]+(?:e[-+]?\d+)?)[a-z]?)?$/i;
+
+const toNumber = (text: string): number => (NUMBER.test(text.trim()) ? Number(text) : Number.NaN);
+
+/** Below 1, `decimals` counts from the first significant digit, so that a small value never shows as 0. */
+const rounded = (value: number, decimals: number): number =>
+  Number(Math.abs(value) < 1 ? value.toPrecision(decimals) : value.toFixed(decimals));
+
+function formatSeconds(seconds: number): string {
+  if (seconds === 0 || Math.abs(seconds) >= 60) return formatDuration(seconds);
+  return Math.abs(seconds) < 1 ? `${rounded(seconds * 1000, 2)}ms` : `${rounded(seconds, 2)}s`;
+}
+
+/** A value with its item's units, scaled and rounded by the rules of the Zabbix UI. */
+export function formatUnits(value: number | string, units: string): string {
+  const number = typeof value === "number" ? value : toNumber(value);
+  if (!Number.isFinite(number)) return String(value);
+  if (units === "unixtime")
+    return number > 0 && number < YEAR_10000 ? rfc3339(number) : number ? String(value) : "never";
+  if (units === "uptime") return formatDuration(number);
+  if (units === "s") return formatSeconds(number);
+  if (units.startsWith("!") || UNSCALED.includes(units)) {
+    // A 64-bit counter has more digits than a double keeps.
+    const digits = /^\d+$/.test(String(value)) ? value : rounded(number, 4);
+    return `${digits} ${units.replace(/^!/, "")}`.trimEnd();
+  }
+  const base = units === "B" || units === "Bps" ? 1024 : 1000;
+  const scaled = (power: number): number => rounded(number / base ** power, power ? 2 : 4);
+  let power = 0;
+  while (power < PREFIXES.length - 1 && Math.abs(scaled(power)) >= base) power++;
+  return `${scaled(power)} ${PREFIXES[power]}${units}`;
+}
+
+const EQUALS = "0";
+const AT_LEAST = "1";
+const AT_MOST = "2";
+const IN_RANGES = "3";
+const MATCHES = "4";
+const FALLBACK = "5";
+
+function mapsNumber({ type, value }: Mapping, number: number): boolean {
+  if (type === EQUALS) return number === toNumber(value);
+  if (type === AT_LEAST) return number >= Number.parseFloat(value);
+  if (type === AT_MOST) return number <= Number.parseFloat(value);
+  if (type !== IN_RANGES) return false;
+  return value.split(",").some((range) => {
+    const [, from, to = from] = RANGE.exec(range.replace(/\s/g, "")) ?? [];
+    return number >= Number(from) && number <= Number(to);
+  });
+}
+
+/** Undefined when the expression needs more than RE2 has, which is the price of matching in linear time. */
+async function mapsText({ type, value }: Mapping, text: string): Promise<boolean | undefined> {
+  if (type !== MATCHES) return type === EQUALS && value === text;
+  const { RE2JS } = await import("re2js");
+  try {
+    return RE2JS.compile(value).matcher(text).find();
+  } catch {
+    return undefined;
+  }
+}
+
+/** An item's value for people: `Up (1)` where its value map applies, otherwise with its units. */
+export async function formatValue(
+  raw: string,
+  item: { units: string; value_type: string },
+  mappings: Mapping[],
+): Promise<string> {
+  const numeric = item.value_type === "0" || item.value_type === "3";
+  let chosen = mappings.find(({ type }) => type === FALLBACK);
+  for (const mapping of mappings) {
+    const applies = numeric ? mapsNumber(mapping, toNumber(raw)) : await mapsText(mapping, raw);
+    // An expression that cannot be judged might have won, so no later mapping can be trusted.
+    if (applies === undefined) return raw;
+    if (applies) {
+      chosen = mapping;
+      break;
+    }
+  }
+  if (chosen) return `${chosen.newvalue} (${raw})`;
+  return numeric ? formatUnits(raw, item.units) : raw;
+}
