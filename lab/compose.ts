@@ -1,0 +1,72 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Driver, portsOf, type Site, serverSettings } from "./driver.ts";
+import { run, until } from "./system.ts";
+
+export const dockerAnswers = (): boolean =>
+  Bun.which("docker") !== null && Bun.spawnSync(["docker", "info"], { timeout: 15_000 }).success;
+
+function dockerCompose(site: Site, args: string[], input?: string): Promise<string> {
+  const { web, trapper } = portsOf(site);
+  const variables = { LAB_FOLDER: site.folder, LAB_WEB_PORT: `${web}`, LAB_TRAPPER_PORT: `${trapper}` };
+  const project = ["-f", join(import.meta.dir, "compose.yaml"), "-p", `zabbix-ai-lab-${site.port}`];
+  const env = { ...process.env, ...variables, ZABBIX_VERSION: site.version };
+  return run(["docker", "compose", ...project, ...args], { input, env });
+}
+
+const inServer = (site: Site, ...command: string[]): Promise<string> =>
+  dockerCompose(site, ["exec", "-T", "server", ...command]);
+
+const serverIsUp = (site: Site): Promise<boolean> =>
+  until(async () => /trapper #1/.test(await inServer(site, "ps", "-o", "args")), "the Zabbix server", 600_000);
+
+/** Runs a lab in containers, from Zabbix's official images. */
+export const compose: Driver = {
+  // Compose pulls what it lacks as the lab starts.
+  async prepare(version) {
+    console.error(
+      `lab: using Docker, with the images of PostgreSQL 15 and the Zabbix ${version} server, agent and web.`,
+    );
+  },
+
+  async start(site) {
+    const settings = Object.entries(serverSettings(site)).map(
+      ([name, value]) => `ZBX_${name.toUpperCase()}=${value}\n`,
+    );
+    writeFileSync(join(site.folder, "server.env"), settings.join(""));
+    await dockerCompose(site, ["up", "--detach"]);
+    // The server's image creates the schema, so it has to run once.
+    await serverIsUp(site);
+    await dockerCompose(site, ["stop", "server"]);
+  },
+
+  isRunning: async (site) => /^server$/m.test(await dockerCompose(site, ["ps", "--services", "--status", "running"])),
+
+  async stop(site) {
+    await dockerCompose(site, ["down", "--volumes", "--timeout", "1"]);
+  },
+
+  async restartServer(site) {
+    await dockerCompose(site, ["restart", "server"]);
+    await serverIsUp(site);
+  },
+
+  async restartWeb(site) {
+    await dockerCompose(site, ["restart", "web"]);
+  },
+
+  psql: (site, flags, input) =>
+    dockerCompose(
+      site,
+      ["exec", "-T", "database", "psql", "-Xq", "-v", "ON_ERROR_STOP=1", "-U", "zabbix", ...flags],
+      input,
+    ),
+
+  async control(site, command) {
+    await inServer(site, "zabbix_server", "-R", command);
+  },
+
+  syncerTitle: (site) => inServer(site, "ps", "-o", "args"),
+
+  agentAddress: () => ({ dns: "agent", port: 10050 }),
+};

@@ -1,0 +1,197 @@
+import { once } from "node:events";
+import { createServer, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
+
+export interface RpcCall {
+  id: unknown;
+  method: string;
+  params: Record<string, unknown>;
+  auth?: string;
+}
+
+export interface RpcError {
+  code: number;
+  message: string;
+  data: string;
+}
+
+export interface RpcReply {
+  id: unknown;
+  result?: unknown;
+  error?: RpcError;
+}
+
+/** One HTTP request. A hook may change `calls` and `headers` in place before they go on to Zabbix. */
+export interface ProxyRequest {
+  /** Counts from 1, since the last `reset()`. */
+  number: number;
+  calls: RpcCall[];
+  headers: Record<string, string>;
+}
+
+/** `reset` drops the connection and `stall` never answers. `drop reply` and `cut` do so after Zabbix has acted. */
+export type Fault =
+  "reset" | "stall" | "drop reply" | "cut" | { status: number; body?: string; headers?: Record<string, string> };
+
+// biome-ignore lint/suspicious/noConfusingVoidType: a hook that only watches or edits returns nothing
+type Maybe<T> = T | undefined | void | Promise<T | undefined | void>;
+
+export interface ProxyHooks {
+  /** Added to every request. */
+  delayMs?: number;
+  onRequest?(request: ProxyRequest): Maybe<Fault>;
+  /** Answers one call in Zabbix's place; the rest of its batch goes on. */
+  onCall?(call: RpcCall, request: ProxyRequest): Maybe<{ result: unknown } | { error: RpcError }>;
+  /** May change Zabbix's reply to one call, in place. */
+  onReply?(reply: RpcReply, call: RpcCall): unknown;
+}
+
+export interface LabProxy extends AsyncDisposable {
+  url: string;
+  /** May be replaced or changed at any time. */
+  hooks: ProxyHooks;
+  /** HTTP requests so far, and the most that were in flight together. */
+  requests: number;
+  mostInFlight: number;
+  calls: RpcCall[];
+  readonly methods: string[];
+  /** Clears the counts and the calls, and keeps the hooks. */
+  reset(): void;
+  stop(): Promise<void>;
+}
+
+export const rpcError = (data: string, code = -32602): { error: RpcError } => ({
+  error: { code, message: code === -32500 ? "Application error." : "Invalid params.", data },
+});
+
+interface Answer {
+  status: number;
+  body: string;
+  headers?: Record<string, string>;
+}
+
+const FORWARDED_HEADERS = ["content-type", "authorization"];
+
+async function relay(url: string, request: ProxyRequest, isBatch: boolean, hooks: ProxyHooks): Promise<Answer> {
+  const replies: RpcReply[] = [];
+  const passed: RpcCall[] = [];
+  for (const call of request.calls) {
+    const answer = await hooks.onCall?.(call, request);
+    if (answer) replies.push({ id: call.id, ...answer });
+    else passed.push(call);
+  }
+  if (passed.length > 0) {
+    const headers = Object.entries(request.headers).filter(([name]) => FORWARDED_HEADERS.includes(name));
+    const upstream = await fetch(url, { method: "POST", headers, body: JSON.stringify(isBatch ? passed : passed[0]) });
+    const answer = { status: upstream.status, body: await upstream.text() };
+    // Left unparsed when nothing changes it, so that a benchmark does not time the proxy.
+    if (!upstream.ok || (replies.length === 0 && !hooks.onReply)) return answer;
+    for (const reply of [JSON.parse(answer.body)].flat() as RpcReply[]) {
+      const call = passed.find(({ id }) => id === reply.id);
+      if (call) await hooks.onReply?.(reply, call);
+      replies.push(reply);
+    }
+  }
+  const place = (reply: RpcReply): number => request.calls.findIndex(({ id }) => id === reply.id);
+  const ordered = replies.sort((a, b) => place(a) - place(b)).map((reply) => ({ jsonrpc: "2.0", ...reply }));
+  return { status: 200, body: JSON.stringify(isBatch ? ordered : ordered[0]) };
+}
+
+function respond(response: ServerResponse, { status, body, headers }: Answer, cut = false): void {
+  const bytes = Buffer.from(body);
+  response.writeHead(status, { "content-type": "application/json", "content-length": bytes.length, ...headers });
+  if (cut) response.write(bytes.subarray(0, bytes.length >> 1), () => response.destroy());
+  else response.end(bytes);
+}
+
+/** A proxy on loopback before a lab's API (or before another proxy), which watches and can interfere. */
+export async function startProxy(lab: { url: string }, hooks: ProxyHooks = {}): Promise<LabProxy> {
+  let inFlight = 0;
+  const server = createServer(async (incoming, response) => {
+    const number = ++proxy.requests;
+    proxy.mostInFlight = Math.max(proxy.mostInFlight, ++inFlight);
+    response.once("close", () => inFlight--);
+    try {
+      const body = JSON.parse(await text(incoming));
+      const request = { number, calls: [body].flat(), headers: { ...incoming.headers } as Record<string, string> };
+      proxy.calls.push(...structuredClone(request.calls));
+      if (proxy.hooks.delayMs) await Bun.sleep(proxy.hooks.delayMs);
+      const fault = await proxy.hooks.onRequest?.(request);
+      if (fault === "stall") return;
+      if (fault === "reset") return void incoming.socket.destroy();
+      if (typeof fault === "object") return respond(response, { body: "", ...fault });
+      const answer = await relay(lab.url + incoming.url, request, Array.isArray(body), proxy.hooks);
+      if (fault === "drop reply") incoming.socket.destroy();
+      else respond(response, answer, fault === "cut");
+    } catch (error) {
+      respond(response, { status: 502, body: `The test proxy failed: ${error}` });
+    }
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+
+  const stop = async (): Promise<void> => {
+    server.close();
+    server.closeAllConnections();
+  };
+  const proxy: LabProxy = {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    hooks,
+    requests: 0,
+    mostInFlight: 0,
+    calls: [],
+    get methods() {
+      return proxy.calls.map(({ method }) => method);
+    },
+    reset: () => void Object.assign(proxy, { requests: 0, mostInFlight: 0, calls: [] }),
+    stop,
+    [Symbol.asyncDispose]: stop,
+  };
+  return proxy;
+}
+
+export type NewerVersion = "7.2.0" | "7.4.0" | "8.0.0alpha1";
+
+/** Parameters that 7.2 removed, by the methods that took them. */
+const REMOVED_PARAMETERS: [methods: RegExp, parameters: string[]][] = [
+  [/^(host|template|trigger|triggerprototype|graph|graphprototype|maintenance)\.get$/, ["selectGroups"]],
+  [/^event\.get$/, ["select_acknowledges", "select_alerts"]],
+  [/^maintenance\.(create|update)$/, ["hostids", "groupids"]],
+  [/^usergroup\.get$/, ["selectRights"]],
+  [/^usergroup\.(create|update)$/, ["rights", "userids"]],
+  [
+    /^hostgroup\.get$/,
+    ["monitored_hosts", "real_hosts", "templated_hosts", "with_hosts_and_templates", "selectTemplates"],
+  ],
+];
+
+function refusalBy(version: NewerVersion, call: RpcCall, request: ProxyRequest): { error: RpcError } | undefined {
+  const method = call.method.toLowerCase();
+  if ("auth" in call) {
+    return {
+      error: { code: -32600, message: "Invalid request.", data: 'Invalid parameter "/": unexpected parameter "auth".' },
+    };
+  }
+  if (method === "apiinfo.version" && request.headers.authorization) {
+    return rpcError('The "apiinfo.version" method must be called without authorization header.');
+  }
+  if (method === "discoveryrule.copy" || (version >= "8" && /\.(massupdate|replacehostinterfaces)$/.test(method))) {
+    return { error: { code: -32601, message: "Method not found.", data: `Incorrect method "${call.method}".` } };
+  }
+  const given = [call.params ?? {}].flat().flatMap(Object.keys);
+  const removed = REMOVED_PARAMETERS.flatMap(([methods, parameters]) => (methods.test(method) ? parameters : []));
+  const unexpected = given.find((name) => removed.includes(name));
+  return unexpected ? rpcError(`Invalid parameter "/": unexpected parameter "${unexpected}".`) : undefined;
+}
+
+/**
+ * Makes a 7.0 lab pass for a newer Zabbix: it reports that version and rejects what has been removed, even where the
+ * real one would silently ignore it. It adds nothing that the newer version added.
+ */
+export const newerZabbix = (lab: { url: string }, version: NewerVersion): Promise<LabProxy> =>
+  startProxy(lab, {
+    onCall: (call, request) => refusalBy(version, call, request),
+    onReply(reply, call) {
+      if (call.method === "apiinfo.version" && reply.result) reply.result = version;
+    },
+  });
