@@ -12,10 +12,12 @@ import {
   tearDown,
   withLab,
 } from "./records.ts";
+import { SIZES, seedLarge } from "./seeds/large.ts";
 import { seedSmall } from "./seeds/small.ts";
 import { until } from "./system.ts";
 
 export { stopAll, stopLab } from "./records.ts";
+export { LARGE, SIZES } from "./seeds/large.ts";
 export { SMALL } from "./seeds/small.ts";
 export type * from "./specs.ts";
 export type { TrapperValue } from "./trapper.ts";
@@ -26,10 +28,30 @@ export const LAB_VERSIONS: string[] = process.env.ZABBIX_LAB_VERSIONS?.match(/[^
 /** Starts the names of this checkout's labs, which keeps them apart from another checkout's. */
 export const CHECKOUT: string = Bun.hash.crc32(import.meta.dir).toString(36);
 
+/** The lab of the demo, and of `npm run lab` without a name. */
+export const DEFAULT_LAB = `${CHECKOUT}-demo`;
+
 export const NO_DRIVER = "A lab needs Debian 12 or a running Docker engine, and this machine has neither.";
 
 /** A seed fills the lab and starts its server, at the point that suits it. */
-const SEEDS: Record<string, (lab: Lab) => Promise<void>> = { small: seedSmall };
+const SEEDS: Record<Seed, (lab: Lab) => Promise<void>> = {
+  small: seedSmall,
+  large: (lab) => seedLarge(lab, SIZES.large),
+  huge: (lab) => seedLarge(lab, SIZES.huge),
+};
+
+export const SEED_NAMES = Object.keys(SEEDS) as Seed[];
+
+/** The environment that points the product at a lab. */
+export const productEnv = ({ url, token }: Lab): Record<string, string> => ({
+  ZABBIX_AI_CLI_MCP_URL: url,
+  ZABBIX_AI_CLI_MCP_TOKEN: token,
+});
+
+export const shellExports = (lab: Lab): string =>
+  Object.entries(productEnv(lab))
+    .map(([name, value]) => `export ${name}=${value}`)
+    .join("\n");
 
 /** How labs run on this machine; undefined where none can. */
 export function chooseDriver(): keyof typeof DRIVERS | undefined {
@@ -72,7 +94,7 @@ async function boot(record: LabRecord): Promise<Lab> {
   const login = (): Promise<string> => lab.rpc("user.login", { username: "Admin", password: "zabbix" }, null);
   lab.token = await until(login, "the API");
   lab.token = await lab.createToken("1");
-  await (record.seed ? SEEDS[record.seed]?.(lab) : lab.restartServer());
+  await (record.seed ? SEEDS[record.seed](lab) : lab.restartServer());
   saveRecord({ ...record, token: lab.token });
   return lab;
 }

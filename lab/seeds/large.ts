@@ -1,0 +1,113 @@
+import { join } from "node:path";
+import type { Lab } from "../lab.ts";
+import { PERMISSIONS, ROLE_IDS } from "../specs.ts";
+import { until } from "../system.ts";
+
+export interface Size {
+  hosts: number;
+  openProblems: number;
+  resolvedProblems: number;
+}
+
+export const SIZES = {
+  large: { hosts: 2000, openProblems: 3000, resolvedProblems: 5000 },
+  huge: { hosts: 20_000, openProblems: 30_000, resolvedProblems: 50_000 },
+} satisfies Record<string, Size>;
+
+/** Names and counts that hold in both the large and the huge estate. */
+export const LARGE = {
+  /** Has three open problems, values for all its 40 items, and a day of minute history on `historyItem`. */
+  host: "node-00001",
+  historyItem: { key: "system.cpu.util", name: "CPU utilization", maximum: 99.5 },
+  /** Has a week of trends on every host. */
+  diskItem: { key: "vfs.fs.size[/,pused]", name: "/: Space utilization" },
+  /** A High problem of `host`. Its actions match, but every recipient's media takes Disaster only. */
+  undeliveredProblem: "Most requests are failing",
+  oldDisaster: { host: "node-00002", name: "RAID array has failed" },
+  maintenance: { host: "node-00003", name: "Firmware upgrade" },
+  /** Matches 100 hosts. */
+  hostFragment: "node-001",
+  group: "Sites/01",
+  stockHost: "Zabbix server",
+  sites: 20,
+  /** The first so many hosts have values for all their items; the rest, for four. */
+  fullHosts: 25,
+  /** From node-00101 on. */
+  unreachable: 12,
+  actions: 100,
+  users: 500,
+};
+
+const numbered = <T>(count: number, make: (label: string, index: number) => T): T[] =>
+  Array.from({ length: count }, (_, index) => make(String(index + 1).padStart(String(count).length, "0"), index));
+
+/** One team for each action, spread over the sites. */
+async function createAlerting(lab: Lab, sites: string[]): Promise<void> {
+  const mediatypeid = await lab.createScriptMedia("Pager");
+  const siteOf = (team: number): string | undefined => sites[team % sites.length];
+  const teams = await lab.createAll(
+    "usergroup",
+    numbered(LARGE.actions, (label, team) => ({
+      name: `Team ${label}`,
+      // LDAP users need no password, and hashing 500 of them would take half a minute.
+      gui_access: 2,
+      [lab.atLeast("6.2") ? "hostgroup_rights" : "rights"]: [{ id: siteOf(team), permission: PERMISSIONS.read }],
+    })),
+  );
+  await lab.createAll(
+    "user",
+    numbered(LARGE.users, (label, index) => ({
+      username: `oncall-${label}`,
+      roleid: ROLE_IDS.user,
+      usrgrps: [{ usrgrpid: teams[index % teams.length] }],
+      medias: [{ mediatypeid, sendto: `oncall-${label}`, severity: 0b100000 }],
+    })),
+  );
+  await lab.createAll(
+    "action",
+    numbered(LARGE.actions, (label, team) => ({
+      name: `Page team ${label}`,
+      eventsource: 0,
+      esc_period: "1h",
+      filter: { evaltype: 0, conditions: [{ conditiontype: 0, operator: 0, value: siteOf(team) }] },
+      operations: [
+        { operationtype: 0, opmessage: { default_msg: 1, mediatypeid }, opmessage_grp: [{ usrgrpid: teams[team] }] },
+      ],
+    })),
+  );
+}
+
+/** Has the stock host's items checked now, so that a benchmark does not meet it half filled. */
+async function pollStockHost(lab: Lab): Promise<void> {
+  const polled = `from items join hosts using (hostid)
+    where host = '${LARGE.stockHost}' and items.flags = 0 and items.status = 0 and type in (0, 5)`;
+  const tasks = (await lab.sql(`select itemid ${polled}`)).map(([itemid]) => ({ type: 6, request: { itemid } }));
+  await lab.rpc("task.create", tasks);
+  const ping = `select 1 from history_uint where itemid in (select itemid ${polled} and key_ = 'agent.ping')`;
+  await until(() => lab.sql(ping), "the stock host's first values");
+}
+
+export async function seedLarge(lab: Lab, size: Size): Promise<void> {
+  const sites = await lab.createAll(
+    "hostgroup",
+    numbered(LARGE.sites, (label) => ({ name: `Sites/${label}` })),
+  );
+  await lab.groupId("Sites");
+  const variables = {
+    hosts: size.hosts,
+    open_problems: size.openProblems,
+    resolved_problems: size.resolvedProblems,
+    sites: LARGE.sites,
+    full_hosts: LARGE.fullHosts,
+    unreachable: LARGE.unreachable,
+    closed_port: lab.closedPort,
+    since_7_0: lab.atLeast("7.0"),
+  };
+  const settings = Object.entries(variables).map(([name, value]) => `\\set ${name} ${value}\n`);
+  await lab.sql(settings.join("") + (await Bun.file(join(import.meta.dir, "large.sql")).text()));
+  await createAlerting(lab, sites);
+  await lab.createMaintenance(LARGE.maintenance.name, { hostids: [await lab.hostId(LARGE.maintenance.host)] });
+  await lab.sql("analyze users, users_groups, usrgrp, media, rights, actions, operations, conditions");
+  await lab.restartServer();
+  await pollStockHost(lab);
+}

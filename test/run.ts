@@ -1,0 +1,84 @@
+// `npm test`: builds, prepares the labs, runs `bun test` with any extra arguments, and ends with the totals.
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { CHECKOUT, chooseDriver, NO_DRIVER, prepareLabs, stopAll } from "../lab/index.ts";
+
+const ROOT = join(import.meta.dir, "..");
+const TEST_TIMEOUT_MS = 180_000;
+
+const keepLabs = process.env.KEEP_LABS === "1";
+const prefix = keepLabs ? `${CHECKOUT}-test-` : `${CHECKOUT}-run${process.pid}-`;
+
+let child: Bun.Subprocess | undefined;
+let interrupted = false;
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+  process.on(signal, () => {
+    interrupted = true;
+    child?.kill();
+  });
+}
+
+async function bun(args: string[], env: Record<string, string> = {}): Promise<boolean> {
+  if (interrupted) return false;
+  const stdio = ["ignore", "inherit", "inherit"] as const;
+  child = Bun.spawn([process.execPath, ...args], { cwd: ROOT, env: { ...process.env, ...env }, stdio: [...stdio] });
+  return (await child.exited) === 0;
+}
+
+/** Why no lab can start, if none can. */
+async function labObstacle(): Promise<string | undefined> {
+  try {
+    if (!chooseDriver()) return NO_DRIVER;
+    await prepareLabs();
+    return undefined;
+  } catch (error) {
+    return String(error);
+  }
+}
+
+interface Totals {
+  passed: number;
+  failed: number;
+  skipped: number;
+}
+
+function totalsOf(junit: string): Totals {
+  const count = (name: string): number => Number(junit.match(`<testsuites[^>]* ${name}="(\\d+)"`)?.[1] ?? 0);
+  const failed = count("failures") + count("errors");
+  const skipped = count("skipped");
+  return { passed: count("tests") - failed - skipped, failed, skipped };
+}
+
+async function runTests(withLabs: boolean): Promise<Totals> {
+  const scratch = mkdtempSync(join(tmpdir(), "zabbix-ai-tests-"));
+  const report = join(scratch, "junit.xml");
+  try {
+    const flags = ["--parallel=4", `--timeout=${TEST_TIMEOUT_MS}`, "--reporter=junit", `--reporter-outfile=${report}`];
+    const env = { ZABBIX_LAB_PREFIX: prefix, ...(!withLabs && { ZABBIX_LAB_DRIVER: "none" }) };
+    const succeeded = await bun(["test", ...flags, ...process.argv.slice(2)], env);
+    const totals = totalsOf(existsSync(report) ? readFileSync(report, "utf8") : "");
+    // A crash, or an error outside any test, fails the run without a trace in the report.
+    return succeeded ? totals : { ...totals, failed: Math.max(totals.failed, 1) };
+  } finally {
+    rmSync(scratch, { recursive: true });
+    if (withLabs && !keepLabs) await stopAll(prefix);
+  }
+}
+
+const [built, obstacle] = await Promise.all([bun(["build.ts"]), labObstacle()]);
+const totals = await runTests(!obstacle);
+if (!built) {
+  console.error("\nTHE BUILD FAILED; its error is at the top.");
+  totals.failed++;
+}
+if (obstacle) {
+  const rule = "!".repeat(78);
+  console.error(`\n${rule}\nSKIPPED EVERY TEST THAT NEEDS A REAL ZABBIX.\n${obstacle}\nSee docs/lab.md.\n${rule}`);
+  if (process.env.CI === "true") {
+    console.error("With CI=true, that counts as a failure.");
+    totals.failed++;
+  }
+}
+console.log(`${totals.passed} passed, ${totals.failed} failed${totals.skipped ? `, ${totals.skipped} skipped` : ""}`);
+process.exit(interrupted ? 130 : totals.failed > 0 ? 1 : 0);
