@@ -1,0 +1,44 @@
+import { invalid } from "../../core/errors.ts";
+import { inputSchema, optional, text } from "../../core/params.ts";
+import { PRODUCT, VERSION } from "../../core/product.ts";
+import { commandLine, commandName } from "../../core/spelling.ts";
+import type { Operation } from "../../ops/define.ts";
+import { operations } from "../../ops/index.ts";
+import { defineLocal } from "../command.ts";
+
+const overview = ({ name, kind, tool, summary }: Operation) => ({
+  name,
+  kind,
+  command: commandName(name),
+  tool,
+  summary,
+});
+
+export const schema = defineLocal({
+  name: "schema",
+  summary: "Describe every operation, or one with its JSON Schema",
+  input: { operation: optional(text("An operation, such as host.investigate")) },
+  positional: ["operation"],
+  examples: { "Every operation": {}, "One operation": { operation: "host.investigate" } },
+  async run(input): Promise<{ data: object }> {
+    if (input.operation === undefined) return { data: operations.map(overview) };
+    const found = operations.find(({ name, tool }) => [name, tool, commandName(name)].includes(input.operation));
+    if (!found) {
+      throw invalid(
+        `'${input.operation}' is not an operation`,
+        `the operations are: ${operations.map(({ name }) => name).join(", ")}`,
+      );
+    }
+    const examples = Object.values(found.examples).map((example) => commandLine(found, example));
+    return { data: { ...overview(found), details: found.details, input_schema: inputSchema(found.input), examples } };
+  },
+});
+
+export const version = defineLocal({
+  name: "version",
+  summary: "This program's version",
+  input: {},
+  examples: { Show: {} },
+  run: async () => ({ data: { name: PRODUCT, version: VERSION, runtime: `Bun ${Bun.version}` } }),
+  view: ({ name, version, runtime }) => [`${name} ${version} (${runtime})`],
+});

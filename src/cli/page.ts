@@ -1,0 +1,36 @@
+import { isRecord } from "../core/collections.ts";
+import type { Declaration } from "../core/declaration.ts";
+import type { ErrorBody, Success } from "../core/envelope.ts";
+import type { Block, Cell, Ui } from "../core/ui.ts";
+
+function cellOf(value: unknown): Cell {
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  if (Array.isArray(value)) return value.map(cellOf).join(", ");
+  return isRecord(value) ? JSON.stringify(value) : (value as Cell);
+}
+
+const labelOf = (key: string): string => key.charAt(0).toUpperCase() + key.slice(1).replaceAll("_", " ");
+
+/** For data without a view of its own: a table for a list, and fields for an object. */
+function byShape(data: unknown, ui: Ui): Block {
+  if (isRecord(data))
+    return ui.fields(Object.fromEntries(Object.entries(data).map(([key, value]) => [labelOf(key), cellOf(value)])));
+  if (!Array.isArray(data)) return String(data);
+  const keys = new Set(data.flatMap((row) => Object.keys(row)));
+  const columns = [...keys].map((key) => [labelOf(key), (row: Record<string, unknown>) => cellOf(row[key])]);
+  return ui.table(data, Object.fromEntries(columns)) || "Nothing to list.";
+}
+
+export function renderPage(declaration: Declaration, { data, warnings, meta }: Success, ui: Ui): string {
+  const more =
+    meta.next_cursor &&
+    `Showing ${meta.returned} of ${meta.total}. For more, add --limit 500 or --cursor ${meta.next_cursor}`;
+  const footer = [ui.bullets(warnings, ui.paint("yellow", "! ")), more && ui.paint("dim", more)]
+    .filter(Boolean)
+    .join("\n");
+  const blocks = declaration.view?.(data, ui) ?? [byShape(data, ui)];
+  return `${[...blocks, footer].filter(Boolean).join("\n\n")}\n`;
+}
+
+export const renderError = ({ code, message, suggestion }: ErrorBody, ui: Ui): string =>
+  `${ui.paint("red", "error:")} ${message} ${ui.paint("dim", `(${code})`)}\n${suggestion ? `${ui.paint("cyan", "next:")}  ${suggestion}\n` : ""}`;

@@ -1,0 +1,65 @@
+import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, resolve } from "node:path";
+import { invalid } from "../core/errors.ts";
+
+const REASONS: Record<string, string> = {
+  ENOENT: "it does not exist",
+  EACCES: "permission denied",
+  EISDIR: "it is a folder",
+  EROFS: "the file system is read-only",
+};
+
+const reasonOf = (error: unknown): string => {
+  const { code = "unknown error" } = error as { code?: string };
+  return REASONS[code] ?? code;
+};
+
+export function readText(path: string, what: string): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+  } catch (error) {
+    if (error instanceof TypeError) throw invalid(`${what} ${path} is not UTF-8 text`, "save it as UTF-8, not UTF-16");
+    throw invalid(`cannot read ${what} ${path}: ${reasonOf(error)}`);
+  }
+}
+
+/** A missing file is empty. One that exists and cannot be read is an error, since it may be what turns writes off. */
+export function readIfPresent(path: string, what: string): string {
+  try {
+    realpathSync(path);
+  } catch (error) {
+    if (/^(ENOENT|ENOTDIR)$/.test((error as { code: string }).code)) return "";
+  }
+  return readText(path, what);
+}
+
+export function parseToml(text: string, path: string): Record<string, unknown> {
+  try {
+    return Bun.TOML.parse(text) as Record<string, unknown>;
+  } catch (error) {
+    // The parser's own message quotes the text, which may be a token.
+    const { line } = (error as { position?: { line?: number } }).position ?? {};
+    throw invalid(
+      `${path} is not valid TOML${line ? ` (line ${line})` : ""}`,
+      "text needs straight quotes, a Windows path needs 'single' ones, and a key may appear only once",
+    );
+  }
+}
+
+/** Replaces a file in one step, private to the user. A symbolic link, as dotfile managers make, stays one. */
+export function writePrivate(path: string, text: string): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    const target = existsSync(path) ? realpathSync(path) : path;
+    const draft = `${target}.${crypto.randomUUID()}`;
+    writeFileSync(draft, text, { mode: 0o600, flush: true });
+    renameSync(draft, target);
+  } catch (error) {
+    throw invalid(`cannot write ${path}: ${reasonOf(error)}`);
+  }
+}
+
+/** A path in config.toml may start with `~`, or be relative to the file. */
+export const settingPath = (base: string, path: string): string =>
+  resolve(base, path.replace(/^~(?=[/\\])/, homedir()));

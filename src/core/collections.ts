@@ -1,0 +1,20 @@
+export const unique = <Item>(items: Iterable<Item>): Item[] => [...new Set(items)];
+
+export const indexBy = <Row, Key extends keyof Row>(rows: readonly Row[], key: Key): Map<Row[Key], Row> =>
+  new Map(rows.map((row) => [row[key], row]));
+
+/** An empty list is left out of a row. */
+export const some = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
+
+export const chunks = <Item>(items: readonly Item[], size: number): Item[][] =>
+  Array.from({ length: Math.ceil(items.length / size) }, (_, index) => items.slice(index * size, (index + 1) * size));
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export const plural = (count: number, noun: string, nouns = `${noun}s`): string =>
+  `${count} ${count === 1 ? noun : nouns}`;
+
+/** `a, b, c and 4 more` */
+export const abridge = (names: readonly string[], most = 3): string =>
+  names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");

@@ -1,0 +1,27 @@
+import type { ErrorCode } from "./errors.ts";
+
+export interface Meta {
+  returned?: number;
+  total?: number;
+  limit?: number;
+  truncated?: boolean;
+  truncated_reason?: "row_limit" | "byte_limit";
+  next_cursor?: string;
+  partial: boolean;
+  zabbix_version?: string;
+  profile?: string;
+  /** Present when the token is not a Super admin's, and so may see only part of the estate. */
+  token_role?: string;
+  elapsed_ms: number;
+}
+
+export interface ErrorBody {
+  code: ErrorCode;
+  message: string;
+  retryable: boolean;
+  suggestion?: string;
+  [detail: string]: unknown;
+}
+
+export type Success = { ok: true; data: unknown; warnings: string[]; meta: Meta };
+export type Envelope = Success | { ok: false; error: ErrorBody };

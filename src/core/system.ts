@@ -1,0 +1,15 @@
+export interface Output {
+  isTerminal: boolean;
+  write(text: string): Promise<void>;
+}
+
+/** The process, as the front ends see it. */
+export interface System {
+  env: Readonly<Record<string, string | undefined>>;
+  stdin: { isTerminal: boolean; stream(): ReadableStream<Uint8Array> };
+  stdout: Output;
+  stderr: Output;
+  columns(): number | undefined;
+  /** Takes over SIGINT and SIGTERM, for a command that must stop cleanly. */
+  onStop(handler: () => void): void;
+}

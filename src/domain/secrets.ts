@@ -1,0 +1,42 @@
+export const MASK = "***";
+
+const SECRET_NAME = /pass|pwd|secret|token|key|auth|credential|community|psk|pin(?![a-z])|salt|cookie|session/i;
+const URL_PASSWORD = /(:\/\/[^\s/:@]{0,256}:)[^\s/@]{1,256}@/g;
+const ASSIGNMENT =
+  /((?:password|passwd|pwd|secret|token|api[_-]?key|community)(?:=|":\s?"))[^\s&;,"']+|(Bearer )[\w.~+/=-]{16,}/gi;
+
+/** Masks what is recognisably a credential inside free text. */
+export const maskText = (text: string): string =>
+  text.length < 6 ? text : text.replace(URL_PASSWORD, `$1${MASK}@`).replace(ASSIGNMENT, `$1$2${MASK}`);
+
+export const isPlainQuantity = (value: string): boolean => /^-?\d{1,20}(\.\d{1,20})?[KMGTsmhdw]?$/.test(value);
+
+/** A macro shows only if it is a number, size or duration and its name does not suggest a secret. */
+export const maskMacro = (macro: string, value: string | undefined): string =>
+  value !== undefined && isPlainQuantity(value) && !SECRET_NAME.test(macro) ? value : MASK;
+
+// Built-in key families whose arguments name a thing to measure and never a credential.
+const HARMLESS_KEY =
+  /^(agent\.|icmpping|kernel\.|net\.(if|tcp|udp)\.|perf_counter|sensor|service\.|system\.(?!run)|systemd\.|vfs\.(fs|dev|dir)\.|vm\.|zabbix$)/;
+
+/** Keys such as `mysql.ping[user,password]` carry credentials, so an argument shows only when it evidently is none. */
+export function maskKey(key: string, itemName: string): string {
+  const [, family, args] = /^([^[]*)\[(.*)\]$/s.exec(key) ?? [];
+  if (family === undefined || args === undefined || HARMLESS_KEY.test(family)) return key;
+  const shown = args.split(",").map((arg) => {
+    const bare = arg.trim().replace(/^"|"$/g, "");
+    const isHarmless = /^(\d{0,5}|\{[$#]?[\w.]+\})$/.test(bare) || itemName.toLowerCase().includes(bare.toLowerCase());
+    return isHarmless ? arg : MASK;
+  });
+  return `${family}[${shown.join(",")}]`;
+}
+
+/** An item's error often quotes its key's arguments. */
+export function maskItemError({ error, key_, name }: { error: string; key_: string; name: string }): string {
+  const shown = maskKey(key_, name);
+  const hidden = key_
+    .split(/[[\],"]/)
+    .map((part) => part.trim())
+    .filter((part) => part !== "" && !shown.includes(part));
+  return hidden.reduce((text, secret) => text.replaceAll(secret, MASK), error);
+}

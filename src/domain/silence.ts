@@ -1,0 +1,62 @@
+import { indexBy } from "../core/collections.ts";
+import { silenceDeadline } from "./intervals.ts";
+import { zabbixSeconds } from "./time.ts";
+
+export interface PolledItem {
+  itemid: string;
+  type: string;
+  key_: string;
+  delay: string;
+  history: string;
+  master_itemid: string;
+  preprocessing: { type: string; params: string; error_handler: string }[];
+}
+
+/** Given the time of an item's last value, the instant after which it is silent. */
+export type Deadline = (lastClock: number) => number;
+
+const PUSHED_TYPES = ["2", "17"];
+const ACTIVE_AGENT = "7";
+const DEPENDENT = "18";
+const EVENT_DRIVEN_KEY = /^(log|logrt|eventlog|mqtt\.get)\[/;
+const DISCARD_UNCHANGED = "19";
+const DISCARD_WITH_HEARTBEAT = "20";
+const DISCARD_ON_ERROR = "1";
+const MAX_MASTER_DEPTH = 4;
+
+/**
+ * When each item falls silent, or undefined for one that promises no values: trappers, logs, items that
+ * keep no history or may discard every value. A dependent item keeps its master's rhythm.
+ */
+export function deadlinesFor<Item extends PolledItem>(
+  items: readonly Item[],
+  expand: (text: string) => string,
+  zone: string,
+): (item: Item) => Deadline | undefined {
+  const byId = indexBy<PolledItem, "itemid">(items, "itemid");
+  return (item) => {
+    if (zabbixSeconds(expand(item.history)) === 0) return undefined;
+    let heartbeat = 0;
+    let source: PolledItem | undefined = item;
+    for (let depth = 0; source && depth < MAX_MASTER_DEPTH; depth++) {
+      for (const step of source.preprocessing) {
+        if (step.type === DISCARD_UNCHANGED || step.error_handler === DISCARD_ON_ERROR) return undefined;
+        if (step.type === DISCARD_WITH_HEARTBEAT) heartbeat += zabbixSeconds(expand(step.params)) ?? Number.NaN;
+      }
+      if (source.type !== DEPENDENT) break;
+      source = byId.get(source.master_itemid);
+    }
+    if (!source || Number.isNaN(heartbeat) || PUSHED_TYPES.includes(source.type)) return undefined;
+    if (source.type === ACTIVE_AGENT && EVENT_DRIVEN_KEY.test(source.key_)) return undefined;
+    const delay = expand(source.delay);
+    if (silenceDeadline(delay, 0, zone) === undefined) return undefined;
+    return (lastClock) => silenceDeadline(delay, lastClock, zone, heartbeat) ?? Number.POSITIVE_INFINITY;
+  };
+}
+
+/** The texts of an item in which a macro can change its rhythm. */
+export const rhythmTexts = (item: PolledItem): string[] => [
+  item.delay,
+  item.history,
+  ...item.preprocessing.filter((step) => step.type === DISCARD_WITH_HEARTBEAT).map((step) => step.params),
+];

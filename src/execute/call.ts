@@ -1,0 +1,66 @@
+import { Failure, type Suggest } from "../core/errors.ts";
+import type { Context } from "../zabbix/context.ts";
+import { Reader } from "../zabbix/reader.ts";
+import type { Runtime, Session } from "./runtime.ts";
+
+/** What a front end brings to one call. */
+export interface Caller {
+  runtime: Runtime;
+  signal: AbortSignal;
+  suggest: Suggest;
+  progress?: Context["progress"];
+  /** The most characters that the envelope may have as JSON. */
+  maxChars?: number;
+}
+
+export const localZone = (): string => Temporal.Now.timeZoneId();
+
+/** One call in progress: what it has to say beside its data, and the session that it used. */
+export class Call {
+  readonly warnings = new Set<string>();
+  partial = false;
+  session?: Session;
+
+  constructor(readonly caller: Caller) {}
+
+  /** A fresh view of Zabbix. Nothing remembered is trusted unless the caller will verify it. */
+  async context({ trustsMemory = false } = {}): Promise<Context> {
+    const { runtime, signal, suggest, progress } = this.caller;
+    this.session ??= await runtime.session();
+    const { connection, profile } = this.session;
+    const context: Context = {
+      zabbix: new Reader(connection, signal, { trustsMemory }),
+      now: Math.floor(Date.now() / 1000),
+      get zone() {
+        return localZone();
+      },
+      serverZone: profile.settings.timezone,
+      link: (page, query) => `${profile.url}/${page}?${new URLSearchParams(query)}`,
+      suggest,
+      progress: progress ?? (() => {}),
+      warn: (message) => this.warnings.add(message),
+      incomplete: (message) => {
+        this.warnings.add(message);
+        this.partial = true;
+      },
+      optional: (what, work) =>
+        work.catch((error) => {
+          if (!(error instanceof Failure) || signal.aborted) throw error;
+          context.incomplete(`Could not read ${what}: ${error.message}`);
+          return null;
+        }),
+    };
+    return context;
+  }
+
+  /** Runs a read on remembered lookups, and once more without them if any proves out of date. */
+  async read<Value>(work: (context: Context) => Promise<Value>): Promise<Value> {
+    const hopeful = await this.context({ trustsMemory: true });
+    const attempt = work(hopeful);
+    await Promise.allSettled([attempt]);
+    if (await hopeful.zabbix.verified()) return attempt;
+    this.warnings.clear();
+    this.partial = false;
+    return work(await this.context());
+  }
+}

@@ -1,0 +1,7 @@
+import type { Operation } from "../ops/define.ts";
+import type { Caller } from "./call.ts";
+import { type Reply, respond } from "./respond.ts";
+
+/** Runs an operation for the CLI or for MCP. */
+export const execute = (operation: Operation, raw: unknown, caller: Caller): Promise<Reply> =>
+  respond(operation, raw, caller, (input, call) => call.read((context) => operation.run(input, context)));

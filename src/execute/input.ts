@@ -1,0 +1,114 @@
+// Models send numbers, booleans and lists as strings, and "" or null for options that they do not use.
+// That is put right here, once, for every front end; anything that is not exactly one reading is refused.
+import type { TProperties } from "typebox";
+import { Check } from "typebox/schema";
+import { isRecord } from "../core/collections.ts";
+import { type Failure, invalid } from "../core/errors.ts";
+import { type Param, type ParamSchema, paramsOf } from "../core/params.ts";
+
+const MAX_JSON_LENGTH = 1024 * 1024;
+const MAX_JSON_DEPTH = 16;
+const BOOLEANS = new Map([
+  ...["true", "yes", "1"].map((word) => [word, true] as const),
+  ...["false", "no", "0"].map((word) => [word, false] as const),
+]);
+
+const isUnused = (value: unknown, { type }: ParamSchema): boolean =>
+  value === undefined ||
+  value === null ||
+  (typeof value === "string" && value.trim() === "") ||
+  (type !== "object" && Array.isArray(value) && value.length === 0);
+
+const isTooDeep = (value: unknown, depth = 0): boolean =>
+  typeof value === "object" &&
+  value !== null &&
+  (depth >= MAX_JSON_DEPTH || Object.values(value).some((member) => isTooDeep(member, depth + 1)));
+
+function decodeJson(name: string, text: string, example: string): unknown {
+  if (text.length > MAX_JSON_LENGTH) throw invalid(`'${name}' is larger than 1 MiB`);
+  try {
+    // A double cannot hold every id, so a long integer is kept as it was written.
+    return JSON.parse(text, (_key, value, context?: { source: string }) =>
+      Number.isInteger(value) && !Number.isSafeInteger(value) ? context?.source : value,
+    );
+  } catch {
+    throw invalid(`'${name}' is not valid JSON`, `use double quotes, as in ${example}`);
+  }
+}
+
+function coerce(name: string, schema: ParamSchema, value: unknown): unknown {
+  const text = typeof value === "string" ? value.trim() : undefined;
+  if (schema.type === "object") {
+    const decoded = text === undefined ? value : decodeJson(name, text, '{"output":["name"]}');
+    if (isTooDeep(decoded)) throw invalid(`'${name}' is nested deeper than ${MAX_JSON_DEPTH} levels`);
+    if (JSON.stringify(decoded).length > MAX_JSON_LENGTH) throw invalid(`'${name}' is larger than 1 MiB`);
+    return decoded;
+  }
+  if (schema.type === "array") {
+    const items = text === undefined ? [value].flat() : splitList(name, text);
+    return items.map((item) => coerce(name, schema.items as ParamSchema, item));
+  }
+  if (Array.isArray(value) && value.length === 1 && !Array.isArray(value[0])) return coerce(name, schema, value[0]);
+  if (schema.type === "boolean")
+    return typeof value === "object" ? value : (BOOLEANS.get(String(text ?? value).toLowerCase()) ?? value);
+  if (schema.type !== "string") return text !== undefined && /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : value;
+  // Past 2^53 a number has lost digits, and would name some other object.
+  const string = typeof value === "number" && Math.abs(value) <= Number.MAX_SAFE_INTEGER ? String(value) : text;
+  const spelling = (word: string): string => word.toLowerCase().replaceAll("_", "-");
+  return schema.enum?.find((option) => spelling(option) === spelling(string ?? "")) ?? string ?? value;
+}
+
+/** A list in one string: JSON, or separated by commas. */
+export const splitList = (name: string, text: string): unknown[] =>
+  /^\[\s*(["'\]]|\d+\s*[,\]])/.test(text) ? (decodeJson(name, text, '["a","b"]') as unknown[]) : text.split(",");
+
+function expectation(schema: ParamSchema): string {
+  if (schema.enum) return `one of: ${schema.enum.join(", ")}`;
+  if (schema.pattern) return "a numeric id";
+  const expectations: Record<ParamSchema["type"], () => string> = {
+    string: () => `text of at most ${schema.maxLength} characters`,
+    integer: () => `a whole number from ${schema.minimum} to ${schema.maximum}`,
+    number: () => "a number",
+    boolean: () => "true or false",
+    object: () => "a JSON object or array",
+    array: () =>
+      `a list of at most ${schema.maxItems} entries, none empty, each ${expectation(schema.items as ParamSchema)}`,
+  };
+  return expectations[schema.type]();
+}
+
+function isValid(schema: ParamSchema, value: unknown): boolean {
+  if (schema.type === "object") return typeof value === "object" && value !== null;
+  // Dropping an empty entry could turn a narrow write into a wide one.
+  return Check(schema, value) && !(Array.isArray(value) && value.includes(""));
+}
+
+export const signature = (params: Param[]): string =>
+  params.map(({ name, required }) => (required ? `${name}*` : name)).join(", ") || "none";
+
+/** The input as the operation declared it, or INVALID_ARGUMENTS with what it does accept. */
+export function readInput(
+  { name: operation, input, examples }: { name: string; input: TProperties; examples: Record<string, object> },
+  raw: unknown,
+): Record<string, unknown> {
+  const params = paramsOf(input);
+  const refuse = (message: string): Failure =>
+    invalid(message, (suggest) => {
+      const [example] = Object.values(examples) as Record<string, unknown>[];
+      return `accepted (* required): ${signature(params)}; for example ${suggest(operation, example)}`;
+    });
+  const given = raw ?? {};
+  if (!isRecord(given)) throw refuse(`the parameters of ${operation} must be an object`);
+  const unknown = Object.keys(given).filter((key) => !Object.hasOwn(input, key));
+  if (unknown.length > 0) throw refuse(`${operation} has no parameter '${unknown.slice(0, 5).join("', '")}'`);
+
+  const values: Record<string, unknown> = {};
+  for (const { name, schema, required } of params) {
+    const value = isUnused(given[name], schema) ? undefined : coerce(name, schema, given[name]);
+    if (isUnused(value, schema)) {
+      if (required) throw refuse(`${operation} needs '${name}'`);
+    } else if (isValid(schema, value)) values[name] = value;
+    else throw refuse(`'${name}' must be ${expectation(schema)}`);
+  }
+  return values;
+}

@@ -1,0 +1,85 @@
+import type { Declaration, Result } from "../core/declaration.ts";
+import type { Envelope, ErrorBody, Success } from "../core/envelope.ts";
+import { Failure, invalid, messageOf, type Suggest } from "../core/errors.ts";
+import { ENV_PREFIX } from "../core/product.ts";
+import { cleanDeep } from "../domain/untrusted.ts";
+import { versionWarning } from "../zabbix/versions.ts";
+import { fitEnvelope, pageMeta } from "./bound.ts";
+import { Call, type Caller } from "./call.ts";
+import { readInput } from "./input.ts";
+
+export interface Reply {
+  envelope: Envelope;
+  image?: Uint8Array;
+}
+
+export function errorBody(error: unknown, suggest: Suggest): ErrorBody {
+  if (!(error instanceof Failure)) {
+    const suggestion = "this is a defect in the program; please report it with the command that caused it";
+    return { code: "INTERNAL_ERROR", message: messageOf(error), retryable: false, suggestion };
+  }
+  const { suggestion, retryable = false, details } = error.options;
+  return {
+    code: error.code,
+    message: error.message,
+    retryable,
+    suggestion: typeof suggestion === "function" ? suggestion(suggest) : suggestion,
+    ...details,
+  };
+}
+
+function limitedRole({ session }: Call): string | undefined {
+  const role = session?.connection.server?.identity?.role;
+  return role === "super_admin" ? undefined : role;
+}
+
+const LIMITED_SIGHT = "this token is not a Super admin's, and sees only what its user groups may read";
+
+function success(call: Call, { data, page }: Result, started: number): Success {
+  const { profile, connection } = call.session ?? {};
+  const version = connection?.server?.version;
+  const warnings = [
+    ...call.warnings,
+    page?.total === 0 && limitedRole(call) && `Nothing matched, but ${LIMITED_SIGHT}.`,
+    profile?.replacedUrl && `This is ${profile.url}, from ${ENV_PREFIX}URL, not the profile's ${profile.replacedUrl}.`,
+    version && versionWarning(version),
+  ];
+  return {
+    ok: true,
+    data,
+    warnings: warnings.filter((warning) => typeof warning === "string"),
+    meta: {
+      ...(page && pageMeta(page)),
+      partial: call.partial,
+      zabbix_version: version,
+      profile: profile?.name,
+      token_role: limitedRole(call),
+      elapsed_ms: Math.round(performance.now() - started),
+    },
+  };
+}
+
+/** The one path from raw input to a clean, bounded envelope. It never throws. */
+export async function respond(
+  declaration: Declaration,
+  raw: unknown,
+  caller: Caller,
+  work: (input: Record<string, unknown>, call: Call) => Promise<Result>,
+): Promise<Reply> {
+  const started = performance.now();
+  const { runtime, maxChars, suggest } = caller;
+  const call = new Call(caller);
+  try {
+    const result = await work(readInput(declaration, raw), call);
+    const envelope = cleanDeep(success(call, result, started), runtime.secrets);
+    if (maxChars && !fitEnvelope(envelope, result.page, maxChars)) {
+      throw invalid(`the answer is larger than ${maxChars} characters`, "ask for fewer fields");
+    }
+    return { envelope, image: result.image };
+  } catch (thrown) {
+    const error = errorBody(thrown, suggest);
+    if (/^(HOST_)?NOT_FOUND$/.test(error.code) && limitedRole(call)) error.message += `; ${LIMITED_SIGHT}`;
+    if (error.code === "AUTHENTICATION_FAILED") runtime.disconnect();
+    return { envelope: cleanDeep({ ok: false, error }, runtime.secrets) };
+  }
+}

@@ -1,0 +1,45 @@
+import { DEFAULT_LIMIT, paginate } from "../../core/paging.ts";
+import { flag, group, host, list, optional, paging, severity, text } from "../../core/params.ts";
+import { severitiesFrom } from "../../domain/severity.ts";
+import { parseInstant } from "../../domain/time.ts";
+import { findScope, searchFor, tagFilter } from "../../zabbix/lookups.ts";
+import { openProblems, warnOfHidden, worstFirst } from "../../zabbix/problems.ts";
+import { defineRead } from "../define.ts";
+import { problemTable } from "../views.ts";
+
+export const problemsList = defineRead({
+  name: "problems.list",
+  tool: "zabbix_problems",
+  summary: "Open problems, worst first",
+  details: "Any age; meta.total is exact.",
+  input: {
+    host: optional(host),
+    group,
+    severity,
+    since: optional(text("Started after, such as 2h")),
+    search: optional(text("Part of the problem name")),
+    tag: optional(list("name or name=value")),
+    unacknowledged: flag("Only unacknowledged problems"),
+    exclude_suppressed: flag("Leave out suppressed problems"),
+    ...paging,
+  },
+  examples: {
+    "What is broken": {},
+    "Serious and unattended, in one group": { group: "Databases", severity: "high", unacknowledged: true },
+  },
+  async run(input, context) {
+    const filter = {
+      severities: severitiesFrom(input.severity),
+      time_from: input.since && parseInstant(input.since, context.now, context.zone),
+      ...searchFor(input.search, "name"),
+      tags: tagFilter(input.tag),
+      acknowledged: input.unacknowledged ? false : undefined,
+      suppressed: input.exclude_suppressed ? false : undefined,
+    };
+    const open = await openProblems(context, await findScope(context, input), filter, input.limit ?? DEFAULT_LIMIT);
+    warnOfHidden(context, open);
+    const { rows, page } = paginate(open.shown, input, worstFirst);
+    return { data: await open.rowsFor(rows), page };
+  },
+  view: (rows, ui) => [problemTable(ui, rows) || "No open problems match."],
+});

@@ -1,0 +1,66 @@
+import { abridge, indexBy } from "../../core/collections.ts";
+import { paginate } from "../../core/paging.ts";
+import { flag, group, host, optional, paging, text } from "../../core/params.ts";
+import { severityName } from "../../domain/severity.ts";
+import { rfc3339 } from "../../domain/time.ts";
+import { findScope, searchFor } from "../../zabbix/lookups.ts";
+import { defineRead } from "../define.ts";
+
+export const triggersList = defineRead({
+  name: "triggers.list",
+  summary: "Hosts' triggers, firing ones first",
+  input: {
+    host: optional(host),
+    group,
+    search: optional(text("Part of the trigger name")),
+    problems: flag("Only triggers in the problem state"),
+    ...paging,
+  },
+  examples: { "Of one host": { host: "web1" }, "Firing disk triggers": { search: "disk", problems: true } },
+  async run(input, context) {
+    const { zabbix } = context;
+    const all = await zabbix.get("trigger", {
+      output: ["triggerid", "priority", "value"],
+      templated: false,
+      ...(await findScope(context, input)),
+      ...searchFor(input.search, "description"),
+      filter: input.problems ? { value: 1 } : undefined,
+    });
+    const { rows, page } = paginate(all, input, (row) => [
+      -Number(row.value),
+      -Number(row.priority),
+      Number(row.triggerid),
+    ]);
+    const details = await zabbix.get("trigger", {
+      output: ["triggerid", "description", "status", "lastchange", "state"],
+      selectHosts: ["name"],
+      triggerids: rows.map(({ triggerid }) => triggerid),
+      expandDescription: true,
+    });
+    const byId = indexBy(details, "triggerid");
+    const data = rows.map(({ triggerid, priority, value }) => {
+      const trigger = byId.get(triggerid);
+      return {
+        triggerid,
+        name: trigger?.description ?? null,
+        severity: severityName(priority),
+        hosts: trigger?.hosts.map(({ name }) => name) ?? null,
+        enabled: trigger ? trigger.status === "0" : null,
+        state: trigger?.state === "1" ? "unknown" : value === "1" ? "problem" : "ok",
+        since: Number(trigger?.lastchange) ? rfc3339(Number(trigger?.lastchange)) : undefined,
+      };
+    });
+    return { data, page };
+  },
+  view: (rows, ui) => [
+    ui.table(rows, {
+      Id: (row) => ui.paint("dim", row.triggerid),
+      State: (row) =>
+        row.enabled ? ui.paint(row.state === "ok" ? "green" : "red", row.state) : ui.paint("dim", "disabled"),
+      For: (row) => row.since && ui.age(row.since),
+      Severity: (row) => ui.severity(row.severity),
+      Host: (row) => row.hosts && abridge(row.hosts),
+      Trigger: (row) => row.name,
+    }) || "No triggers match.",
+  ],
+});

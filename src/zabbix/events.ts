@@ -1,0 +1,108 @@
+import { Failure } from "../core/errors.ts";
+import { rfc3339 } from "../domain/time.ts";
+import { type Context, eventLink } from "./context.ts";
+import { HOST_NAMES } from "./lookups.ts";
+import { maintenanceNamer } from "./maintenance.ts";
+import { PROBLEM_FIELDS, type ProblemRow, problemRow } from "./problems.ts";
+import type { Reader } from "./reader.ts";
+import type { Row } from "./rows.ts";
+
+export const EVENT_QUERY = {
+  output: [...PROBLEM_FIELDS, "source", "object", "ns", "value", "r_eventid"],
+  selectHosts: HOST_NAMES,
+  selectTags: ["tag", "value"],
+  selectSuppressionData: ["maintenanceid"],
+  selectAcknowledges: ["clock", "userid", "action", "message", "old_severity", "new_severity"],
+} as const;
+
+export type ProblemEvent = Row<typeof EVENT_QUERY>;
+
+/** event.get returns one kind at a time, and trigger events unless told otherwise. */
+export const TRIGGER_EVENTS = { source: 0, object: 0 };
+const OTHER_EVENTS = [
+  { source: 3, object: 0 },
+  { source: 3, object: 4 },
+  { source: 3, object: 5 },
+  { source: 4, object: 6 },
+];
+const EVENT_SOURCES: Record<string, string> = { 3: "internal", 4: "service" };
+
+async function eventOfKind(zabbix: Reader, eventid: string, kind: object): Promise<ProblemEvent | undefined> {
+  const [event] = await zabbix.get("event", { ...EVENT_QUERY, ...kind, eventids: [eventid] });
+  if (event?.value !== "0") return event;
+  const earlier = await zabbix.get("event", {
+    output: ["eventid", "r_eventid"],
+    ...kind,
+    objectids: [event.objectid],
+    value: 1,
+    eventid_till: eventid,
+    sortfield: ["eventid"],
+    sortorder: "DESC",
+    limit: 1000,
+  });
+  const problem = earlier.find(({ r_eventid }) => r_eventid === eventid);
+  return problem && eventOfKind(zabbix, problem.eventid, kind);
+}
+
+/** The problem with this id, or that this recovery event ended, whether a trigger's, a service's or an internal one. */
+export async function lookUpEvent(zabbix: Reader, eventid: string): Promise<ProblemEvent | undefined> {
+  const ofTrigger = await eventOfKind(zabbix, eventid, TRIGGER_EVENTS);
+  if (ofTrigger) return ofTrigger;
+  return (await Promise.all(OTHER_EVENTS.map((kind) => eventOfKind(zabbix, eventid, kind)))).find(Boolean);
+}
+
+export async function findEvent(context: Context, eventid: string): Promise<ProblemEvent> {
+  const event = await lookUpEvent(context.zabbix, eventid);
+  if (!event) {
+    throw new Failure("NOT_FOUND", `event ${eventid} was not found`, {
+      suggestion: (suggest) => `${suggest("problems.list")} lists open problems with their event ids`,
+    });
+  }
+  if (event.eventid !== eventid) context.warn(`Event ${eventid} is the recovery of problem ${event.eventid}.`);
+  return event;
+}
+
+/** When each of some problems ended, by the id of its recovery event. */
+export async function recoveryClocks(
+  zabbix: Reader,
+  problems: { r_eventid: string }[],
+  kind: object = TRIGGER_EVENTS,
+): Promise<Map<string, number>> {
+  const eventids = problems.map(({ r_eventid }) => r_eventid).filter((id) => id !== "0");
+  if (eventids.length === 0) return new Map();
+  const recoveries = await zabbix.get("event", { output: ["eventid", "clock"], ...kind, eventids });
+  return new Map(recoveries.map(({ eventid, clock }) => [eventid, Number(clock)]));
+}
+
+export interface EventRow extends ProblemRow {
+  status: "open" | "resolved";
+  resolved?: string | null;
+  triggerid?: string;
+  /** Set when the problem is not a trigger's. */
+  source?: string;
+  url?: string;
+}
+
+/** One problem as an answer shows it. Its state is its own recovery's, not its trigger's, which may have fired again. */
+export async function describeEvent(context: Context, event: ProblemEvent): Promise<EventRow> {
+  const { source, object, r_eventid, suppression_data } = event;
+  const [recoveries, nameSuppression] = await Promise.all([
+    context.optional("the time of recovery", recoveryClocks(context.zabbix, [event], { source, object })),
+    suppression_data.length > 0 ? maintenanceNamer(context) : undefined,
+  ]);
+  const recovered = recoveries?.get(r_eventid);
+  const isOpen = r_eventid === "0";
+  return {
+    ...problemRow(event, event.hosts, nameSuppression && suppression_data.map(nameSuppression)),
+    status: isOpen ? "open" : "resolved",
+    resolved: isOpen ? undefined : recovered ? rfc3339(recovered) : null,
+    ...(source === "0"
+      ? { triggerid: event.objectid, url: eventLink(context, event) }
+      : { source: EVENT_SOURCES[source] }),
+  };
+}
+
+const UPDATE_BITS = ["close", "ack", "message", "severity", "unack", "suppress", "unsuppress", "cause", "symptom"];
+
+/** The named operations in the `action` bit mask of a problem update. */
+export const updateNames = (action: string): string[] => UPDATE_BITS.filter((_, bit) => Number(action) & (1 << bit));

@@ -1,0 +1,78 @@
+import { type Severity, severityName } from "../domain/severity.ts";
+import { rfc3339 } from "../domain/time.ts";
+import type { Context } from "./context.ts";
+import { type ItemHealth, itemHealth } from "./items.ts";
+import { type HostRef, hostNotFound } from "./lookups.ts";
+import { maintenanceNamer } from "./maintenance.ts";
+import { type OpenProblems, openProblems } from "./problems.ts";
+import {
+  type Fault,
+  faultsOf,
+  HOST_STATE_QUERY,
+  hostAvailability,
+  isInMaintenance,
+  readProxies,
+} from "./reachability.ts";
+
+const NO_DATA_COLLECTION = "1";
+
+export interface HostStatus {
+  monitored: boolean;
+  /** Null when Zabbix has no opinion, as for a host without an agent. */
+  agent_available: boolean | null;
+  in_maintenance: boolean;
+  maintenance_name?: string;
+  /** Suppressed ones included. */
+  active_problems: number | null;
+  suppressed_problems: number | null;
+  highest_severity: Severity | "none" | null;
+  stale_items: number | null;
+  unsupported_items: number | null;
+  last_data?: string;
+  unreachable?: Fault[];
+}
+
+export interface HostHealth {
+  status: HostStatus;
+  groups: { name: string }[];
+  /** False for a disabled host or one in maintenance without data collection: silence is then no fault. */
+  expectsData: boolean;
+  problems: OpenProblems | null;
+  items: ItemHealth | null;
+}
+
+/** A host's state, problems and items, read together. A part that fails is null, and the rest still stands. */
+export async function hostHealth(context: Context, { hostid, host: name }: HostRef): Promise<HostHealth> {
+  const { zabbix } = context;
+  const hostids = [hostid];
+  const [[host], problems, allItems, proxies, nameWindow] = await Promise.all([
+    zabbix.get("host", { ...HOST_STATE_QUERY, selectHostGroups: ["name"], hostids }),
+    context.optional("the host's problems", openProblems(context, { hostids }, {}, 0)),
+    context.optional("the host's items", itemHealth(context, hostid)),
+    context.optional("the proxies", readProxies(context)),
+    maintenanceNamer(context),
+  ]);
+  if (!host) throw hostNotFound(name);
+
+  const monitored = host.status === "0";
+  const inMaintenance = isInMaintenance(host);
+  const expectsData = monitored && !(inMaintenance && host.maintenance_type === NO_DATA_COLLECTION);
+  const items = allItems && (expectsData ? allItems : { ...allItems, silent: [] });
+  const faults = monitored ? faultsOf(host, proxies ?? []) : [];
+  const shown = problems?.shown;
+  const worst = shown?.reduce((level, { severity }) => Math.max(level, Number(severity)), -1);
+  const status: HostStatus = {
+    monitored,
+    agent_available: faults[0]?.via === "proxy" ? null : hostAvailability(host, "agent"),
+    in_maintenance: inMaintenance,
+    maintenance_name: inMaintenance ? nameWindow(host) : undefined,
+    active_problems: shown?.length ?? null,
+    suppressed_problems: shown?.filter(({ eventid }) => problems?.suppressedBy.has(eventid)).length ?? null,
+    highest_severity: worst === undefined ? null : worst < 0 ? "none" : severityName(worst),
+    stale_items: items?.silent.length ?? null,
+    unsupported_items: items?.unsupported.length ?? null,
+    last_data: items?.newestClock ? rfc3339(items.newestClock) : undefined,
+    unreachable: faults.length > 0 ? faults : undefined,
+  };
+  return { status, groups: host.hostgroups, expectsData, problems, items };
+}

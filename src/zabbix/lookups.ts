@@ -1,0 +1,147 @@
+import { abridge, indexBy } from "../core/collections.ts";
+import { Failure } from "../core/errors.ts";
+import { isPattern, matcher } from "../domain/patterns.ts";
+import { parseTag } from "../domain/tags.ts";
+import type { Context } from "./context.ts";
+import type { Reader } from "./reader.ts";
+
+export const HOST_NAMES = ["hostid", "host", "name"] as const;
+const MAX_CANDIDATES = 10;
+const TAG_EQUALS = 1;
+const TAG_EXISTS = 4;
+
+export interface HostRef {
+  hostid: string;
+  host: string;
+  name: string;
+}
+
+/** A Zabbix search over any of `fields`: a substring, or an anchored pattern if the text has a `*`. Case is ignored. */
+export function searchFor(text: string | undefined, ...fields: string[]): object {
+  if (text === undefined) return {};
+  return {
+    search: Object.fromEntries(fields.map((field) => [field, text])),
+    searchWildcardsEnabled: isPattern(text),
+    // This also ORs any `filter`, so a query that searches several fields must filter by other means.
+    searchByAny: fields.length > 1,
+  };
+}
+
+/** Several tags of one name are alternatives; different names must all match. */
+export const tagFilter = (tags: string[] | undefined): object[] | undefined =>
+  tags
+    ?.map(parseTag)
+    .map(({ tag, value }) => ({ tag, value, operator: value === undefined ? TAG_EXISTS : TAG_EQUALS }));
+
+export function ambiguous(kind: string, text: string, candidates: string[]): Failure {
+  const sorted = candidates.toSorted();
+  return new Failure("AMBIGUOUS_MATCH", `'${text}' matches several ${kind}: ${abridge(sorted, MAX_CANDIDATES)}`, {
+    suggestion: "use one of the exact names",
+    details: { candidates: sorted.slice(0, MAX_CANDIDATES) },
+  });
+}
+
+export const hostNotFound = (text: string): Failure =>
+  new Failure("HOST_NOT_FOUND", `host '${text}' was not found`, {
+    suggestion: (suggest) =>
+      `use ${suggest("host.list", { search: /[\p{L}\d]{2,4}/u.exec(text)?.[0] })} to find the exact name`,
+  });
+
+/** The hosts that `text` names exactly, by the first of these to match: technical name, visible name, id, address. */
+export async function hostsNamed(zabbix: Reader, text: string): Promise<HostRef[]> {
+  const anchored = (...fields: string[]): object => ({ ...searchFor(text, ...fields), searchWildcardsEnabled: true });
+  const [named, numbered, addressed] = await Promise.all([
+    zabbix.get("host", { output: HOST_NAMES, ...anchored("host", "name") }),
+    /^\d{1,18}$/.test(text) ? zabbix.get("host", { output: HOST_NAMES, hostids: [text] }) : [],
+    isPattern(text) || /\s/.test(text)
+      ? []
+      : zabbix.get("hostinterface", { output: ["hostid"], selectHosts: HOST_NAMES, ...anchored("ip", "dns") }),
+  ]);
+  const tiers = [
+    named.filter(({ host }) => host === text),
+    named.filter(({ name }) => name === text),
+    numbered,
+    named,
+    addressed.flatMap(({ hosts }) => hosts),
+  ];
+  return [...indexBy(tiers.find((tier) => tier.length > 0) ?? [], "hostid").values()].map(hostRef);
+}
+
+export const hostRef = ({ hostid, host, name }: HostRef): HostRef => ({ hostid, host, name });
+
+/** For reads: an exact match, else any that contain the text. */
+function findHosts(zabbix: Reader, text: string): Promise<HostRef[]> {
+  return zabbix.remembered(`host ${text}`, async () => {
+    const [exact, partial] = await Promise.all([
+      hostsNamed(zabbix, text),
+      isPattern(text) ? [] : zabbix.get("host", { output: HOST_NAMES, ...searchFor(text, "host", "name"), limit: 200 }),
+    ]);
+    const hosts = exact.length > 0 ? exact : partial.map(hostRef);
+    if (hosts.length === 0) throw hostNotFound(text);
+    return hosts.sort((a, b) => Number(a.hostid) - Number(b.hostid));
+  });
+}
+
+const onlyHost = (text: string, hosts: HostRef[]): HostRef[] => {
+  if (hosts.length === 1) return hosts;
+  const label = ({ host, name }: HostRef): string => (name === host ? host : `${host} (${name})`);
+  throw ambiguous("hosts", text, hosts.map(label));
+};
+
+export async function findHost({ zabbix }: Context, text: string): Promise<HostRef> {
+  return onlyHost(text, await findHosts(zabbix, text))[0] as HostRef;
+}
+
+/** A host that one answer names is often the next question's subject, which then needs no separate lookup. */
+export function rememberHosts({ zabbix }: Context, hosts: Iterable<HostRef>): void {
+  for (const host of hosts) {
+    for (const text of new Set([host.host, host.name])) zabbix.remember(`host ${text}`, [hostRef(host)]);
+  }
+}
+
+export interface Group {
+  groupid: string;
+  name: string;
+}
+
+export const isWithinGroup = (name: string, parent: string): boolean =>
+  name === parent || name.startsWith(`${parent}/`);
+
+/** The groups that `text` names, and all their subgroups. A parent such as `EU` need not exist for `EU/Riga` to. */
+export function findGroups({ zabbix }: Context, text: string): Promise<Group[]> {
+  return zabbix.remembered(`group ${text}`, async () => {
+    const groups = await zabbix.get("hostgroup", { output: ["groupid", "name"], sortfield: "groupid" });
+    const names = groups.map(({ name }) => name);
+    const tiers = [
+      names.some((name) => isWithinGroup(name, text)) ? [text] : [],
+      groups.filter(({ groupid }) => groupid === text).map(({ name }) => name),
+      names.filter(matcher(text)),
+      names.filter((name) => name.toLowerCase().includes(text.toLowerCase())),
+    ];
+    const matched = tiers.find((tier) => tier.length > 0) ?? [];
+    const roots = matched.filter((name) => !matched.some((other) => name.startsWith(`${other}/`)));
+    if (roots.length > 1 && !isPattern(text)) throw ambiguous("host groups", text, roots);
+    if (roots.length > 0) return groups.filter(({ name }) => roots.some((root) => isWithinGroup(name, root)));
+    throw new Failure("NOT_FOUND", `host group '${text}' was not found`, {
+      suggestion: `the groups are: ${abridge(names.toSorted(), 30)}`,
+    });
+  });
+}
+
+/** Query parameters that restrict a `get` to some hosts; neither is set for the whole estate. */
+export interface Scope {
+  hostids?: string[];
+  groupids?: string[];
+}
+
+/** `host` is one host, or a pattern for several. */
+export async function findScope(context: Context, { host, group }: { host?: string; group?: string }): Promise<Scope> {
+  const [hosts, groups] = await Promise.all([
+    host === undefined ? undefined : findHosts(context.zabbix, host),
+    group === undefined ? undefined : findGroups(context, group),
+  ]);
+  if (host !== undefined && hosts && !isPattern(host)) onlyHost(host, hosts);
+  const names = groups?.map(({ name }) => name).sort() ?? [];
+  if (names.some((name) => name !== group)) context.warn(`Group '${group}' covers ${abridge(names, 5)}.`);
+  return { hostids: hosts?.map(({ hostid }) => hostid), groupids: groups?.map(({ groupid }) => groupid) };
+}

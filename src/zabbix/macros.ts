@@ -1,0 +1,54 @@
+import { type MacroDefinition, type MacroLookup, macroLookup, macrosIn } from "../domain/macros.ts";
+import type { Reader } from "./reader.ts";
+
+const SELECTS = { selectMacros: ["macro", "value", "type"], selectParentTemplates: ["templateid"] } as const;
+const TEXT_MACRO = "0";
+
+type StoredMacro = Record<"macro" | "value" | "type", string>;
+
+const definitionsOf = (macros: StoredMacro[], origin: string): MacroDefinition[] =>
+  macros.map(({ macro, value, type }) => ({ macro, value: type === TEXT_MACRO ? value : undefined, origin }));
+
+const parentsOf = (owners: { parentTemplates: { templateid: string }[] }[]): string[] =>
+  owners.flatMap(({ parentTemplates }) => parentTemplates.map(({ templateid }) => templateid));
+
+async function inheritedMacros(zabbix: Reader, templateids: string[]): Promise<MacroDefinition[]> {
+  if (templateids.length === 0) return [];
+  const templates = await zabbix.get("template", { output: ["templateid", "name"], templateids, ...SELECTS });
+  templates.sort((a, b) => Number(a.templateid) - Number(b.templateid));
+  return [
+    ...templates.flatMap(({ macros, name }) => definitionsOf(macros, `template ${name}`)),
+    ...(await inheritedMacros(zabbix, parentsOf(templates))),
+  ];
+}
+
+/** Regular expressions come from Zabbix's users, so they run on an engine that cannot stall. */
+async function regexMatcher(): Promise<(expression: string, text: string) => boolean> {
+  const { RE2JS } = await import("re2js");
+  return (expression, text) => {
+    try {
+      return RE2JS.compile(expression).matcher(text).find();
+    } catch {
+      return false;
+    }
+  };
+}
+
+/** The user macros in effect on some hosts, as far as the token can see. Nothing is fetched unless `texts` use one. */
+export async function loadMacros(zabbix: Reader, hostids: string[], texts: string[]): Promise<MacroLookup> {
+  const references = texts.flatMap(macrosIn);
+  if (references.length === 0) return () => undefined;
+  const [hosts, global] = await Promise.all([
+    zabbix.get("host", { output: ["hostid"], hostids, ...SELECTS }),
+    zabbix.get("usermacro", { output: SELECTS.selectMacros, globalmacro: true }),
+  ]);
+  const definitions = [
+    ...hosts.flatMap(({ macros }) => definitionsOf(macros, "host")),
+    ...(await inheritedMacros(zabbix, parentsOf(hosts))),
+    ...definitionsOf(global, "global"),
+  ];
+  const needsRegex =
+    references.some((reference) => reference.includes(":")) &&
+    definitions.some(({ macro }) => macro.includes("regex:"));
+  return macroLookup(definitions, needsRegex ? await regexMatcher() : () => false);
+}

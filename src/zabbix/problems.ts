@@ -1,0 +1,154 @@
+import { plural, some, unique } from "../core/collections.ts";
+import type { SortKey } from "../core/paging.ts";
+import { type Severity, severityName } from "../domain/severity.ts";
+import { rfc3339 } from "../domain/time.ts";
+import { allEvents } from "./chunks.ts";
+import type { Context } from "./context.ts";
+import { HOST_NAMES, type HostRef, rememberHosts, type Scope } from "./lookups.ts";
+import { maintenanceNamer } from "./maintenance.ts";
+import { completeRows } from "./reader.ts";
+
+export const PROBLEM_FIELDS = [
+  "eventid",
+  "objectid",
+  "clock",
+  "name",
+  "severity",
+  "acknowledged",
+  "cause_eventid",
+] as const;
+
+export type Problem = Record<(typeof PROBLEM_FIELDS)[number], string>;
+
+export interface ProblemRow {
+  eventid: string;
+  name: string;
+  severity: Severity;
+  started: string;
+  /** Visible names. */
+  hosts?: string[] | null;
+  acknowledged?: true;
+  suppressed_by?: string[] | null;
+  symptom_of?: string;
+}
+
+export interface OpenProblems {
+  /** What the web UI lists when it is set to show suppressed problems and symptoms. */
+  shown: Problem[];
+  /** Hidden because a trigger that they depend on is firing. */
+  dependent: Problem[];
+  /** Hidden because their host, trigger or item is disabled. */
+  disabled: Problem[];
+  /** What suppresses each suppressed problem, by event id. */
+  suppressedBy: Map<string, string[]>;
+  /** Answer rows, with hosts looked up for just these problems. */
+  rowsFor(problems: Problem[]): Promise<ProblemRow[]>;
+}
+
+const WORST_TRIGGERS_FIRST = { sortfield: ["priority", "lastchange", "triggerid"], sortorder: "DESC" };
+
+export const worstFirst = (problem: Problem): SortKey => [
+  -Number(problem.severity),
+  -Number(problem.clock),
+  -Number(problem.eventid),
+];
+
+export const problemRow = (problem: Problem, hosts?: HostRef[] | null, suppressedBy?: string[] | null): ProblemRow => ({
+  eventid: problem.eventid,
+  name: problem.name,
+  severity: severityName(problem.severity),
+  started: rfc3339(problem.clock),
+  hosts: hosts && unique(hosts.map(({ name }) => name)),
+  acknowledged: problem.acknowledged === "1" || undefined,
+  suppressed_by: suppressedBy && some(suppressedBy),
+  symptom_of: problem.cause_eventid === "0" ? undefined : problem.cause_eventid,
+});
+
+/** Sorts triggers as the web UI does: it shows those that are monitored and that no firing trigger hides. */
+async function triggerVisibility(
+  { zabbix }: Context,
+  query: object,
+  lane?: string,
+): Promise<Map<string, "shown" | "dependent" | "disabled">> {
+  const ids = async (extra: object): Promise<string[]> =>
+    (await zabbix.get("trigger", { output: ["triggerid"], ...query, ...extra }, { lane })).map((row) => row.triggerid);
+  const [all, monitored, dependents, unhidden] = await Promise.all([
+    ids({}),
+    ids({ monitored: true }),
+    ids({ monitored: true, dependent: true }),
+    ids({ monitored: true, dependent: true, skipDependent: true }),
+  ]);
+  return new Map([
+    ...all.map((id) => [id, "disabled"] as const),
+    ...monitored.map((id) => [id, "shown"] as const),
+    ...dependents.map((id) => [id, "dependent"] as const),
+    ...unhidden.map((id) => [id, "shown"] as const),
+  ]);
+}
+
+/**
+ * Every open problem that matches, of any age. Zabbix can sort problems by id only, so a limit there would
+ * drop the worst. `expected` is about how many rows will be shown: their hosts are fetched in the same request.
+ */
+export async function openProblems(
+  context: Context,
+  scope: Scope,
+  filter: object,
+  expected: number,
+): Promise<OpenProblems> {
+  const { zabbix } = context;
+  const firing = { ...scope, filter: { value: 1 } };
+  const withHosts = (query: object) =>
+    zabbix.get("trigger", { output: ["triggerid"], selectHosts: HOST_NAMES, ...query });
+  const [problems, suppressed, visibility, nameSuppression, likely] = await Promise.all([
+    allEvents((page) => zabbix.get("problem", { output: PROBLEM_FIELDS, ...scope, ...filter, ...page })),
+    allEvents((page) =>
+      zabbix.get("problem", {
+        output: ["eventid"],
+        selectSuppressionData: ["maintenanceid"],
+        ...scope,
+        ...filter,
+        ...page,
+        suppressed: true,
+      }),
+    ),
+    triggerVisibility(context, firing, scope.hostids ? undefined : "triggers"),
+    maintenanceNamer(context),
+    // Only a guess, so its failure costs nothing but a second request.
+    expected > 0 ? withHosts({ ...firing, ...WORST_TRIGGERS_FIRST, limit: expected * 2 }).catch(() => []) : [],
+  ]);
+
+  // A problem can outlive its trigger's firing state, or open between two calls of the batch.
+  const strays = unique(problems.map(({ objectid }) => objectid).filter((id) => !visibility.has(id)));
+  if (strays.length > 0) {
+    for (const entry of await triggerVisibility(context, { triggerids: strays })) visibility.set(...entry);
+  }
+
+  const sorted = Object.groupBy(problems, ({ objectid }) => visibility.get(objectid) ?? "deleted");
+  const suppressedBy = new Map(suppressed.map((row) => [row.eventid, row.suppression_data.map(nameSuppression)]));
+  return {
+    shown: sorted.shown ?? [],
+    dependent: sorted.dependent ?? [],
+    disabled: sorted.disabled ?? [],
+    suppressedBy,
+    async rowsFor(chosen) {
+      const triggerids = chosen.map(({ objectid }) => objectid);
+      const triggers = await completeRows("triggerid", triggerids, likely, async (missing) => {
+        return (await context.optional("the problems' hosts", withHosts({ triggerids: missing }))) ?? [];
+      });
+      return chosen.map((problem) => {
+        const hosts = triggers.get(problem.objectid)?.hosts ?? null;
+        rememberHosts(context, hosts ?? []);
+        return problemRow(problem, hosts, suppressedBy.get(problem.eventid));
+      });
+    },
+  };
+}
+
+export function warnOfHidden(context: Context, { dependent, disabled }: OpenProblems): void {
+  const parts = [
+    dependent.length > 0 && `${plural(dependent.length, "problem")} depending on a firing trigger`,
+    disabled.length > 0 && `${plural(disabled.length, "problem")} of disabled hosts, triggers or items`,
+  ].filter(Boolean);
+  if (parts.length > 0) context.warn(`Left out, as in the web UI: ${parts.join(" and ")}.`);
+}
