@@ -18,6 +18,13 @@ export const GLOBAL_FLAGS = {
 
 const globals = paramsOf(GLOBAL_FLAGS);
 
+/** A command's own flags. */
+export const flagsOf = (command: Command | undefined): Param[] =>
+  paramsOf({
+    ...command?.input,
+    ...(command?.image && { [command.image]: optional(text("Write a PNG to this file")) }),
+  });
+
 /** Lenient, so that every refusal is worded here and lists what is accepted. */
 function tokenise(args: string[], params: Param[]) {
   const options = Object.fromEntries(
@@ -72,7 +79,7 @@ export interface Arguments {
 }
 
 export function readArguments({ rest, command, words }: Route): Arguments {
-  const own = paramsOf(command?.input ?? {});
+  const own = flagsOf(command);
   const parsed: Arguments = { global: {}, input: {} };
   const refuse = (message: string): void => {
     const accepted = [...own, ...globals].map(({ name }) => `--${flagName(name)}`).join(", ");

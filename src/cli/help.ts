@@ -3,10 +3,10 @@ import { type Param, paramsOf } from "../core/params.ts";
 import { PRODUCT, VERSION } from "../core/product.ts";
 import { commandLine, commandName, flagName } from "../core/spelling.ts";
 import type { Ui } from "../core/ui.ts";
-import { GLOBAL_FLAGS, type Route } from "./arguments.ts";
+import { flagsOf, GLOBAL_FLAGS, type Route } from "./arguments.ts";
 import type { Command } from "./command.ts";
 
-function argumentOf({ schema, required }: Param, isPositional: boolean): ArgDef {
+function argumentOf({ schema, required }: Param, isPositional = false): ArgDef {
   const options = schema.enum ?? schema.items?.enum;
   const description = [schema.description, options && `(${options.join(", ")})`].filter(Boolean).join(" ");
   if (isPositional) return { type: "positional", description, required };
@@ -14,10 +14,13 @@ function argumentOf({ schema, required }: Param, isPositional: boolean): ArgDef 
   return { type: "string", description, required, valueHint: schema.type === "array" ? "a,b" : undefined };
 }
 
-const definitionOf = ({ name, summary, input, positional = [] }: Command): CommandDef => ({
-  meta: { name: `${PRODUCT} ${commandName(name)}`, description: summary },
+const definitionOf = (command: Command): CommandDef => ({
+  meta: { name: `${PRODUCT} ${commandName(command.name)}`, description: command.summary },
   args: Object.fromEntries(
-    paramsOf(input).map((param) => [flagName(param.name), argumentOf(param, positional.includes(param.name))]),
+    flagsOf(command).map((param) => [
+      flagName(param.name),
+      argumentOf(param, command.positional?.includes(param.name)),
+    ]),
   ),
 });
 

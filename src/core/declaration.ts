@@ -18,6 +18,8 @@ export interface Declaration<Params extends TProperties = TProperties, Data = un
   positional?: NoInfer<keyof Params & string>[];
   /** The input for which `-` at the CLI means standard input. */
   stdin?: NoInfer<keyof Params & string>;
+  /** The flag that asks for a picture. At the CLI it takes the name of the file to write. */
+  image?: NoInfer<keyof Params & string>;
   examples: NoInfer<Record<string, Partial<Input<Params>>>>;
   /** The page for a terminal. Without one, the data is laid out by its shape. */
   view?(data: Data, ui: Ui): Block[];

@@ -16,10 +16,11 @@ function argumentText(value: unknown): string {
 
 /** The shell command for an operation and its input. */
 export function commandLine(
-  { name, positional = [] }: Pick<Declaration, "name" | "positional">,
+  { name, positional = [], image }: Pick<Declaration, "name" | "positional" | "image">,
   input: Record<string, unknown> = {},
 ): string {
   const remaining = new Map(Object.entries(input).filter(([, value]) => value !== undefined));
+  if (image && remaining.get(image)) remaining.set(image, `${image}.png`);
   const words = [PRODUCT, commandName(name)];
   for (const param of positional) {
     if (!remaining.has(param) || /^-./.test(argumentText(remaining.get(param)))) break;

@@ -9,6 +9,7 @@ export interface Caller {
   signal: AbortSignal;
   suggest: Suggest;
   progress?: Context["progress"];
+  columns?: number;
   /** The most characters that the envelope may have as JSON. */
   maxChars?: number;
 }
@@ -25,7 +26,7 @@ export class Call {
 
   /** A fresh view of Zabbix. Nothing remembered is trusted unless the caller will verify it. */
   async context({ trustsMemory = false } = {}): Promise<Context> {
-    const { runtime, signal, suggest, progress } = this.caller;
+    const { runtime, signal, suggest, progress, columns } = this.caller;
     this.session ??= await runtime.session();
     const { connection, profile } = this.session;
     const context: Context = {
@@ -36,6 +37,7 @@ export class Call {
       },
       serverZone: profile.settings.timezone,
       link: (page, query) => `${profile.url}/${page}?${new URLSearchParams(query)}`,
+      columns,
       suggest,
       progress: progress ?? (() => {}),
       warn: (message) => this.warnings.add(message),

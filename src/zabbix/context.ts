@@ -10,6 +10,8 @@ export interface Context {
   readonly zone: string;
   /** The Zabbix server's own zone, which its schedules follow, if the profile states it. */
   serverZone?: string;
+  /** The width of the terminal, when the answer will be drawn on one. */
+  columns?: number;
   /** The address of a page of the web UI. */
   link(page: string, query: Record<string, string>): string;
   suggest: Suggest;

@@ -1,0 +1,100 @@
+import { resolve } from "node:path";
+import type { Input } from "../core/declaration.ts";
+import type { Envelope } from "../core/envelope.ts";
+import { invalid, messageOf } from "../core/errors.ts";
+import type { System } from "../core/system.ts";
+import type { Ui } from "../core/ui.ts";
+import { parseDuration } from "../domain/time.ts";
+import { execute } from "../execute/execute.ts";
+import { type Reply, respond } from "../execute/respond.ts";
+import { Runtime } from "../execute/runtime.ts";
+import type { GLOBAL_FLAGS } from "./arguments.ts";
+import type { Command } from "./command.ts";
+import { commands } from "./registry.ts";
+import { startSpinner } from "./spinner.ts";
+
+const MAX_STDIN_BYTES = 1024 * 1024;
+const MAX_TIMEOUT_SECONDS = 3600;
+
+export type GlobalFlags = Input<typeof GLOBAL_FLAGS>;
+
+export interface Invocation {
+  flags: GlobalFlags;
+  system: System;
+  ui: Ui;
+  /** Whether the answer will be drawn as a page, not printed as JSON. */
+  isPage: boolean;
+}
+
+async function readStdin({ stdin }: System): Promise<string> {
+  let size = 0;
+  const bounded = new TransformStream<Uint8Array, Uint8Array>({
+    transform(part, controller) {
+      size += part.length;
+      if (size > MAX_STDIN_BYTES) throw invalid("standard input is larger than 1 MiB");
+      controller.enqueue(part);
+    },
+  });
+  const text = await new Response(stdin.stream().pipeThrough(bounded)).text();
+  if (text.includes("\0")) throw invalid("standard input is not UTF-8 text", "save it as UTF-8, not UTF-16");
+  return text;
+}
+
+async function debugLog({ stderr }: System): Promise<(line: string) => void> {
+  const { createConsola, LogLevels } = await import("consola/core");
+  const log = ({ type, args }: { type: string; args: unknown[] }): unknown => stderr.write(`${type}: ${args[0]}\n`);
+  return createConsola({ level: LogLevels.debug, throttle: 0, reporters: [{ log }] }).debug;
+}
+
+async function saveImage({ envelope, image }: Reply, name: string, file: string): Promise<void> {
+  if (!envelope.ok || !image) return;
+  await Bun.write(file, image).catch((error) => {
+    throw invalid(`cannot write ${file}: ${messageOf(error)}`);
+  });
+  Object.assign(envelope.data as object, { [`${name}_file`]: resolve(file) });
+}
+
+/** Runs one command, doing for it what only a command line can: standard input, files and the spinner. */
+export async function invoke(
+  command: Command,
+  input: Record<string, unknown>,
+  { flags, system, ui, isPage }: Invocation,
+): Promise<Envelope> {
+  const { stdin, image } = command;
+  const readsInput = stdin !== undefined && input[stdin] === "-";
+  if (flags.token_stdin && readsInput) throw invalid("standard input cannot hold both the token and the text");
+  const imageFile = image && (input[image] as string | undefined);
+  if (imageFile && !/\.png$/i.test(imageFile)) throw invalid(`--${image} needs a file name that ends in .png`);
+  const raw = {
+    ...input,
+    ...(readsInput && { [stdin]: await readStdin(system) }),
+    ...(imageFile && { [image]: true }),
+  };
+  const runtime = new Runtime({
+    env: system.env,
+    profile: flags.profile,
+    timeoutSeconds: flags.timeout ? Math.min(parseDuration(flags.timeout), MAX_TIMEOUT_SECONDS) : undefined,
+    token: flags.token_stdin ? await readStdin(system) : undefined,
+    debug: flags.debug ? await debugLog(system) : undefined,
+  });
+
+  const finished = new AbortController();
+  const spins = command.kind !== "local" && system.stderr.isTerminal && !flags.debug;
+  const spinner = spins ? startSpinner(system.stderr) : undefined;
+  const columns = isPage ? ui.width : undefined;
+  const caller = { runtime, signal: finished.signal, suggest: ui.command, progress: spinner?.update, columns };
+  const interactive = system.stdin.isTerminal && system.stderr.isTerminal && !flags.token_stdin;
+  try {
+    const reply = await (command.kind === "local"
+      ? respond(command, raw, caller, (values, call) =>
+          command.run(values, { system, runtime, call, ui, interactive, commands }),
+        )
+      : execute(command, raw, caller));
+    if (imageFile) await saveImage(reply, image, imageFile);
+    return reply.envelope;
+  } finally {
+    // Requests whose answer is no longer needed would keep the process alive.
+    finished.abort();
+    await spinner?.stop();
+  }
+}
