@@ -1,11 +1,11 @@
 import { parseArgs } from "node:util";
-import { DEFAULT_LAB, LAB_VERSIONS, SEED_NAMES, shellExports, startLab, stopLab } from "./index.ts";
+import { CHECKOUT, DEFAULT_LAB, LAB_VERSIONS, SEED_NAMES, shellExports, startLab, stopLab } from "./index.ts";
 import { allRecords, DRIVERS } from "./records.ts";
 
 const USAGE = `Usage: npm run lab -- up|down|status [VERSION] [--name NAME] [--seed ${SEED_NAMES.join("|")}|none] [--all]
 
   up      starts a lab (7.0 with the small seed by default) and prints its shell exports
-  down    stops a lab and deletes its data; --all stops every lab of yours, from any checkout
+  down    stops a lab and deletes its data; --all stops this checkout's demo and test labs
   status  lists your labs`;
 
 async function main(): Promise<void> {
@@ -26,7 +26,7 @@ async function main(): Promise<void> {
     if (!seed && wanted !== "none") throw new Error(`There is no seed "${wanted}".\n${USAGE}`);
     console.log(shellExports(await startLab({ ...id, seed })));
   } else if (verb === "down") {
-    const labs = chosen.filter((lab) => values.all || lab.name === name);
+    const labs = chosen.filter((lab) => lab.name === name || (values.all && lab.name.startsWith(`${CHECKOUT}-`)));
     await Promise.all(labs.map(stopLab));
     console.error(labs.map((lab) => `Stopped ${lab.name} ${lab.version}.`).join("\n") || `No lab is named ${name}.`);
   } else if (verb === "status") {

@@ -4,7 +4,8 @@ import { type Driver, portsOf, type Site, serverSettings } from "./driver.ts";
 import { run, until } from "./system.ts";
 
 export const dockerAnswers = (): boolean =>
-  Bun.which("docker") !== null && Bun.spawnSync(["docker", "info"], { timeout: 15_000 }).success;
+  Bun.which("docker") !== null &&
+  [["compose", "version"], ["info"]].every((args) => Bun.spawnSync(["docker", ...args], { timeout: 15_000 }).success);
 
 function dockerCompose(site: Site, args: string[], input?: string): Promise<string> {
   const { web, trapper } = portsOf(site);

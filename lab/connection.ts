@@ -37,6 +37,7 @@ export class Connection {
     const inHeader = this.atLeast("7.2");
     const response = await fetch(`${this.url}/api_jsonrpc.php`, {
       method: "POST",
+      proxy: false,
       headers: { "Content-Type": "application/json", ...(auth && inHeader && { Authorization: `Bearer ${auth}` }) },
       body: JSON.stringify({ jsonrpc: "2.0", id: 1, method, params, ...(auth && !inHeader && { auth }) }),
     });

@@ -31,7 +31,7 @@ export const CHECKOUT: string = Bun.hash.crc32(import.meta.dir).toString(36);
 /** The lab of the demo, and of `npm run lab` without a name. */
 export const DEFAULT_LAB = `${CHECKOUT}-demo`;
 
-export const NO_DRIVER = "A lab needs Debian 12 or a running Docker engine, and this machine has neither.";
+export const NO_DRIVER = "A lab needs Debian 12 or a running Docker engine with Compose, and this machine has neither.";
 
 /** A seed fills the lab and starts its server, at the point that suits it. */
 const SEEDS: Record<Seed, (lab: Lab) => Promise<void>> = {

@@ -60,8 +60,8 @@ export const claimSite = (lab: Omit<LabRecord, "folder" | "port">): Promise<LabR
     for (let port = FIRST_PORT; port < LAST_PORT; port += PORTS_PER_LAB) {
       const record = { ...lab, port, folder: join(labFolder("run"), String(port)) };
       if (existsSync(record.folder) || !Object.values(portsOf(record)).every(isFree)) continue;
-      saveRecord(record);
       mkdirSync(join(record.folder, "alertscripts"), { recursive: true });
+      saveRecord(record);
       return record;
     }
     throw new Error(`No free ports between ${FIRST_PORT} and ${LAST_PORT}.`);
@@ -81,11 +81,15 @@ export const stopLab = (id: LabId): Promise<void> =>
     if (record) await tearDown(record);
   });
 
-/** Stops every lab whose name starts with `prefix`. */
+/** Stops every lab whose name starts with `prefix`. None of them may be starting meanwhile. */
 export async function stopAll(prefix: string): Promise<void> {
   await Promise.all(
     allRecords()
       .filter(({ name }) => name.startsWith(prefix))
       .map(stopLab),
   );
+  const locks = labFolder("locks");
+  for (const file of readdirSync(locks)) {
+    if (file.startsWith(encodeURIComponent(prefix)) && file.includes("@")) rmSync(join(locks, file), { force: true });
+  }
 }

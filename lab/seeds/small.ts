@@ -93,7 +93,10 @@ export async function seedSmall(lab: Lab): Promise<void> {
     dependents.map((triggerid) => ({ triggerid, dependencies })),
   );
   await lab.rpc("host.update", { hostid: hosts.legacy1?.hostid, status: 1 });
-  const [filling] = await lab.rpc<{ eventid: string }[]>("problem.get", { hostids: hosts.db1?.hostid });
+  const [filling] = await until(
+    () => lab.rpc<{ eventid: string }[]>("problem.get", { hostids: hosts.db1?.hostid }),
+    "db1's problem",
+  );
   const message = "Archiving old orders; a bigger volume is on its way.";
   await lab.rpc("event.acknowledge", { eventids: filling?.eventid, action: 2 | 4, message });
 

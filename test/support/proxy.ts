@@ -83,7 +83,12 @@ async function relay(url: string, request: ProxyRequest, isBatch: boolean, hooks
   }
   if (passed.length > 0) {
     const headers = Object.entries(request.headers).filter(([name]) => FORWARDED_HEADERS.includes(name));
-    const upstream = await fetch(url, { method: "POST", headers, body: JSON.stringify(isBatch ? passed : passed[0]) });
+    const upstream = await fetch(url, {
+      method: "POST",
+      proxy: false,
+      headers,
+      body: JSON.stringify(isBatch ? passed : passed[0]),
+    });
     const answer = { status: upstream.status, body: await upstream.text() };
     // Left unparsed when nothing changes it, so that a benchmark does not time the proxy.
     if (!upstream.ok || (replies.length === 0 && !hooks.onReply)) return answer;
