@@ -1,0 +1,98 @@
+import { chunks, plural } from "../core/collections.ts";
+import { invalid } from "../core/errors.ts";
+import { type Severity, severityName } from "../domain/severity.ts";
+import type { Window } from "../domain/time.ts";
+import { allEvents } from "./chunks.ts";
+import type { Context } from "./context.ts";
+import { recoveryClocks } from "./events.ts";
+import type { Scope } from "./lookups.ts";
+
+const MAX_PROBLEMS = 200_000;
+const IDS_PER_CALL = 10_000;
+
+export interface PeriodQuery extends Scope {
+  objectids?: string[];
+  severities?: number[];
+  /** Leaves out problems that began earlier. */
+  time_from?: number;
+}
+
+/** A trigger's problem from start to end, not cut to any window. */
+export interface ProblemPeriod {
+  eventid: string;
+  objectid: string;
+  name: string;
+  severity: Severity;
+  from: number;
+  /** Undefined while it is open. */
+  to: number | undefined;
+}
+
+/** The event.get filter for the problems that were open at some time in a window. */
+export const overlapping = ({ from, to }: Window): object => ({
+  value: 1,
+  problem_time_from: from,
+  problem_time_till: to,
+});
+
+/** Every trigger problem that overlaps the window, oldest first: also those that began before it or are still open. */
+export async function problemPeriods(context: Context, query: PeriodQuery, window: Window): Promise<ProblemPeriod[]> {
+  const { zabbix } = context;
+  const { hostids, groupids, objectids } = query;
+  const wanted = { ...query, ...overlapping(window) };
+  let total: Promise<number> | undefined;
+
+  /** Only a reading that outgrows its first chunk pays for a count. */
+  async function checkSize(page: object): Promise<void> {
+    if (!("eventid_till" in page)) return;
+    total ??= zabbix.count("event", wanted);
+    if ((await total) > MAX_PROBLEMS) {
+      throw invalid(
+        `${await total} problems overlap this window, and the most that can be read is ${MAX_PROBLEMS}`,
+        "use a shorter window, or name a host or group",
+      );
+    }
+    context.progress(`Reading ${await total} problems`);
+  }
+
+  const [problems, inWindow] = await Promise.all([
+    allEvents(async (page) => {
+      await checkSize(page);
+      return zabbix.get("event", {
+        output: ["eventid", "objectid", "clock", "name", "severity", "r_eventid"],
+        ...wanted,
+        ...page,
+      });
+    }),
+    // Most recoveries fall inside the window, and asking for those at once saves a round trip.
+    zabbix.get(
+      "event",
+      {
+        output: ["eventid", "clock"],
+        ...{ hostids, groupids, objectids },
+        value: 0,
+        time_from: window.from,
+        time_till: window.to,
+        limit: IDS_PER_CALL * 2,
+      },
+      { lane: hostids || objectids ? undefined : "recoveries" },
+    ),
+  ]);
+
+  const ends = new Map(inWindow.map(({ eventid, clock }) => [eventid, Number(clock)]));
+  const lacksEnd = ({ r_eventid }: { r_eventid: string }): boolean => r_eventid !== "0" && !ends.has(r_eventid);
+  for (const part of chunks(problems.filter(lacksEnd), IDS_PER_CALL)) {
+    for (const entry of await recoveryClocks(zabbix, part)) ends.set(...entry);
+  }
+  const unknown = problems.filter(lacksEnd).length;
+  if (unknown > 0) context.incomplete(`Left out: ${plural(unknown, "problem")} whose recovery could not be read.`);
+
+  return problems
+    .filter((problem) => !lacksEnd(problem))
+    .map(({ eventid, objectid, name, severity, clock, r_eventid }) => {
+      const [from, end] = [Number(clock), ends.get(r_eventid)];
+      // Values carry their sender's clock, so a recovery can be stamped before its problem.
+      return { eventid, objectid, name, severity: severityName(severity), from, to: end && Math.max(from, end) };
+    })
+    .sort((a, b) => a.from - b.from || Number(a.eventid) - Number(b.eventid));
+}
