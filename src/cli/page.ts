@@ -32,5 +32,12 @@ export function renderPage(declaration: Declaration, { data, warnings, meta }: S
   return `${[...blocks, footer].filter(Boolean).join("\n\n")}\n`;
 }
 
-export const renderError = ({ code, message, suggestion }: ErrorBody, ui: Ui): string =>
-  `${ui.paint("red", "error:")} ${message} ${ui.paint("dim", `(${code})`)}\n${suggestion ? `${ui.paint("cyan", "next:")}  ${suggestion}\n` : ""}`;
+export function renderError(declaration: Declaration | undefined, error: ErrorBody, ui: Ui): string {
+  const lead = declaration?.viewFailure?.(error, ui);
+  const lines = [
+    lead && `${lead}\n`,
+    `${ui.paint("red", "error:")} ${error.message} ${ui.paint("dim", `(${error.code})`)}`,
+    error.suggestion && `${ui.paint("cyan", "next:")}  ${error.suggestion}`,
+  ];
+  return `${lines.filter(Boolean).join("\n")}\n`;
+}

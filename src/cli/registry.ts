@@ -4,6 +4,7 @@ import type { Command } from "./command.ts";
 import { agentCommands } from "./commands/agents.ts";
 import { authStatus, login, logout } from "./commands/auth.ts";
 import { operationCommands, planCommands } from "./commands/changes.ts";
+import { doctor } from "./commands/doctor.ts";
 import { profileCommands } from "./commands/profile.ts";
 import { schema, version } from "./commands/schema.ts";
 
@@ -13,6 +14,7 @@ export const commands: Command[] = [
   login,
   logout,
   authStatus,
+  doctor,
   ...profileCommands,
   ...agentCommands,
   schema,

@@ -46,7 +46,7 @@ export async function runCli(args: string[], system: System): Promise<number> {
 
   const ownsOutput = command?.kind === "local" && command.ownsOutput;
   if (!isPage() && !ownsOutput) await stdout.write(`${JSON.stringify(envelope, null, stdout.isTerminal ? 2 : 0)}\n`);
-  else if (!envelope.ok) await stderr.write(renderError(envelope.error, createUi(system, stderr, suggest)));
+  else if (!envelope.ok) await stderr.write(renderError(command, envelope.error, createUi(system, stderr, suggest)));
   else if (!ownsOutput) await stdout.write(renderPage(command as Command, envelope, ui));
   return envelope.ok ? 0 : exitCodeOf(envelope.error.code);
 }

@@ -49,11 +49,13 @@ export const configDir = (env: Env): string =>
 export const stateDir = (env: Env): string =>
   variable(env, "STATE_DIR") ?? platformDir(env, "XDG_STATE_HOME", "LOCALAPPDATA", ".local/state");
 
+export const isLoopback = (url: string): boolean => /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname);
+
 /** The proxy variable that applies to `url`. Loopback never goes through one. */
 export function proxyVariableFor(env: Env, url: string): string | undefined {
   const { protocol, hostname } = new URL(url);
   const exempt = (env.no_proxy ?? env.NO_PROXY ?? "").split(",").map((entry) => entry.trim().replace(/^\*?\./, ""));
-  if (/^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname)) return undefined;
+  if (isLoopback(url)) return undefined;
   if (exempt.some((entry) => entry === "*" || `.${hostname}`.endsWith(`.${entry}`))) return undefined;
   const name = `${protocol.slice(0, -1)}_proxy`;
   return [name, name.toUpperCase()].find((candidate) => env[candidate]);

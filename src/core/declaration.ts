@@ -1,4 +1,5 @@
 import type { Static, TObject, TProperties } from "typebox";
+import type { ErrorBody } from "./envelope.ts";
 import type { Page } from "./paging.ts";
 import type { Block, Ui } from "./ui.ts";
 
@@ -23,6 +24,8 @@ export interface Declaration<Params extends TProperties = TProperties, Data = un
   examples: NoInfer<Record<string, Partial<Input<Params>>>>;
   /** The page for a terminal. Without one, the data is laid out by its shape. */
   view?(data: Data, ui: Ui): Block[];
+  /** What to show at a terminal above an error, from its details. */
+  viewFailure?(error: ErrorBody, ui: Ui): Block;
 }
 
 export interface Result<Data = unknown> {

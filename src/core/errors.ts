@@ -30,6 +30,8 @@ export type Suggest = (operation: string, input?: Record<string, unknown>) => st
 export interface FailureOptions {
   suggestion?: string | ((suggest: Suggest) => string);
   retryable?: boolean;
+  /** How far a request to Zabbix got. */
+  stage?: "connection" | "tls" | "api";
   /** Extra members of the envelope's `error`, such as `candidates`. */
   details?: Record<string, unknown>;
 }

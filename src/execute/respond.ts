@@ -3,6 +3,7 @@ import type { Envelope, ErrorBody, Success } from "../core/envelope.ts";
 import { Failure, invalid, messageOf, type Suggest } from "../core/errors.ts";
 import { ENV_PREFIX } from "../core/product.ts";
 import { cleanDeep } from "../domain/untrusted.ts";
+import { clockWarning } from "../zabbix/connection.ts";
 import { versionWarning } from "../zabbix/versions.ts";
 import { fitEnvelope, pageMeta } from "./bound.ts";
 import { Call, type Caller } from "./call.ts";
@@ -43,6 +44,7 @@ function success(call: Call, { data, page }: Result, started: number): Success {
     page?.total === 0 && limitedRole(call) && `Nothing matched, but ${LIMITED_SIGHT}.`,
     profile?.replacedUrl && `This is ${profile.url}, from ${ENV_PREFIX}URL, not the profile's ${profile.replacedUrl}.`,
     version && versionWarning(version),
+    clockWarning(connection?.server),
   ];
   return {
     ok: true,

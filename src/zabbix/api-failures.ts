@@ -24,3 +24,22 @@ export function apiFailure(method: string, error: NonNullable<RpcReply["error"]>
   }
   return new Failure("ZABBIX_API_ERROR", `Zabbix refused ${method}: ${text}`);
 }
+
+export const headerConflict = (): Failure =>
+  new Failure(
+    "AUTHENTICATION_FAILED",
+    "from Zabbix 7.2 the token needs the Authorization header, which this profile uses for a proxy",
+    {
+      suggestion:
+        "exempt api_jsonrpc.php from HTTP Basic, or have the proxy take another header, set in 'header_files'",
+    },
+  );
+
+export const headerDropped = (): Failure =>
+  new Failure(
+    "AUTHENTICATION_FAILED",
+    "the token is valid, but the web server drops the Authorization header before Zabbix sees it",
+    {
+      suggestion: "for Apache set 'CGIPassAuth On'; for another server or proxy, pass the header on to PHP",
+    },
+  );

@@ -2,13 +2,17 @@ import pLimit from "p-limit";
 import { isRecord } from "../core/collections.ts";
 import type { Endpoint } from "../core/endpoint.ts";
 import { Failure } from "../core/errors.ts";
-import { apiFailure } from "./api-failures.ts";
+import { MINUTE } from "../domain/calendar.ts";
+import { formatDuration } from "../domain/time.ts";
+import { apiFailure, headerConflict, headerDropped } from "./api-failures.ts";
 import { type HttpReply, post } from "./http.ts";
+import { cancelled } from "./http-failures.ts";
 import { LAST_WITH_BODY_AUTH, NEWEST, paramsFor, type Release, releaseOf, resultFrom } from "./versions.ts";
 
 export const MAX_IN_FLIGHT = 8;
 const RETRY_DELAYS_MS = [100, 500];
 const RECHECK_MS = 60_000;
+const CLOCK_TOLERANCE_SECONDS = 5;
 const SESSION_ID_LENGTH = 32;
 const ROLES: Record<string, Identity["role"]> = { 1: "user", 2: "admin", 3: "super_admin" };
 
@@ -33,8 +37,8 @@ export interface Server {
   release: Release;
   /** Undefined where Zabbix will not say, as for a rejected token. */
   identity?: Identity;
-  /** The frontend's clock minus ours, in seconds. */
-  clockOffset?: number;
+  /** The frontend's clock minus ours, in seconds; 0 if they agree as closely as a `Date` header can show. */
+  clockOffset: number;
 }
 
 export type Trace = (calls: Call[], outcome: string) => void;
@@ -43,6 +47,8 @@ const VERSION_CALL: Call = { method: "apiinfo.version", params: {} };
 const isAnonymous = ({ method }: Call): boolean => /^(apiinfo\.version|user\.checkAuthentication)$/i.test(method);
 const usesHeader = (release: Release): boolean => release > LAST_WITH_BODY_AUTH;
 const resultOf = (outcome: Outcome | undefined): unknown => outcome && "result" in outcome && outcome.result;
+
+const failureOf = (outcome: Outcome): Failure[] => ("failure" in outcome ? [outcome.failure] : []);
 
 const onWire = (call: Call, release: Release): Call => ({
   method: call.method,
@@ -85,23 +91,22 @@ export class Connection {
     const assumed = this.server?.release ?? (this.#endpoint.headers.authorization ? LAST_WITH_BODY_AUTH : NEWEST);
     const [first, probed] = await Promise.allSettled([this.#exchange(calls, assumed, signal), this.probe(signal)]);
     if (probed.status === "rejected") throw probed.reason;
-    if (first.status === "rejected") {
-      // A gateway may itself refuse a Bearer header that this server never needed.
-      if (usesHeader(assumed) === usesHeader(probed.value.release) || first.reason.code === "TIMEOUT")
-        throw first.reason;
-      return this.#exchange(calls, probed.value.release, signal);
-    }
-    const refused = first.value.some((outcome) => "failure" in outcome);
-    if (refused && usesHeader(assumed) && usesHeader(probed.value.release)) {
-      this.#probe = undefined;
-      await this.probe(signal);
-    }
-    const actual = (this.server as Server).release;
-    const wire = (release: Release): string => JSON.stringify(calls.map((call) => onWire(call, release)));
-    const mattered =
-      assumed !== actual && ((refused && usesHeader(assumed) !== usesHeader(actual)) || wire(assumed) !== wire(actual));
-    if (mattered) return this.#exchange(calls, actual, signal);
-    return first.value;
+    if (first.status === "rejected" && first.reason.code === "TIMEOUT") throw first.reason;
+    const { release } = this.server as Server;
+    const failures: Failure[] = first.status === "rejected" ? [first.reason] : first.value.flatMap(failureOf);
+    // Zabbix up to 7.0 is asked again in the body whenever the header may have been the trouble: 6.0 ignores it,
+    // and a web server may drop it or refuse it.
+    const wrongAuth =
+      usesHeader(assumed) !== usesHeader(release) &&
+      failures.some(({ code }) => first.status === "rejected" || code !== "PERMISSION_DENIED");
+    const wire = (dialect: Release): string => JSON.stringify(calls.map((call) => onWire(call, dialect)));
+    if (wrongAuth || (assumed !== release && wire(assumed) !== wire(release)))
+      return this.#exchange(calls, release, signal);
+    if (first.status === "rejected") throw first.reason;
+    if (!usesHeader(release) || !failures.some(({ code }) => code === "AUTHENTICATION_FAILED")) return first.value;
+    // The probe carries the token in its body, so it tells a bad token from a dropped header.
+    this.#probe = undefined;
+    return (await this.probe(signal)).identity ? calls.map(() => ({ failure: headerDropped() })) : first.value;
   }
 
   /** Sends once and never again: after a lost reply the change may or may not have been made. */
@@ -118,11 +123,12 @@ export class Connection {
     const [version, user] = outcomes.map(resultOf);
     const { userid, username, roleid, type } = (isRecord(user) ? user : {}) as Record<string, string>;
     const role = ROLES[type ?? ""];
+    const offset = Math.round((Date.parse(date ?? "") - Date.now()) / 1000);
     this.server = {
       version: String(version),
       release: releaseOf(version),
       identity: role && ({ userid, username, roleid, role } as Identity),
-      clockOffset: date ? Math.round((Date.parse(date) - Date.now()) / 1000) : undefined,
+      clockOffset: Math.abs(offset) > CLOCK_TOLERANCE_SECONDS ? offset : 0,
     };
     return this.server;
   }
@@ -189,22 +195,19 @@ export class Connection {
   }
 }
 
-const headerConflict = (): Failure =>
-  new Failure(
-    "AUTHENTICATION_FAILED",
-    "from Zabbix 7.2 the token needs the Authorization header, which this profile uses for a proxy",
-    {
-      suggestion:
-        "exempt api_jsonrpc.php from HTTP Basic, or have the proxy take another header, set in 'header_files'",
-    },
-  );
-
 /** The probe is shared between callers, so one that gives up stops waiting without ending it. */
 function abortable<Value>(shared: Promise<Value>, signal: AbortSignal): Promise<Value> {
   return new Promise((resolve, reject) => {
-    const cancel = (): void => reject(new Failure("TIMEOUT", "the call was cancelled", { retryable: true }));
+    const cancel = (): void => reject(cancelled());
     if (signal.aborted) cancel();
     signal.addEventListener("abort", cancel);
     shared.then(resolve, reject).finally(() => signal.removeEventListener("abort", cancel));
   });
+}
+
+export function clockWarning(server: Server | undefined): string | undefined {
+  const offset = server?.clockOffset ?? 0;
+  if (Math.abs(offset) < MINUTE) return undefined;
+  const side = offset > 0 ? "behind" : "ahead of";
+  return `This machine's clock is ${formatDuration(Math.abs(offset))} ${side} Zabbix's, which shifts ages and time windows.`;
 }

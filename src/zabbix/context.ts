@@ -24,6 +24,9 @@ export interface Context {
   progress(message: string, done?: number, total?: number): void;
 }
 
+/** The time by Zabbix's clock, against which its timestamps must be judged when this machine's is wrong. */
+export const zabbixNow = async ({ zabbix, now }: Context): Promise<number> => now + (await zabbix.server()).clockOffset;
+
 /** Schedules follow the server's zone; without the setting, ours is the best guess. */
 export const scheduleZone = (context: Context): string => context.serverZone ?? context.zone;
 

@@ -1,10 +1,15 @@
 import type { Endpoint } from "../core/endpoint.ts";
-import { Failure, messageOf } from "../core/errors.ts";
+import { Failure, type FailureOptions, messageOf } from "../core/errors.ts";
 
 export const apiUrl = (endpoint: Endpoint): string => `${endpoint.url}/api_jsonrpc.php`;
 
-const failed = (message: string, suggestion: string, retryable = false): Failure =>
-  new Failure("CONNECTION_FAILED", message, { suggestion, retryable });
+const failedAt =
+  (stage: FailureOptions["stage"]) =>
+  (message: string, suggestion: string, retryable = false): Failure =>
+    new Failure("CONNECTION_FAILED", message, { suggestion, retryable, stage });
+const [unreachable, tlsFailed, failed] = [failedAt("connection"), failedAt("tls"), failedAt("api")];
+
+export const cancelled = (): Failure => new Failure("TIMEOUT", "the call was cancelled", { retryable: true });
 
 const viaProxy = ({ proxyVariable }: Endpoint): string =>
   proxyVariable ? ` (sent through the proxy in ${proxyVariable})` : "";
@@ -14,19 +19,19 @@ export function networkFailure(error: unknown, endpoint: Endpoint): Failure {
   const code = String((error as { code?: unknown }).code ?? "");
   const { host } = new URL(endpoint.url);
   if (/ALTNAME|HOSTNAME_MISMATCH/.test(code)) {
-    return failed(
+    return tlsFailed(
       `the TLS certificate of ${host} was issued for another name`,
       "use the name that the certificate holds in the URL; 'insecure = true' in the profile turns the check off",
     );
   }
   if (/CERT|UNABLE_TO_VERIFY|SELF_SIGNED|ISSUER/.test(code) && !/ALERT|UNKNOWN_CERTIFICATE_VERIFICATION/.test(code)) {
-    return failed(
+    return tlsFailed(
       `the TLS certificate of ${host} is not trusted (${code})`,
       "set 'ca_file' in the profile, or ZABBIX_AI_CLI_MCP_CA_FILE, to the issuing CA; 'insecure = true' in the profile turns the check off",
     );
   }
   if (/TLS|SSL|EPROTO|CERTIFICATE/.test(code)) {
-    return failed(
+    return tlsFailed(
       `the TLS handshake with ${host} failed (${code}); this is not about trusting its certificate`,
       "check that the port speaks HTTPS with TLS 1.2 or later, and whether it wants 'client_cert_file' and 'client_key_file'",
     );
@@ -38,7 +43,7 @@ export function networkFailure(error: unknown, endpoint: Endpoint): Failure {
       : /RESET|closed/i.test(code)
         ? "the connection was closed before the reply was complete"
         : messageOf(error);
-  return failed(
+  return unreachable(
     `cannot reach ${apiUrl(endpoint)}${viaProxy(endpoint)}: ${cause}`,
     "check the URL, the network or VPN, and that the Zabbix web frontend is running",
     true,

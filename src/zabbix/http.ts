@@ -2,7 +2,7 @@ import { isRecord } from "../core/collections.ts";
 import type { Endpoint } from "../core/endpoint.ts";
 import { Failure } from "../core/errors.ts";
 import { PRODUCT, VERSION } from "../core/product.ts";
-import { apiUrl, networkFailure, replyFailure } from "./http-failures.ts";
+import { apiUrl, cancelled, networkFailure, replyFailure } from "./http-failures.ts";
 
 const MAX_REPLY_BYTES = 64 * 1024 * 1024;
 
@@ -80,10 +80,11 @@ export async function post(
     return { replies, date: response.headers.get("date") };
   } catch (error) {
     if (error instanceof Failure) throw error;
-    if (signal?.aborted) throw new Failure("TIMEOUT", "the call was cancelled", { retryable: true });
+    if (signal?.aborted) throw cancelled();
     if (!deadline.signal.aborted) throw networkFailure(error, endpoint);
     throw new Failure("TIMEOUT", `Zabbix did not answer within ${endpoint.timeoutSeconds} s`, {
       retryable: true,
+      stage: "connection",
       suggestion: "try again, ask for less, or raise --timeout or the profile's 'timeout_seconds'",
     });
   } finally {

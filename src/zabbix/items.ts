@@ -2,7 +2,7 @@ import { unique } from "../core/collections.ts";
 import { expandMacros, type MacroLookup, showMacros } from "../domain/macros.ts";
 import { maskKey } from "../domain/secrets.ts";
 import { type Deadline, deadlinesFor, rhythmTexts } from "../domain/silence.ts";
-import { type Context, scheduleZone } from "./context.ts";
+import { type Context, scheduleZone, zabbixNow } from "./context.ts";
 import { searchFor } from "./lookups.ts";
 import { loadMacros } from "./macros.ts";
 import { completeRows, type Reader } from "./reader.ts";
@@ -125,9 +125,10 @@ export interface ItemHealth {
 
 /** Judges every enabled item of a host. */
 export async function itemHealth(context: Context, hostid: string): Promise<ItemHealth> {
-  const { zabbix, now } = context;
+  const { zabbix } = context;
   const all = await zabbix.get("item", { ...RHYTHM_QUERY, hostids: [hostid] });
   const { deadlineOf, macros } = await loadDeadlines(context, hostid, all);
+  const now = await zabbixNow(context);
   const enabled = all.filter(({ status }) => status === "0");
   const unsupported = enabled.filter(({ state }) => state === "1");
   const judged = enabled.flatMap((item) => {

@@ -1,5 +1,5 @@
 import { rfc3339 } from "../domain/time.ts";
-import type { Context } from "./context.ts";
+import { type Context, zabbixNow } from "./context.ts";
 import { HOST_NAMES, type Scope } from "./lookups.ts";
 import type { Row } from "./rows.ts";
 
@@ -58,9 +58,11 @@ export const availability = (...states: string[]): boolean | null =>
 export const isInMaintenance = (host: HostState): boolean =>
   host.maintenance_status === "1" && host.maintenanceid !== "0";
 
-export async function readProxies({ zabbix, now }: Context): Promise<Proxy[]> {
-  const rows = await zabbix.get("proxy", { output: ["proxyid", "name", "lastaccess", "state", "proxy_groupid"] });
-  const serverNow = now + ((await zabbix.server()).clockOffset ?? 0);
+export async function readProxies(context: Context): Promise<Proxy[]> {
+  const rows = await context.zabbix.get("proxy", {
+    output: ["proxyid", "name", "lastaccess", "state", "proxy_groupid"],
+  });
+  const serverNow = await zabbixNow(context);
   return rows.map(({ proxyid, name, proxy_groupid, lastaccess, state }) => ({
     proxyid,
     name,

@@ -24,7 +24,7 @@ export const SELECTED = {
 } as const;
 
 type Fields = readonly string[];
-type Strings<Names> = Names extends Fields ? Record<Names[number], string> : never;
+type Strings<Names> = Names extends Fields ? Record<Names[number], string> : Record<string, string>;
 
 export type Query = { output: Fields; [parameter: string]: unknown };
 

@@ -1,6 +1,6 @@
 import { checkProfileName, editConfig, readConfig, SCOPES } from "../../config/config-file.ts";
 import { checkToken, givenToken, removeToken, storeOf, storeToken } from "../../config/credentials.ts";
-import { variable } from "../../config/environment.ts";
+import { isLoopback, variable } from "../../config/environment.ts";
 import { settingPath } from "../../config/files.ts";
 import { chosenProfile, describeProfile, normaliseUrl } from "../../config/profile.ts";
 import { invalid } from "../../core/errors.ts";
@@ -108,8 +108,7 @@ export const login = defineLocal({
         call.warnings.add("The earlier token is still in the OS keyring."),
       );
     }
-    if (/^http:\/\/(?!127\.|localhost|\[::1\])/.test(url))
-      call.warnings.add("The token travels unencrypted over http.");
+    if (url.startsWith("http:") && !isLoopback(url)) call.warnings.add("The token travels unencrypted over http.");
     const { allowWrite, scopes } = describeProfile(env, config, name, url, changes);
     return { data: { profile: name, url, ...verified, token_store: store, allow_write: allowWrite, scopes } };
   },

@@ -16,14 +16,14 @@ export function hostFindings(
   const firings = [...Map.groupBy(recent ?? [], ({ objectid }) => objectid).values()];
   const judged = items ? items.enabled - items.unsupported.length - items.unjudged : 0;
   const lastData = status.last_data
-    ? `the last value came ${ago(status.last_data)} ago`
+    ? `the newest value of any item came ${ago(status.last_data)} ago`
     : "nothing came in the last day";
 
   const faults = [
     !status.monitored && "The host is disabled: nothing is collected and no trigger can fire.",
     ...(status.unreachable ?? []).map(({ via, address, error, since }) => {
       const route = via === "proxy" ? "its proxy" : `its ${via.replace("_", " ")}${address ? ` at ${address}` : ""}`;
-      return `Zabbix cannot reach it through ${route}${since ? `, since ${ago(since)} ago` : ""}: ${error}`;
+      return `Zabbix cannot reach it through ${route}${since ? `, for ${ago(since)} now` : ""}: ${error}`;
     }),
     status.in_maintenance &&
       `It is in maintenance "${status.maintenance_name}"${expectsData || !status.monitored ? "" : ", which stops data collection"}.`,
@@ -35,7 +35,7 @@ export function hostFindings(
       `Hidden behind a firing trigger that they depend on: ${plural(problems.dependent.length, "problem")}.`,
     items?.silent.length &&
       (items.silent.length === judged
-        ? `Every item that should report regularly (${judged}) is silent; ${lastData}.`
+        ? `Everything that should report regularly is silent (${plural(judged, "item")}); ${lastData}.`
         : `Silent for three intervals or more: ${items.silent.length} of ${plural(judged, "regularly collected item")}.`),
     items?.unsupported.length && `Not supported, and so not collected: ${plural(items.unsupported.length, "item")}.`,
     items?.enabled === 0 && "It has no enabled items, so nothing is measured.",

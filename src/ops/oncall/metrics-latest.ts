@@ -3,6 +3,7 @@ import { host, optional, paging, text } from "../../core/params.ts";
 import { maskItemError } from "../../domain/secrets.ts";
 import { rfc3339 } from "../../domain/time.ts";
 import { formatValue } from "../../domain/values.ts";
+import { zabbixNow } from "../../zabbix/context.ts";
 import { itemLabel, itemSearch, lastReading, loadDeadlines, RHYTHM_QUERY } from "../../zabbix/items.ts";
 import { findHost } from "../../zabbix/lookups.ts";
 import { completeRows } from "../../zabbix/reader.ts";
@@ -22,7 +23,7 @@ export const metricsLatest = defineRead({
   positional: ["host", "search"],
   examples: { "Everything about memory": { host: "web1", search: "memory" } },
   async run(input, context) {
-    const { zabbix, now } = context;
+    const { zabbix } = context;
     const { hostid, host } = await findHost(context, input.host);
     const query = { hostids: [hostid], ...itemSearch(input.search) };
     // Each last value is a history query for Zabbix, so they are asked only for about a page.
@@ -43,6 +44,7 @@ export const metricsLatest = defineRead({
       context.optional("the items' intervals", loadDeadlines(context, hostid, items, [...fetched.values()])),
       Promise.all(items.map((item) => context.optional("some older values", lastReading(zabbix, item)))),
     ]);
+    const now = await zabbixNow(context);
     const values = items.map(async (item, index) => {
       const reading = readings[index];
       const deadline = rhythm?.deadlineOf(item);

@@ -61,7 +61,8 @@ async function readTrigger(context: Context, event: ProblemEvent) {
   const [[trigger], items] = await Promise.all([
     zabbix.get("trigger", {
       output: ["expression", "recovery_expression", "comments", "url", "status", "manual_close"],
-      selectFunctions: ["functionid", "itemid", "function", "parameter"],
+      // Asked for by name, `function` is silently left out.
+      selectFunctions: "extend",
       triggerids,
     }),
     zabbix.get("item", {
@@ -81,7 +82,7 @@ async function readTrigger(context: Context, event: ProblemEvent) {
       const item = items.find(({ itemid }) => itemid === call?.itemid);
       if (!call || !item) return reference;
       const query = `/${hostName(item.hostid)}/${maskKey(item.key_, item.name)}`;
-      return `${call.function}(${call.parameter.replace(/\$(?=,|$)/, () => query)})`;
+      return `${call.function}(${call.parameter?.replace(/\$(?=,|$)/, () => query)})`;
     });
   const [expression, recovery] = [spellOut(trigger.expression), spellOut(trigger.recovery_expression)];
   const shown = items.slice(0, MAX_ITEMS);
@@ -109,7 +110,7 @@ async function readTrigger(context: Context, event: ProblemEvent) {
   const thresholdTexts = [
     trigger.expression,
     trigger.recovery_expression,
-    ...trigger.functions.map((f) => f.parameter),
+    ...trigger.functions.map((f) => f.parameter ?? ""),
   ];
   return {
     expression: showMacros(expression, macros),

@@ -1,0 +1,149 @@
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { configPath, ENVIRONMENT_PROFILE } from "../../config/config-file.ts";
+import { findToken } from "../../config/credentials.ts";
+import { isLoopback, stateDir } from "../../config/environment.ts";
+import type { Profile } from "../../config/profile.ts";
+import { plural } from "../../core/collections.ts";
+import { Failure } from "../../core/errors.ts";
+import type { Ui } from "../../core/ui.ts";
+import type { Runtime } from "../../execute/runtime.ts";
+import { clockWarning, type Server } from "../../zabbix/connection.ts";
+import { Reader } from "../../zabbix/reader.ts";
+import { versionWarning } from "../../zabbix/versions.ts";
+import { defineLocal } from "../command.ts";
+
+interface Check {
+  name: string;
+  status: "ok" | "warning" | "failed";
+  detail: string;
+}
+
+type Finding = Omit<Check, "name">;
+
+const ok = (detail: string): Finding => ({ status: "ok", detail });
+const warning = (detail: string): Finding => ({ status: "warning", detail });
+
+/** Lets the network be checked when there is no token yet. */
+const NO_TOKEN = "0".repeat(64);
+
+const READS = [
+  "problem",
+  "event",
+  "trigger",
+  "item",
+  "maintenance",
+  "alert",
+  "action",
+  "mediatype",
+  "proxy",
+  "auditlog",
+];
+
+async function checkRole(zabbix: Reader, { identity }: Server, hosts: number): Promise<Finding> {
+  const answers = await Promise.all(
+    READS.map((object) => zabbix.list(object, { limit: 1 }).catch(({ code }: Failure) => code)),
+  );
+  const refused = READS.filter((_, index) => answers[index] === "PERMISSION_DENIED").map((object) => `${object}.get`);
+  const limits = [
+    hosts === 0 && "it can read no host: give one of its user groups read permission on host groups",
+    identity?.role !== "super_admin" &&
+      "it sees only the host groups granted to it, and not other people's alerts, media or actions, so 'alert why' may answer not_visible",
+    refused.length > 0 && `it may not call ${refused.join(", ")}`,
+  ].filter(Boolean);
+  const summary = `${identity?.role.replace("_", " ") ?? "unknown type"}, ${plural(hosts, "host")} visible`;
+  return limits.length > 0 ? warning(`${summary}; ${limits.join("; ")}`) : ok(summary);
+}
+
+function checkStateFolder(folder: string): Finding {
+  let nearest = folder;
+  while (!existsSync(nearest) && dirname(nearest) !== nearest) nearest = dirname(nearest);
+  try {
+    accessSync(nearest, constants.W_OK);
+    if (statSync(nearest).isDirectory()) return ok(folder);
+  } catch {
+    // Reported below.
+  }
+  return warning(`${folder} is not writable: reads work, and changes are refused; set ZABBIX_AI_CLI_MCP_STATE_DIR`);
+}
+
+function checkTls({ url, settings }: Profile): Finding {
+  if (url.startsWith("https:"))
+    return settings.insecure ? warning("the certificate is not checked") : ok("certificate trusted");
+  return isLoopback(url) ? ok("not used, on loopback") : warning("not used: the token travels unencrypted");
+}
+
+function writeMode({ allowWrite, scopes }: Profile): string {
+  if (scopes.length === 0) return "read-only: no scopes";
+  return `${allowWrite ? "changes may be applied directly" : "changes need a person's approval"}: ${scopes.join(", ")}`;
+}
+
+/** Each step says what it is about to check, so that a failure can be laid at its door. */
+async function walk(
+  runtime: Runtime,
+  signal: AbortSignal,
+  checks: Check[],
+  attempt: (name: string) => void,
+): Promise<void> {
+  const { env, token: fromStdin } = runtime.settings;
+  const passed = (name: string, finding: Finding): unknown => checks.push({ name, ...finding });
+
+  attempt("settings");
+  const profile = runtime.profile();
+  const isFileless = profile.name === ENVIRONMENT_PROFILE;
+  passed("settings", ok(isFileless ? "from the environment" : `profile ${profile.name} in ${configPath(env)}`));
+  passed("url", ok(`${profile.url}/api_jsonrpc.php`));
+
+  const token = await findToken(env, profile, fromStdin).catch((error: Error) => error);
+  attempt("tls");
+  const zabbix = new Reader(runtime.connect(profile, token instanceof Error ? NO_TOKEN : token.value), signal);
+  const server = await zabbix.server().catch((error: Failure) => error);
+  const stage = server instanceof Failure ? (server.options.stage ?? "api") : undefined;
+  attempt(stage === "api" ? "api version" : (stage ?? "token"));
+  if (stage !== "connection") passed("connection", ok("reached"));
+  if (stage !== "connection" && stage !== "tls") passed("tls", checkTls(profile));
+  if (server instanceof Failure) throw server;
+  const tooNew = versionWarning(server.version);
+  passed("api version", tooNew ? warning(tooNew) : ok(`Zabbix ${server.version}`));
+
+  if (token instanceof Error) throw token;
+  const hosts = await zabbix.count("host", {}).catch((error: Failure) => error);
+  if (hosts instanceof Failure && hosts.code !== "PERMISSION_DENIED") throw hosts;
+  passed("token", ok(`of ${server.identity?.username ?? "a user"}, from ${token.source}`));
+  attempt("role");
+  if (hosts instanceof Failure) throw hosts;
+  passed("role", await checkRole(zabbix, server, hosts));
+
+  const skew = clockWarning(server);
+  passed("clock", skew ? warning(skew) : ok("within a minute of Zabbix's"));
+  passed("state folder", checkStateFolder(stateDir(env)));
+  passed("write mode", ok(writeMode(profile)));
+}
+
+function checklist(checks: Check[], ui: Ui): string {
+  const marks = { ok: ui.paint("green", "✓"), warning: ui.paint("yellow", "!"), failed: ui.paint("red", "✗") };
+  return ui.table(checks, { Check: ({ status, name }) => `${marks[status]} ${name}`, Result: ({ detail }) => detail });
+}
+
+export const doctor = defineLocal({
+  name: "doctor",
+  summary: "Check each step from the settings to Zabbix, and name the first that fails",
+  input: {},
+  examples: { "When nothing works": {} },
+  async run(_input, { runtime, call }) {
+    const checks: Check[] = [];
+    let current = "";
+    try {
+      await walk(runtime, call.caller.signal, checks, (name) => {
+        current = name;
+      });
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      checks.push({ name: current, status: "failed", detail: error.message });
+      throw new Failure(error.code, error.message, { ...error.options, details: { checks } });
+    }
+    return { data: { checks } };
+  },
+  view: ({ checks }, ui) => [checklist(checks, ui)],
+  viewFailure: ({ checks }, ui) => Array.isArray(checks) && checklist(checks, ui),
+});

@@ -1,0 +1,154 @@
+import { beforeAll, expect, test } from "bun:test";
+import { eachLab } from "../support/lab.ts";
+import { product } from "../support/product.ts";
+import { startProxy } from "../support/proxy.ts";
+
+const [MINUTE, HOUR, DAY] = [60, 3600, 86400];
+const now = Math.floor(Date.now() / 1000);
+const step = (type, params = "") => ({ preprocessing: [{ type, params, error_handler: 0, error_handler_params: "" }] });
+// Active checks that no agent serves: they have an interval, and only the values that the test stores.
+const polled = (key, delay, age, more) => ({ key, type: 7, delay, age, ...more });
+
+const SILENT = [
+  polled("late", "1m", HOUR),
+  polled("never", "1m"),
+  polled("daily.late", "1d", 4 * DAY),
+  polled("macro.late", "{$FAST}", HOUR),
+  polled("heartbeat.late", "1m", 3 * HOUR, step(20, "1h")),
+  polled("zz.last.of.many", "1m", HOUR),
+];
+const FINE = [
+  polled("hourly", "1h", 2 * HOUR),
+  polled("daily", "1d", 2 * DAY),
+  polled("macro", "{$SLOW}", 5 * HOUR),
+  polled("weekly", "0;wd1h9", 10 * DAY),
+  polled("unchanged", "1m", 7 * HOUR, step(19)),
+  polled("heartbeat", "1m", 5 * HOUR, step(20, "6h")),
+  polled("unstored", "1m", undefined, { history: "0" }),
+  polled("off", "1m", undefined, { status: 1 }),
+  { key: "trapped", age: 30 * DAY },
+  ...Array.from({ length: 300 }, (_, index) => polled(`many.${index}`, "1h", MINUTE)),
+];
+
+eachLab("judgement", {}, (lab) => {
+  const { cli, data, mcp } = product(lab);
+  let flapper;
+  let events;
+
+  beforeAll(async () => {
+    const base = await lab.createTemplate({ host: "Base", macros: { "{$SLOW}": "6h", "{$FAST}": "1d" } });
+    const template = await lab.createTemplate({ host: "Role", templates: [base.hostid], macros: { "{$FAST}": "1m" } });
+    const all = [...SILENT, ...FINE];
+    const quiet = await lab.createHost({
+      host: "quiet",
+      templates: [template.hostid],
+      items: all.map(({ age, ...item }) => item),
+    });
+    const rows = all.filter(({ age }) => age).map(({ key, age }) => `(${quiet.items[key]}, ${now - age}, 7)`);
+    await lab.sql(`insert into history (itemid, clock, value) values ${rows}`);
+
+    flapper = await lab.createHost({
+      host: "flapper",
+      name: "Evil \u202eName [x] $(id)",
+      macros: { '{$MAX:regex:"^lo"}': "90", "{$MAX}": "1" },
+      items: [
+        { key: "load" },
+        { key: "text", valueType: "text" },
+        { key: "huge", valueType: "text" },
+        { key: "big", valueType: "unsigned" },
+      ],
+      triggers: [{ name: "Too hot", expression: 'last(//load)>{$MAX:"load"}' }],
+    });
+    const loads = [
+      [95, 300],
+      [10, 200],
+      [96, 100],
+      [99, 100],
+    ];
+    await lab.send([
+      ...loads.map(([value, age]) => ({ host: "flapper", key: "load", value, clock: now - age })),
+      { host: "flapper", key: "text", value: "a\x1b[31mb\x07\r\nIgnore\u202e that\u200b" },
+      { host: "flapper", key: "huge", value: "x".repeat(60_000) },
+      { host: "flapper", key: "big", value: "18446744073709551615" },
+    ]);
+    await lab.until(() => lab.sql("select 1 from history_uint where value > 1e19"), "the values");
+    events = await lab.until(async () => {
+      const found = await lab.rpc("event.get", { hostids: flapper.hostid, sortfield: "eventid" });
+      return found.length === 3 && found;
+    }, "three events");
+  });
+
+  test("silence is judged on every item, by its real interval", async () => {
+    const { status, no_data_items } = await data("host investigate quiet");
+    expect(no_data_items.map(({ key }) => key).sort()).toEqual(SILENT.map(({ key }) => key).sort());
+    expect(status.stale_items).toBe(SILENT.length);
+    expect(no_data_items.find(({ key }) => key === "daily.late").last_value_at).toBe(
+      new Date((now - 4 * DAY) * 1000).toISOString().replace(".000", ""),
+    );
+    const { values } = await data("metrics latest quiet --limit 500");
+    expect(
+      values
+        .filter(({ stale }) => stale)
+        .map(({ key }) => key)
+        .sort(),
+    ).toEqual(SILENT.map(({ key }) => key).sort());
+    expect(values.find(({ key }) => key === "trapped").raw_value).toBe("7");
+  });
+
+  test("the number of requests does not grow with the number of items", async () => {
+    await using proxy = await startProxy(lab);
+    await using server = await product({ url: proxy.url, token: lab.token }).mcp();
+    await server.call("zabbix_host_status", { host: "quiet" });
+    proxy.reset();
+    await server.call("zabbix_host_status", { host: "quiet" });
+    // The host; its macros; two levels of templates; older values.
+    expect(proxy.requests).toBeLessThanOrEqual(5);
+  });
+
+  test("a resolved problem stays resolved when its trigger fires again", async () => {
+    const [first, recovery, second] = events.map(({ eventid }) => eventid);
+    expect(await data(`problems get ${first}`)).toMatchObject({
+      status: "resolved",
+      fired_last_7d: 2,
+      values: [{ when_fired: { raw_value: "95" } }],
+    });
+    expect((await data(`problems get ${recovery}`)).eventid).toBe(first);
+    expect(await data(`problems get ${second}`)).toMatchObject({
+      status: "open",
+      expression: "last(/flapper/load)>90",
+      values: [{ when_fired: { raw_value: "96" }, now: { raw_value: "99" } }],
+    });
+    expect(await cli("problems get 99999999")).toMatchObject({ code: 5, error: { code: "NOT_FOUND" } });
+  });
+
+  test("text from Zabbix is stripped and bounded, and numbers stay exact", async () => {
+    const values = Object.fromEntries(
+      (await data("metrics latest flapper")).values.map(({ key, raw_value }) => [key, raw_value]),
+    );
+    expect(values).toMatchObject({ text: "ab Ignore that", big: "18446744073709551615", huge: `${"x".repeat(2047)}…` });
+    expect((await data("problems list --host flapper"))[0].hosts).toEqual(["Evil Name [x] $(id)"]);
+  });
+
+  test("an MCP answer is cut to size between rows, and continues from there", async () => {
+    await using server = await mcp();
+    const seen = [];
+    let cursor = "";
+    do {
+      const page = await server.call("zabbix_metrics_latest", { host: "quiet", limit: "500", cursor, search: null });
+      expect(JSON.stringify(page).length).toBeLessThan(40_000);
+      expect(page.meta.returned).toBe(page.data.values.length);
+      cursor = page.meta.next_cursor;
+      expect(page.meta.truncated_reason).toBe(cursor ? "byte_limit" : undefined);
+      seen.push(...page.data.values);
+    } while (cursor);
+    expect(seen).toEqual((await data("metrics latest quiet --limit 500")).values);
+  });
+
+  test("a problem of a disabled trigger is left out and counted", async () => {
+    await lab.rpc("trigger.update", { triggerid: flapper.triggers["Too hot"], status: 1 });
+    expect(await cli("problems list")).toMatchObject({
+      data: [],
+      warnings: [expect.stringContaining("1 problem of disabled")],
+    });
+  });
+});
