@@ -1,8 +1,27 @@
 import { booleanVariable, variable } from "../../config/environment.ts";
+import type { Input } from "../../core/declaration.ts";
 import { Failure, invalid } from "../../core/errors.ts";
-import { flag } from "../../core/params.ts";
+import { flag, list, optional, text } from "../../core/params.ts";
+import { ENV_PREFIX } from "../../core/product.ts";
+import { flagName } from "../../core/spelling.ts";
 import type { Runtime } from "../../execute/runtime.ts";
-import { defineLocal } from "../command.ts";
+import { defineLocal, type Shell } from "../command.ts";
+
+const HTTP_OPTIONS = {
+  bearer_token: optional(
+    text(`What HTTP clients must send; ${ENV_PREFIX}BEARER_TOKEN keeps it out of the process list`),
+  ),
+  allow_remote: flag("Allow an address other than loopback; needs a bearer token"),
+  trusted_origin: optional(list("Origins of web pages, or of a reverse proxy, to answer")),
+};
+
+const OPTIONS = {
+  read_only: flag("Offer no tool that plans or makes a change"),
+  http: optional(text("Serve /mcp on this HOST:PORT instead of stdio")),
+  ...HTTP_OPTIONS,
+};
+
+type Options = Input<typeof OPTIONS>;
 
 /** A server fails at start-up when its settings are unusable, unless a registry is inspecting one that has none. */
 async function checkSettings(runtime: Runtime): Promise<void> {
@@ -17,17 +36,48 @@ async function checkSettings(runtime: Runtime): Promise<void> {
   }
 }
 
+async function overStdio(options: Options, { runtime, system }: Shell): Promise<void> {
+  const stray = Object.keys(HTTP_OPTIONS).find((name) => options[name as keyof Options] !== undefined);
+  if (stray) throw invalid(`--${flagName(stray)} applies only with --http`, "add --http 127.0.0.1:8000, or drop it");
+  if (runtime.settings.token !== undefined)
+    throw invalid("standard input carries the protocol, so it cannot hold the token");
+  await checkSettings(runtime);
+  await (await import("../../mcp/stdio.ts")).serveStdio(runtime, { readOnly: options.read_only ?? false }, system);
+}
+
+async function overHttp(address: string, options: Options, { runtime, system }: Shell): Promise<void> {
+  const [{ planListener }, { serveHttp }, { toolsFor }] = await Promise.all([
+    import("../../mcp/http/listener.ts"),
+    import("../../mcp/http/serve.ts"),
+    import("../../mcp/tools.ts"),
+  ]);
+  const { profile } = await runtime.session();
+  const bearerToken = options.bearer_token ?? variable(system.env, "BEARER_TOKEN");
+  if (bearerToken !== undefined && runtime.secrets.includes(bearerToken))
+    throw invalid("the bearer token is a Zabbix credential, which no client may hold", "use a new random value");
+  const mode = { readOnly: options.read_only ?? false, neverWrites: bearerToken === undefined };
+  const listener = planListener({
+    address,
+    bearerToken,
+    allowRemote: options.allow_remote,
+    trustedOrigins: options.trusted_origin,
+    canWrite: profile.allowWrite && !mode.readOnly,
+  });
+  const stopAsked = new Promise<void>((resolve) => system.onStop(resolve));
+  const server = serveHttp(runtime, toolsFor(runtime, mode), listener);
+  await system.stderr.write(`Serving MCP at ${server.url}\n`);
+  await stopAsked;
+  await server.stop();
+}
+
 export const mcp = defineLocal({
   name: "mcp",
   summary: "Serve the Model Context Protocol",
   ownsOutput: true,
-  input: { read_only: flag("Offer no tool that plans or makes a change") },
-  examples: { "Over stdio": {} },
-  async run(input, { runtime, system }) {
-    if (runtime.settings.token !== undefined)
-      throw invalid("standard input carries the protocol, so it cannot hold the token");
-    await checkSettings(runtime);
-    await (await import("../../mcp/stdio.ts")).serveStdio(runtime, { readOnly: input.read_only ?? false }, system);
+  input: OPTIONS,
+  examples: { "Over stdio": {}, "Over HTTP, reads only": { http: "127.0.0.1:8000", read_only: true } },
+  async run(options, shell) {
+    await (options.http === undefined ? overStdio(options, shell) : overHttp(options.http, options, shell));
     return { data: null };
   },
 });
