@@ -12,9 +12,10 @@ if (args.length === 1 && (args[0] === "--version" || args[0] === "-V")) {
   // A reader that has seen enough, such as `head`, closes the pipe; that is no error.
   const writer = (stream: Bun.BunFile) => (text: string) =>
     Bun.write(stream, text).then(
-      () => {},
+      () => true,
       (error) => {
         if (error.code !== "EPIPE") throw error;
+        return false;
       },
     );
   const system: System = {

@@ -25,7 +25,8 @@ export function renderPage(declaration: Declaration, { data, warnings, meta }: S
   const more =
     meta.next_cursor &&
     `Showing ${meta.returned} of ${meta.total}. For more, add --limit 500 or --cursor ${meta.next_cursor}`;
-  const footer = [ui.bullets(warnings, ui.paint("yellow", "! ")), more && ui.paint("dim", more)]
+  const span = meta.window && ui.paint("dim", `From ${ui.time(meta.window.from)} to ${ui.time(meta.window.to)}`);
+  const footer = [span, ui.bullets(warnings, ui.paint("yellow", "! ")), more && ui.paint("dim", more)]
     .filter(Boolean)
     .join("\n");
   const blocks = declaration.view?.(data, ui) ?? [byShape(data, ui)];

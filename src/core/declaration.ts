@@ -1,5 +1,5 @@
 import type { Static, TObject, TProperties } from "typebox";
-import type { ErrorBody } from "./envelope.ts";
+import type { ErrorBody, Meta } from "./envelope.ts";
 import type { Page } from "./paging.ts";
 import type { Block, Ui } from "./ui.ts";
 
@@ -31,6 +31,8 @@ export interface Declaration<Params extends TProperties = TProperties, Data = un
 export interface Result<Data = unknown> {
   data: Data;
   page?: Page;
+  /** For data that is a bare list, and so has no place to echo the window that it covers. */
+  window?: Meta["window"];
   /** A PNG to send beside the envelope. */
   image?: Uint8Array;
 }

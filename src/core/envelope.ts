@@ -7,6 +7,7 @@ export interface Meta {
   truncated?: boolean;
   truncated_reason?: "row_limit" | "byte_limit";
   next_cursor?: string;
+  window?: { from: string; to: string };
   partial: boolean;
   zabbix_version?: string;
   profile?: string;

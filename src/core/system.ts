@@ -1,6 +1,7 @@
 export interface Output {
   isTerminal: boolean;
-  write(text: string): Promise<void>;
+  /** False once the reader has gone. */
+  write(text: string): Promise<boolean>;
 }
 
 /** The process, as the front ends see it. */

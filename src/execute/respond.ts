@@ -36,7 +36,7 @@ function limitedRole({ session }: Call): string | undefined {
 
 const LIMITED_SIGHT = "this token is not a Super admin's, and sees only what its user groups may read";
 
-function success(call: Call, { data, page }: Result, started: number): Success {
+function success(call: Call, { data, page, window }: Result, started: number): Success {
   const { profile, connection } = call.session ?? {};
   const version = connection?.server?.version;
   const warnings = [
@@ -52,6 +52,7 @@ function success(call: Call, { data, page }: Result, started: number): Success {
     warnings: warnings.filter((warning) => typeof warning === "string"),
     meta: {
       ...(page && pageMeta(page)),
+      window,
       partial: call.partial,
       zabbix_version: version,
       profile: profile?.name,

@@ -7,7 +7,7 @@ import { formatDuration } from "../domain/time.ts";
 import { apiFailure, headerConflict, headerDropped } from "./api-failures.ts";
 import { type HttpReply, post } from "./http.ts";
 import { cancelled } from "./http-failures.ts";
-import { LAST_WITH_BODY_AUTH, NEWEST, paramsFor, type Release, releaseOf, resultFrom } from "./versions.ts";
+import { LAST_WITH_BODY_AUTH, NEWEST, paramsFor, type Release, releaseOf, resultFrom, usesHeader } from "./versions.ts";
 
 export const MAX_IN_FLIGHT = 8;
 const RETRY_DELAYS_MS = [100, 500];
@@ -43,9 +43,16 @@ export interface Server {
 
 export type Trace = (calls: Call[], outcome: string) => void;
 
+interface Dialect {
+  release: Release;
+  inHeader: boolean;
+}
+
 const VERSION_CALL: Call = { method: "apiinfo.version", params: {} };
 const isAnonymous = ({ method }: Call): boolean => /^(apiinfo\.version|user\.checkAuthentication)$/i.test(method);
-const usesHeader = (release: Release): boolean => release > LAST_WITH_BODY_AUTH;
+/** A web server may drop the header, and a gateway may refuse it. */
+const mayBeHeaderTrouble = ({ code, options }: Failure): boolean =>
+  code === "AUTHENTICATION_FAILED" || (code === "CONNECTION_FAILED" && !options.retryable);
 const resultOf = (outcome: Outcome | undefined): unknown => outcome && "result" in outcome && outcome.result;
 
 const failureOf = (outcome: Outcome): Failure[] => ("failure" in outcome ? [outcome.failure] : []);
@@ -64,11 +71,13 @@ export class Connection {
   readonly #endpoint: Endpoint;
   readonly #trace?: Trace;
   readonly #limit = pLimit(MAX_IN_FLIGHT);
+  #avoidsHeader: boolean;
   #probe?: { at: number; done: Promise<Server> };
 
   constructor(endpoint: Endpoint, trace?: Trace) {
     this.#endpoint = endpoint;
     this.#trace = trace;
+    this.#avoidsHeader = "authorization" in endpoint.headers;
   }
 
   /** Asks the server who it is and who we are, unless it said so within the last minute. */
@@ -88,38 +97,46 @@ export class Connection {
    * and sends again only if that proves to have mattered. The same path follows an upgrade of a running server.
    */
   async read(calls: Call[], signal: AbortSignal): Promise<Outcome[]> {
-    const assumed = this.server?.release ?? (this.#endpoint.headers.authorization ? LAST_WITH_BODY_AUTH : NEWEST);
+    const assumed = this.#dialect();
     const [first, probed] = await Promise.allSettled([this.#exchange(calls, assumed, signal), this.probe(signal)]);
     if (probed.status === "rejected") throw probed.reason;
-    if (first.status === "rejected" && first.reason.code === "TIMEOUT") throw first.reason;
-    const { release } = this.server as Server;
     const failures: Failure[] = first.status === "rejected" ? [first.reason] : first.value.flatMap(failureOf);
-    // Zabbix up to 7.0 is asked again in the body whenever the header may have been the trouble: 6.0 ignores it,
-    // and a web server may drop it or refuse it.
-    const wrongAuth =
-      usesHeader(assumed) !== usesHeader(release) &&
-      failures.some(({ code }) => first.status === "rejected" || code !== "PERMISSION_DENIED");
-    const wire = (dialect: Release): string => JSON.stringify(calls.map((call) => onWire(call, dialect)));
-    if (wrongAuth || (assumed !== release && wire(assumed) !== wire(release)))
-      return this.#exchange(calls, release, signal);
+    if (assumed.inHeader && failures.some(mayBeHeaderTrouble) && probed.value.release <= LAST_WITH_BODY_AUTH) {
+      this.#avoidsHeader = true;
+    }
+    const actual = this.#dialect();
+    const wire = ({ release }: Dialect): string => JSON.stringify(calls.map((call) => onWire(call, release)));
+    const wrongAuth = assumed.inHeader !== actual.inHeader && failures.some(({ code }) => code !== "TIMEOUT");
+    if (wrongAuth || (assumed.release !== actual.release && wire(assumed) !== wire(actual))) {
+      return this.#exchange(calls, actual, signal);
+    }
+    // A server that failed may be restarting into another version.
+    if (failures.some(({ code }) => code === "CONNECTION_FAILED" || code === "AUTHENTICATION_FAILED"))
+      this.#probe = undefined;
     if (first.status === "rejected") throw first.reason;
-    if (!usesHeader(release) || !failures.some(({ code }) => code === "AUTHENTICATION_FAILED")) return first.value;
     // The probe carries the token in its body, so it tells a bad token from a dropped header.
-    this.#probe = undefined;
-    return (await this.probe(signal)).identity ? calls.map(() => ({ failure: headerDropped() })) : first.value;
+    const isRejected = actual.inHeader && failures.some(({ code }) => code === "AUTHENTICATION_FAILED");
+    return isRejected && (await this.probe(signal)).identity
+      ? calls.map(() => ({ failure: headerDropped() }))
+      : first.value;
   }
 
   /** Sends once and never again: after a lost reply the change may or may not have been made. */
   async write(calls: Call[]): Promise<Outcome[]> {
-    const { release } = await this.probe();
-    return (await this.#post(calls, release, { retry: false })).outcomes;
+    await this.probe();
+    return (await this.#post(calls, this.#dialect(), { retry: false })).outcomes;
+  }
+
+  #dialect(): Dialect {
+    const release = this.server?.release ?? (this.#avoidsHeader ? LAST_WITH_BODY_AUTH : NEWEST);
+    return { release, inHeader: usesHeader(release, this.#avoidsHeader) };
   }
 
   async #identify(): Promise<Server> {
     const { token } = this.#endpoint;
     const params = token.length === SESSION_ID_LENGTH ? { sessionid: token } : { token };
     const calls = [VERSION_CALL, { method: "user.checkAuthentication", params }];
-    const { outcomes, date } = await this.#post(calls, NEWEST, { retry: true });
+    const { outcomes, date } = await this.#post(calls, { release: NEWEST, inHeader: false }, { retry: true });
     const [version, user] = outcomes.map(resultOf);
     const { userid, username, roleid, type } = (isRecord(user) ? user : {}) as Record<string, string>;
     const role = ROLES[type ?? ""];
@@ -133,10 +150,10 @@ export class Connection {
     return this.server;
   }
 
-  async #exchange(calls: Call[], release: Release, signal: AbortSignal): Promise<Outcome[]> {
+  async #exchange(calls: Call[], dialect: Dialect, signal: AbortSignal): Promise<Outcome[]> {
     const send = async (batch: Call[]): Promise<Outcome[]> =>
-      batch.length > 0 ? (await this.#post(batch, release, { retry: true, signal })).outcomes : [];
-    if (usesHeader(release)) {
+      batch.length > 0 ? (await this.#post(batch, dialect, { retry: true, signal })).outcomes : [];
+    if (dialect.inHeader) {
       // Zabbix refuses its anonymous methods in a request that has the header.
       const [anonymous, signed] = await Promise.all([
         send(calls.filter(isAnonymous)),
@@ -154,10 +171,10 @@ export class Connection {
 
   async #post(
     calls: Call[],
-    release: Release,
+    { release, inHeader }: Dialect,
     { retry, signal }: { retry: boolean; signal?: AbortSignal },
   ): Promise<{ outcomes: Outcome[]; date: string | null }> {
-    const bearer = usesHeader(release) && !calls.every(isAnonymous);
+    const bearer = inHeader && !calls.every(isAnonymous);
     if (bearer && this.#endpoint.headers.authorization) throw headerConflict();
     const sent = calls.map((call) => onWire(call, release));
     const auth = (call: Call): string | undefined => (bearer || isAnonymous(call) ? undefined : this.#endpoint.token);

@@ -8,8 +8,14 @@ export type Release = number;
 
 const OLDEST: Release = 600;
 export const NEWEST: Release = 704;
-/** The newest release that takes the token in the body, where no proxy strips it or competes for the header. */
 export const LAST_WITH_BODY_AUTH: Release = 700;
+
+/**
+ * Whether the token goes in the Authorization header. 7.0 takes it either way, but logs a deprecation notice for
+ * each call that has it in the body. 6.4 gets the body, where each batch can verify a version that needs adapting to.
+ */
+export const usesHeader = (release: Release, avoidsHeader: boolean): boolean =>
+  release > LAST_WITH_BODY_AUTH || (release === LAST_WITH_BODY_AUTH && !avoidsHeader);
 
 const FEATURES = {
   "manual suppression": 602,

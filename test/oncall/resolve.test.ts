@@ -65,6 +65,8 @@ eachLab("resolve", {}, (lab) => {
       problem_tags: [{ tag: "unit", value: "fan" }],
     });
     await lab.rpc("trigger.update", { triggerid: twin.triggers["Fan failed"], tags: [{ tag: "unit", value: "fan" }] });
+    // The server reads services once a minute, and at its start.
+    await lab.restartServer();
     await lab.send([
       ...[
         [1, 0],
@@ -113,8 +115,8 @@ eachLab("resolve", {}, (lab) => {
     const both = await resolve(`${problem(ids)}\nProblem: Fan failed\nHost: twin\nOriginal problem ID: ${ids.other}`);
     expect(both.data.problems.map(({ eventid }) => eventid)).toEqual([ids.id, ids.other]);
     expect(
-      (await resolve(`https://z.example/zabbix.php?action=problem.view&hostids[]=${ids.hostid}`)).data.event.eventid,
-    ).toBe(ids.again);
+      (await resolve(`https://z.example/zabbix.php?action=problem.view&hostids[]=${ids.hostid}`)).data.problems,
+    ).toMatchObject([{ eventid: ids.again }]);
     await using server = await mcp();
     expect((await server.call("zabbix_resolve", { text: "fan failed" })).data.event.eventid).toBe(ids.other);
   });

@@ -1,0 +1,94 @@
+import { expect, test } from "bun:test";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { commands } from "../../src/cli/registry.ts";
+import { commandName } from "../../src/core/spelling.ts";
+import { BINARY, product } from "../support/product.ts";
+
+const { cli, data, terminal, home, env } = product();
+
+test("with nothing configured, the message says how to log in", async () => {
+  expect(await cli("problems list")).toMatchObject({
+    code: 3,
+    stderr: "",
+    error: {
+      code: "NO_PROFILE",
+      retryable: false,
+      suggestion: expect.stringContaining("zabbix-ai-cli-mcp login --url"),
+    },
+  });
+  expect((await terminal("problems list")).text).toContain("login --url");
+});
+
+test.each([
+  ["nonsense", "problems list, problems get"],
+  ["host", "host list, host get, host status, host investigate"],
+  ["host delete web1", "host list"],
+  ["problems list --sevrity high", "--severity"],
+  ["problems list --token abc", "--token-stdin"],
+  ["problems list --host", "--host"],
+  ["problems list --host --json", "--host"],
+  ["problems list --host a --host b", "--host"],
+  ["problems list extra", "--host"],
+  ["problems list --limit 0", "limit"],
+  ["problems list --limit 501", "limit"],
+  ["problems list --limit ten", "limit"],
+  ["problems list --unacknowledged=maybe", "unacknowledged"],
+  ["problems list --output yaml", "output"],
+  ["problems get", "event*"],
+  ["problems get abc", "event*"],
+  ["schema nonsense", "host.investigate"],
+])("'%s' is refused, with what is accepted", async (command, accepted) => {
+  const { code, error, stderr } = await cli(command);
+  expect([code, error.code, stderr]).toEqual([2, "INVALID_ARGUMENTS", ""]);
+  expect(error.suggestion).toContain(accepted);
+});
+
+test("global flags work before and after the command", async () => {
+  for (const command of ["--profile x problems list", "problems --profile x list", "problems list --profile=x"]) {
+    expect((await cli(command)).error.message).toBe("there is no profile 'x'");
+  }
+  expect((await terminal("--json version")).text).toContain('"ok": true');
+  expect(await cli("--output table problems list")).toMatchObject({
+    stdout: "",
+    stderr: expect.stringContaining("NO_PROFILE"),
+  });
+});
+
+test("every command has help with examples, and each example is accepted", async () => {
+  const { readArguments, route } = await import("../../src/cli/arguments.ts");
+  const { readInput } = await import("../../src/execute/input.ts");
+  const overview = (await cli("--help")).stdout;
+  for (const command of commands) {
+    expect(overview).toContain(commandName(command.name));
+    const { code, stdout } = await cli(`${commandName(command.name)} --help`);
+    const examples = stdout.split("EXAMPLES")[1].match(/^ {2}zabbix-ai-cli-mcp .*/gm);
+    expect([command.name, code, examples.length > 0]).toEqual([command.name, 0, true]);
+    for (const example of examples) {
+      const words = await Bun.$`sh -c ${`printf '%s\\n' ${example}`}`.text();
+      const found = route(words.trim().split("\n").slice(1), commands);
+      const { input, fault } = readArguments(found);
+      expect([found.command.name, fault]).toEqual([command.name, undefined]);
+      readInput(command, { ...input, ...(command.image && { [command.image]: true }) });
+    }
+  }
+});
+
+test("schema describes every operation", async () => {
+  expect((await data("schema")).map(({ name }) => name)).toContain("problems.list");
+  expect((await data("schema host.investigate")).input_schema).toMatchObject({
+    required: ["host"],
+    additionalProperties: false,
+  });
+});
+
+test("output appends to a file, and a closed pipe is no error", async () => {
+  const log = join(home, "log");
+  writeFileSync(log, "first\n");
+  await Bun.$`sh -c ${`${BINARY} --version >> ${log}; { ${BINARY} version; ${BINARY} version; } >> ${log}`}`.env(env());
+  expect(readFileSync(log, "utf8").trim().split("\n")).toHaveLength(4);
+  await Bun.$`sh -c ${`{ echo first; ${BINARY} version; ${BINARY} version; } > ${log}`}`.env(env());
+  expect(readFileSync(log, "utf8").trim().split("\n")).toHaveLength(3);
+  const piped = await Bun.$`sh -c ${`${BINARY} --help | true`}`.env(env()).quiet();
+  expect(piped.stderr.toString()).toBe("");
+});
