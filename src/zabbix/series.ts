@@ -1,14 +1,21 @@
 import { invalid } from "../core/errors.ts";
+import { HOUR } from "../domain/calendar.ts";
 import type { Sample } from "../domain/series.ts";
 import type { Window } from "../domain/time.ts";
-import type { Reader } from "./reader.ts";
+import type { CallOptions, Reader } from "./reader.ts";
 
-const HOUR = 3600;
-/** Up to this length a window is read from history in full; beyond it, whole hours come from trends. */
-const LONGEST_RAW_WINDOW = 26 * HOUR;
+/** A window of up to this many hours is read value by value, however few points are wanted. */
+const ALWAYS_FINE_HOURS = 26;
 const FIRST_CHUNK = 5000;
 const LATER_CHUNK = 50_000;
+/** Enough to get past the hour that housekeeping has half emptied, whose trend outnumbers its history. */
+const COARSE_FIRST_CHUNK = 500;
+const TREND_CHUNK = 9000 * HOUR;
+/** Above this many values, trends stand in for history wherever they agree with it. */
+const AFFORDABLE_VALUES = 100_000;
 const MAX_VALUES = 1_000_000;
+const AUDIT_SLICES = 48;
+const UNSIGNED = "3";
 
 export interface NumericItem {
   itemid: string;
@@ -16,16 +23,38 @@ export interface NumericItem {
 }
 
 export interface Series {
-  /** In no particular order. */
+  /** In time order. */
   samples: Sample[];
   source: "history" | "trends" | "both" | "none";
   /** The starts of the hours that are known only as trends. */
   trendHours: Set<number>;
+  /**
+   * Trends of hours that the window cuts and history has lost, so that their values may lie on either side of its edge.
+   * They are among the samples only if there is nothing else.
+   */
+  cutHours: Sample[];
+}
+
+export interface SeriesOptions extends CallOptions {
+  /** How many points the window will be shown as. History is preferred where trends would give fewer. */
+  points?: number;
 }
 
 const hourOf = (clock: number): number => clock - (clock % HOUR);
+export const hourAround = (clock: number): Window => ({ from: hourOf(clock), to: hourOf(clock) + HOUR - 1 });
+const isWithin = (clock: number, { from, to }: Window): boolean => clock >= from && clock + HOUR - 1 <= to;
+const total = (parts: { count: number }[]): number => parts.reduce((sum, { count }) => sum + count, 0);
 
-const historyQuery = (item: NumericItem, { from, to }: Window): object => ({
+/** Consecutive parts of a window, which meet on the hour. */
+function split({ from, to }: Window, length: number): Window[] {
+  const start = hourOf(from);
+  return Array.from({ length: Math.floor((to - start) / length) + 1 }, (_, index) => ({
+    from: Math.max(from, start + index * length),
+    to: Math.min(to, start + (index + 1) * length - 1),
+  }));
+}
+
+export const historyQuery = (item: NumericItem, { from, to }: Window): object => ({
   itemids: [item.itemid],
   history: item.value_type,
   time_from: from,
@@ -35,35 +64,68 @@ const historyQuery = (item: NumericItem, { from, to }: Window): object => ({
 const tooMany = (): Error =>
   invalid(`an item has more than ${MAX_VALUES} values in this window and no trends for them`, "use a shorter window");
 
-/** Every stored value in the window, in chunks that fit the frontend's memory. */
-export async function readHistory(zabbix: Reader, item: NumericItem, window: Window): Promise<Sample[]> {
-  const samples: Sample[] = [];
-  for (let from = window.from, limit = FIRST_CHUNK; ; limit = LATER_CHUNK) {
-    const rows = await zabbix.get(
-      "history",
-      { output: ["clock", "value"], ...historyQuery(item, { ...window, from }), sortfield: "clock", limit },
-      { lane: limit === LATER_CHUNK ? item.itemid : undefined },
-    );
-    // A full chunk may end in the middle of a second, which the next one then reads whole.
-    const resume = rows.length === limit ? Number(rows.at(-1)?.clock) : Number.POSITIVE_INFINITY;
-    for (const row of rows) {
-      const [clock, value] = [Number(row.clock), Number(row.value)];
-      if (clock < resume) samples.push({ clock, min: value, max: value, avg: value, count: 1 });
-    }
-    if (rows.length < limit) return samples;
-    if (samples.length > MAX_VALUES || (resume === from && limit === LATER_CHUNK)) throw tooMany();
-    from = resume;
-  }
+/** How far the average may be too low because Zabbix rounds down the hourly average of an unsigned item; 0 if it hardly matters. */
+export function roundingLoss(item: NumericItem, samples: Sample[]): number {
+  if (item.value_type !== UNSIGNED) return 0;
+  const rounded = total(samples.filter(({ min, max }) => min !== max));
+  const sum = samples.reduce((sum, { avg, count }) => sum + avg * count, 0);
+  return rounded > sum / 1000 ? rounded / total(samples) : 0;
 }
 
-async function readTrends(zabbix: Reader, item: NumericItem, { from, to }: Window): Promise<Sample[]> {
-  const rows = await zabbix.get("trend", {
-    output: ["clock", "num", "value_min", "value_avg", "value_max"],
-    itemids: [item.itemid],
-    time_from: hourOf(from),
-    time_till: to,
+/** The oldest values of a window, and where to resume if there are more. */
+async function readChunk(
+  zabbix: Reader,
+  item: NumericItem,
+  window: Window,
+  limit: number,
+  options?: CallOptions,
+): Promise<{ values: Sample[]; resume?: number }> {
+  const query = { output: ["clock", "value"], ...historyQuery(item, window), sortfield: "clock", limit } as const;
+  const rows = await zabbix.get("history", query, options);
+  const values = rows.map((row) => {
+    const value = Number(row.value);
+    return { clock: Number(row.clock), min: value, max: value, avg: value, count: 1 };
   });
-  return rows.map((row) => ({
+  if (rows.length < limit) return { values };
+  // A full chunk may end in the middle of a second, which the next one then reads whole.
+  const resume = values.at(-1)?.clock;
+  return { values: values.filter(({ clock }) => clock !== resume), resume };
+}
+
+/** The rest of a window, in large chunks that each have the frontend's memory to themselves. */
+async function readBulk(zabbix: Reader, item: NumericItem, window: Window): Promise<Sample[]> {
+  let samples: Sample[] = [];
+  for (let from: number | undefined = window.from; from !== undefined; ) {
+    const lane = `history ${item.itemid} ${from}`;
+    const { values, resume } = await readChunk(zabbix, item, { ...window, from }, LATER_CHUNK, { lane });
+    samples = samples.concat(values);
+    if (samples.length > MAX_VALUES || resume === from) throw tooMany();
+    from = resume;
+  }
+  return samples;
+}
+
+/** Every stored value in the window, oldest first. */
+export async function readHistory(
+  zabbix: Reader,
+  item: NumericItem,
+  window: Window,
+  options?: CallOptions,
+): Promise<Sample[]> {
+  const { values, resume } = await readChunk(zabbix, item, window, FIRST_CHUNK, options);
+  return resume === undefined ? values : values.concat(await readBulk(zabbix, item, { ...window, from: resume }));
+}
+
+async function readTrends(zabbix: Reader, item: NumericItem, window: Window, options: CallOptions): Promise<Sample[]> {
+  const output = ["clock", "num", "value_min", "value_avg", "value_max"] as const;
+  const parts = split(window, TREND_CHUNK).map(({ from, to }, index) =>
+    zabbix.get(
+      "trend",
+      { output, itemids: [item.itemid], time_from: hourOf(from), time_till: to },
+      index === 0 ? options : { lane: `trends ${item.itemid} ${index}` },
+    ),
+  );
+  return (await Promise.all(parts)).flat().map((row) => ({
     clock: Number(row.clock),
     min: Number(row.value_min),
     max: Number(row.value_max),
@@ -72,44 +134,77 @@ async function readTrends(zabbix: Reader, item: NumericItem, { from, to }: Windo
   }));
 }
 
-/** For each hour, the source that holds more of it. An hour that the window cuts uses its trend only as a last resort. */
-function merge(history: Sample[], trends: Sample[], { from, to }: Window, oldestValue: number): Series {
+/** The history of those parts of a window where it holds more than the trends: they are off, or values arrived late. */
+async function readUntrended(zabbix: Reader, item: NumericItem, window: Window, trends: Sample[]): Promise<Sample[]> {
+  const slices = split(window, Math.ceil((window.to - window.from + 1) / AUDIT_SLICES / HOUR) * HOUR);
+  const counted = await Promise.all(
+    slices.map(async (slice) => ({ slice, count: await zabbix.count("history", historyQuery(item, slice)) })),
+  );
+  const lacking = counted.filter(({ slice, count }) => count > total(trends.filter((t) => isWithin(t.clock, slice))));
+  if (total(lacking) > MAX_VALUES) throw tooMany();
+  // Neighbours are read as one, so that an item without trends takes few requests.
+  const parts: Window[] = [];
+  for (const { slice } of lacking) {
+    const last = parts.at(-1);
+    if (last?.to === slice.from - 1) last.to = slice.to;
+    else parts.push(slice);
+  }
+  return (await Promise.all(parts.map((part) => readBulk(zabbix, item, part)))).flat();
+}
+
+/** For each whole hour, the source that holds more of it. */
+function merge(history: Sample[], wholeHours: Sample[], cutHours: Sample[]): Series {
   const byHour = Map.groupBy(history, ({ clock }) => hourOf(clock));
-  const used = trends.filter(({ clock, count }) => {
-    const values = byHour.get(clock)?.length ?? 0;
-    const isWhole = clock >= from && clock + HOUR - 1 <= to;
-    return isWhole ? count > values : clock + HOUR <= oldestValue;
+  const fuller = wholeHours.flatMap((trend) => {
+    const values = byHour.get(trend.clock) ?? [];
+    if (values.length >= trend.count) return [];
+    // A value that came late may be missing from even the fuller trend.
+    const min = values.reduce((least, value) => Math.min(least, value.min), trend.min);
+    const max = values.reduce((most, value) => Math.max(most, value.max), trend.max);
+    return { ...trend, min, max };
   });
+  const used = history.length + fuller.length > 0 ? fuller : cutHours;
   const trendHours = new Set(used.map(({ clock }) => clock));
   const kept = history.filter(({ clock }) => !trendHours.has(hourOf(clock)));
   const source = used.length > 0 ? (kept.length > 0 ? "both" : "trends") : kept.length > 0 ? "history" : "none";
-  return { samples: [...used, ...kept], source, trendHours };
+  return { samples: used.concat(kept).sort((a, b) => a.clock - b.clock), source, trendHours, cutHours };
 }
 
 /** All that Zabbix holds for a numeric item in a window. The data chooses the source, since retention settings can mislead. */
-export async function readSeries(zabbix: Reader, item: NumericItem, window: Window): Promise<Series> {
-  const isShort = window.to - window.from <= LONGEST_RAW_WINDOW;
-  // The first hour may be cut by the window, and the last two may not have their trends yet.
-  const edges = [
-    { from: window.from, to: hourOf(window.from) + HOUR - 1 },
-    { from: hourOf(window.to) - HOUR, to: window.to },
-  ];
-  const [trends, parts, stored, [oldest]] = await Promise.all([
-    readTrends(zabbix, item, window),
-    Promise.all((isShort ? [window] : edges).map((part) => readHistory(zabbix, item, part))),
-    isShort ? 0 : zabbix.count("history", historyQuery(item, window)),
-    zabbix.get("history", {
-      output: ["clock"],
-      ...historyQuery(item, { ...window, from: hourOf(window.from) }),
-      sortfield: "clock",
-      limit: 1,
-    }),
+export async function readSeries(
+  zabbix: Reader,
+  item: NumericItem,
+  window: Window,
+  { points = 0, ...options }: SeriesOptions = {},
+): Promise<Series> {
+  const count = (part: Window): Promise<number> => zabbix.count("history", historyQuery(item, part), options);
+  const isFine = window.to - window.from <= Math.max(points, ALWAYS_FINE_HOURS) * HOUR;
+  // The last two hours may not have their trends yet.
+  const recent = { from: Math.max(window.from, hourOf(window.to) - HOUR), to: window.to };
+  const [trends, head, tail, stored, inFirstHour, inLastHour] = await Promise.all([
+    readTrends(zabbix, item, window, options),
+    readChunk(zabbix, item, window, isFine ? FIRST_CHUNK : COARSE_FIRST_CHUNK, options),
+    isFine ? undefined : readHistory(zabbix, item, recent, options),
+    count(window),
+    count(hourAround(window.from)),
+    count(hourAround(window.to)),
   ]);
-  const oldestValue = oldest ? Number(oldest.clock) : Number.POSITIVE_INFINITY;
-  const series = merge(parts.flat(), trends, window, oldestValue);
-  const covered = series.samples.reduce((sum, { clock, count }) => sum + (clock >= hourOf(oldestValue) ? count : 0), 0);
-  if (covered >= stored) return series;
-  // History holds values that the trends lack: trends are off, or values arrived late.
-  if (stored > MAX_VALUES) throw tooMany();
-  return merge(await readHistory(zabbix, item, window), trends, window, oldestValue);
+  const wholeHours = trends.filter(({ clock }) => isWithin(clock, window));
+  const cutHours = trends.filter(
+    ({ clock, count }) =>
+      !isWithin(clock, window) && clock < window.to && count > (clock <= window.from ? inFirstHour : inLastHour),
+  );
+  const merged = (...parts: Sample[][]): Series => merge(parts.flat(), wholeHours, cutHours);
+
+  if (head.resume === undefined) return merged(head.values);
+  const needsValues = isFine || roundingLoss(item, wholeHours) > 0;
+  if (needsValues && stored <= AFFORDABLE_VALUES)
+    return merged(head.values, await readBulk(zabbix, item, { ...window, from: head.resume }));
+
+  const middle = { from: Math.max(window.from, Math.min(hourOf(head.resume), recent.from)), to: recent.from - 1 };
+  const before = head.values.filter(({ clock }) => clock < middle.from);
+  const after = tail ?? (await readHistory(zabbix, item, recent, options));
+  const trended = total(wholeHours.filter(({ clock }) => isWithin(clock, middle)));
+  const agrees = middle.from > middle.to || before.length + trended + after.length === stored;
+  return merged(before, agrees ? [] : await readUntrended(zabbix, item, middle, wholeHours), after);
 }

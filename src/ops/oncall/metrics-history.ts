@@ -1,31 +1,31 @@
+import { wallText } from "../../chart/axes.ts";
+import { PICTURE_POINTS } from "../../chart/plot.ts";
 import { abridge } from "../../core/collections.ts";
 import { Failure } from "../../core/errors.ts";
-import { DEFAULT_LIMIT } from "../../core/paging.ts";
-import { host, optional, text, whole, window } from "../../core/params.ts";
-import { bucket, roundNumber, type Sample, sparkline, summarise } from "../../domain/series.ts";
+import { flag, host, optional, text, whole, window } from "../../core/params.ts";
+import { MINUTE } from "../../domain/calendar.ts";
 import { resolveWindow, rfc3339, type Window } from "../../domain/time.ts";
 import { formatUnits } from "../../domain/values.ts";
-import type { Context } from "../../zabbix/context.ts";
+import { type Context, scheduleZone, zabbixNow } from "../../zabbix/context.ts";
 import { isNumeric, itemLabel, itemSearch, storedReading } from "../../zabbix/items.ts";
 import { findHost, type HostRef } from "../../zabbix/lookups.ts";
+import { loadMacros } from "../../zabbix/macros.ts";
 import type { Row } from "../../zabbix/rows.ts";
-import { readHistory, readSeries } from "../../zabbix/series.ts";
 import { defineRead } from "../define.ts";
+import { hostTitle } from "../views.ts";
+import { type Measurement, measureNumbers, measureText, type Request } from "./history-measure.ts";
+import { type History, viewHistory } from "./history-view.ts";
 
-const HOUR = 3600;
 const DEFAULT_ITEMS = 5;
+const DEFAULT_POINTS = 30;
+/** By default many items share this many points, so that the answer needs no cutting. */
+const POINTS_IN_ALL = 240;
+const MAX_POINTS = 500;
+const ITEMS_PER_REQUEST = 5;
 const ITEM_QUERY = { output: ["itemid", "name", "key_", "units", "value_type", "status"] } as const;
 
 type Item = Row<typeof ITEM_QUERY>;
-
-interface Measured {
-  source: string;
-  summary: { min: number | null; max: number | null; avg: number | null; count: number; peak_at?: string };
-  /** A point that stands for several values holds their average, with `min` and `max` if they differ. */
-  points: { time: string; value: number | string; min?: number; max?: number }[];
-}
-
-const NO_NUMBERS = { min: null, max: null, avg: null };
+type Found = Measurement & { item: Item; before?: { time: string; value: string } | null };
 
 /** An exact name or key stands alone; otherwise enabled and numeric items come first. */
 async function chooseItems(context: Context, ref: HostRef, search: string | undefined, most: number): Promise<Item[]> {
@@ -46,44 +46,34 @@ async function chooseItems(context: Context, ref: HostRef, search: string | unde
   return ranked.slice(0, most);
 }
 
-const toPoint = ({ clock, min, max, avg }: Sample): Measured["points"][number] =>
-  min === max
-    ? { time: rfc3339(clock), value: min }
-    : { time: rfc3339(clock), value: roundNumber(avg), min: roundNumber(min), max: roundNumber(max) };
-
-async function measureNumbers(context: Context, item: Item, span: Window, limit: number): Promise<Measured> {
-  const { samples, source, trendHours } = await readSeries(context.zabbix, item, span);
-  const found = summarise(samples);
-  if (!found) return { source, summary: { ...NO_NUMBERS, count: 0 }, points: [] };
-
-  const { min, max, avg, count, min_at, max_at } = found;
-  if ([min_at, max_at].some((at) => trendHours.has(at) && (at < span.from || at + HOUR - 1 > span.to))) {
-    context.warn(`An extreme of '${item.name}' is from an hourly trend that reaches outside the window.`);
-  }
-  // A trend gives only the hour of the peak; history may still hold its second.
-  const peakHour = trendHours.has(max_at)
-    ? await readHistory(context.zabbix, item, { from: max_at, to: max_at + HOUR - 1 })
-    : [];
-  const peak = peakHour.find((sample) => sample.max === max)?.clock ?? max_at;
-  return {
-    source,
-    summary: { min, max, avg: roundNumber(avg), count, peak_at: rfc3339(peak) },
-    points: bucket(samples, span, limit).map(toPoint),
-  };
+/** A rarely stored item may have nothing in the window and still have a value. */
+async function valueBefore({ zabbix }: Context, item: Item, clock: number): Promise<Found["before"]> {
+  const reading = await storedReading(zabbix, item, { clock: String(clock), ns: "0" });
+  if (!reading) return undefined;
+  const value = isNumeric(item) ? formatUnits(reading.value, item.units) : reading.value;
+  return { time: rfc3339(reading.clock), value };
 }
 
-async function measureText({ zabbix, warn }: Context, item: Item, span: Window, limit: number): Promise<Measured> {
-  const query = { itemids: [item.itemid], history: item.value_type, time_from: span.from, time_till: span.to };
-  const [count, newest] = await Promise.all([
-    zabbix.count("history", query),
-    zabbix.get("history", { output: ["clock", "value"], ...query, sortfield: "clock", sortorder: "DESC", limit }),
-  ]);
-  if (count > newest.length) warn(`'${item.name}' is text: showing the newest ${newest.length} of ${count} values.`);
-  return {
-    source: count > 0 ? "history" : "none",
-    summary: { ...NO_NUMBERS, count },
-    points: newest.toReversed().map(({ clock, value }) => ({ time: rfc3339(clock), value })),
-  };
+async function measure(context: Context, item: Item, request: Request): Promise<Found> {
+  const found = await (isNumeric(item) ? measureNumbers : measureText)(context, item, request);
+  if (found.measured.summary.count > 0) return { item, ...found };
+  const before = await context.optional("an earlier value", valueBefore(context, item, request.window.from));
+  return { item, ...found, before };
+}
+
+/** The web UI's graph of the numeric items, or else its list of the first item's values. */
+function historyLink(context: Context, items: Item[], { from, to }: Window, endsNow: boolean): string {
+  const numeric = items.filter(isNumeric);
+  const shown = numeric.length > 0 ? numeric : items.slice(0, 1);
+  // The page refuses a shorter period, and reads dates in its own zone, which is probably the server's.
+  const length = Math.max(MINUTE, to - from);
+  const zone = scheduleZone(context);
+  return context.link("history.php", {
+    action: ["showvalues", "showgraph"][numeric.length] ?? "batchgraph",
+    ...Object.fromEntries(shown.map(({ itemid }, index) => [`itemids[${index}]`, itemid])),
+    from: endsNow ? `now-${Math.ceil(length / MINUTE)}m` : wallText(to - length, zone),
+    to: endsNow ? "now" : wallText(to, zone),
+  });
 }
 
 export const metricsHistory = defineRead({
@@ -96,53 +86,61 @@ export const metricsHistory = defineRead({
     search: optional(text("Part of an item name or key")),
     ...window("1h"),
     items: optional(whole(`Most items (default ${DEFAULT_ITEMS})`, 1, 20)),
-    limit: optional(whole("Points for each item (default 50)", 1, 500)),
+    limit: optional(whole(`Points for each item (default ${DEFAULT_POINTS})`, 1, MAX_POINTS)),
+    chart: flag("Add a PNG"),
   },
   positional: ["host", "search"],
+  image: "chart",
   examples: {
     "CPU over the last day": { host: "web1", search: "CPU", last: "24h" },
     "A fixed window": { host: "db1", search: "queue", from: "2026-03-09 03:00", to: "2026-03-09 05:00" },
+    "A picture, with problems shaded": { host: "web1", search: "CPU", last: "7d", chart: true },
   },
   async run(input, context) {
-    const span = resolveWindow(input, "1h", context.now, context.zone);
+    // A bad window is refused before Zabbix is asked anything, its time included.
+    resolveWindow(input, "1h", context.now, context.zone);
     const ref = await findHost(context, input.host);
     const items = await chooseItems(context, ref, input.search, input.items ?? DEFAULT_ITEMS);
-    const series = items.map(async (item) => {
-      const measure = isNumeric(item) ? measureNumbers : measureText;
-      const measured = await measure(context, item, span, input.limit ?? DEFAULT_LIMIT);
-      // A rarely stored item may have nothing in the window and still have a value.
-      const before =
-        measured.summary.count === 0 &&
-        (await storedReading(context.zabbix, item, { clock: String(span.from), ns: "0" }));
-      return {
-        ...itemLabel(item),
-        units: item.units || undefined,
+    const span = resolveWindow(input, "1h", await zabbixNow(context), context.zone);
+
+    const share = Math.min(DEFAULT_POINTS, Math.floor(POINTS_IN_ALL / items.length));
+    // A terminal draws two dots in each column.
+    const drawn = context.columns && Math.min(MAX_POINTS, context.columns * 2);
+    const names = items.map(({ name }) => name);
+    const [macros, ...all] = await Promise.all([
+      context.optional("the macros in item names", loadMacros(context.zabbix, [ref.hostid], names)),
+      ...items.map((item, index) => {
+        const limit = input.limit ?? ((isNumeric(item) && drawn) || share);
+        const points = Math.max(limit, input.chart ? PICTURE_POINTS : 0);
+        const lane = index < ITEMS_PER_REQUEST ? undefined : `items ${Math.floor(index / ITEMS_PER_REQUEST)}`;
+        return measure(context, item, { window: span, limit, points, lane });
+      }),
+    ]);
+    const found = all.map((one) => ({ ...one, ...itemLabel(one.item, macros ?? undefined), units: one.item.units }));
+
+    for (const { name, cautions } of found) for (const caution of cautions) context.warn(`${name}: ${caution}.`);
+    const short = found.filter(({ fallsShort }) => fallsShort).map(({ name }) => name);
+    if (short.length > 0) context.warn(`Values cover only part of the window for: ${abridge(short)}.`);
+
+    const data: History = {
+      host: ref.host,
+      from: rfc3339(span.from),
+      to: rfc3339(span.to),
+      series: found.map(({ itemid, name, key, units, measured, before }) => ({
+        ...{ itemid, name, key, units: units || undefined },
         ...measured,
-        last_before: before ? { time: rfc3339(before.clock), value: before.value } : undefined,
-      };
-    });
-    return {
-      data: { host: ref.host, from: rfc3339(span.from), to: rfc3339(span.to), series: await Promise.all(series) },
+        last_before: before,
+      })),
+      url: historyLink(context, items, span, !input.from && !input.to),
     };
+    if (!input.chart) return { data };
+    const numeric = found.filter(({ item }) => isNumeric(item));
+    if (numeric.length === 0) {
+      context.warn("There is no chart, because no numeric item matches.");
+      return { data };
+    }
+    const { drawHistory } = await import("./history-picture.ts");
+    return { data, image: await drawHistory(context, hostTitle(ref), numeric, span) };
   },
-  view: ({ host, from, to, series }, ui) => [
-    `${ui.paint("bold", host)}  ${ui.time(from)} to ${ui.time(to)}`,
-    ...series.map(({ name, units = "", summary, points, source, last_before }) => {
-      const show = (value: number | null): string => formatUnits(value ?? 0, units);
-      if (summary.count === 0) {
-        const earlier = last_before
-          ? `; the last one before it was ${last_before.value}, at ${ui.time(last_before.time)}`
-          : "";
-        return ui.section(name, `No values in this window${earlier}.`);
-      }
-      if (!summary.peak_at)
-        return ui.section(name, ui.table(points, { Time: (p) => ui.time(p.time), Value: (p) => p.value }));
-      return ui.section(
-        name,
-        `${ui.paint("cyan", sparkline(points.map((point) => point.max ?? Number(point.value))))}\n` +
-          `min ${show(summary.min)}  avg ${show(summary.avg)}  max ${show(summary.max)} at ${ui.time(summary.peak_at)}  ` +
-          ui.paint("dim", `${summary.count} values from ${source}`),
-      );
-    }),
-  ],
+  view: viewHistory,
 });
