@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { isRecord } from "../core/collections.ts";
+import { chunks, isRecord } from "../core/collections.ts";
 import type { Endpoint } from "../core/endpoint.ts";
 import { Failure } from "../core/errors.ts";
 import { MINUTE } from "../domain/calendar.ts";
@@ -151,6 +151,9 @@ export class Connection {
   }
 
   async #exchange(calls: Call[], dialect: Dialect, signal: AbortSignal): Promise<Outcome[]> {
+    const batches = chunks(calls, largestBatch(dialect.release));
+    if (batches.length > 1)
+      return (await Promise.all(batches.map((batch) => this.#exchange(batch, dialect, signal)))).flat();
     const send = async (batch: Call[]): Promise<Outcome[]> =>
       batch.length > 0 ? (await this.#post(batch, dialect, { retry: true, signal })).outcomes : [];
     if (dialect.inHeader) {

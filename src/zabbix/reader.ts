@@ -1,11 +1,10 @@
-import { chunks, isRecord } from "../core/collections.ts";
+import { isRecord } from "../core/collections.ts";
 import { Failure } from "../core/errors.ts";
 import type { Call, Connection, Outcome, Server } from "./connection.ts";
 import { type Query, type Row, SELECTED } from "./rows.ts";
 import { type Feature, featureMissing, hasFeature } from "./versions.ts";
 
 const READ_METHOD = /^([a-z]+\.get|sla\.getsli|apiinfo\.version)$/;
-const MAX_BATCH = 200;
 const MAX_REMEMBERED = 5000;
 
 export interface CallOptions {
@@ -132,7 +131,7 @@ export class Reader {
   #flush(): void {
     const lanes = Map.groupBy(this.#waiting.values(), ({ lane }) => lane);
     this.#waiting = new Map();
-    for (const batch of [...lanes.values()].flatMap((lane) => chunks(lane, MAX_BATCH))) {
+    for (const batch of lanes.values()) {
       const calls = batch.map(({ call }) => call);
       this.#connection
         .read(calls, this.#signal)

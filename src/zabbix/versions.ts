@@ -17,6 +17,12 @@ export const LAST_WITH_BODY_AUTH: Release = 700;
 export const usesHeader = (release: Release, avoidsHeader: boolean): boolean =>
   release > LAST_WITH_BODY_AUTH || (release === LAST_WITH_BODY_AUTH && !avoidsHeader);
 
+/**
+ * Under PHP 8, 6.0 logs a warning for each further call of a batch. About twenty of them overflow nginx's default
+ * FastCGI buffer, and the request ends in a 502.
+ */
+export const largestBatch = (release: Release): number => (release < 700 ? 15 : 200);
+
 const FEATURES = {
   "manual suppression": 602,
   "cause and symptom problems": 604,

@@ -95,6 +95,14 @@ eachLab("judgement", {}, (lab) => {
     expect(values.find(({ key }) => key === "trapped").raw_value).toBe("7");
   });
 
+  test("a page of items that each need a query of their own is read whole", async () => {
+    await lab.createHost({
+      host: "empty",
+      items: Array.from({ length: 60 }, (_, index) => ({ key: `unsent.${index}` })),
+    });
+    expect((await cli("metrics latest empty")).meta).toMatchObject({ returned: 50, total: 60, partial: false });
+  });
+
   test("the number of requests does not grow with the number of items", async () => {
     await using proxy = await startProxy(lab);
     await using server = await product({ url: proxy.url, token: lab.token }).mcp();

@@ -65,6 +65,13 @@ eachLab("resolve", {}, (lab) => {
       problem_tags: [{ tag: "unit", value: "fan" }],
     });
     await lab.rpc("trigger.update", { triggerid: twin.triggers["Fan failed"], tags: [{ tag: "unit", value: "fan" }] });
+    const operations = [{ operationtype: 0, opmessage: { default_msg: 1 }, opmessage_usr: [{ userid: "1" }] }];
+    await lab.create("action", {
+      name: "Services raise events only for an action",
+      eventsource: 4,
+      esc_period: "1h",
+      operations,
+    });
     // The server reads services once a minute, and at its start.
     await lab.restartServer();
     await lab.send([
