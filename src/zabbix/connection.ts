@@ -7,7 +7,16 @@ import { formatDuration } from "../domain/time.ts";
 import { apiFailure, headerConflict, headerDropped } from "./api-failures.ts";
 import { type HttpReply, post } from "./http.ts";
 import { cancelled } from "./http-failures.ts";
-import { LAST_WITH_BODY_AUTH, NEWEST, paramsFor, type Release, releaseOf, resultFrom, usesHeader } from "./versions.ts";
+import {
+  LAST_WITH_BODY_AUTH,
+  largestBatch,
+  NEWEST,
+  paramsFor,
+  type Release,
+  releaseOf,
+  resultFrom,
+  usesHeader,
+} from "./versions.ts";
 
 export const MAX_IN_FLIGHT = 8;
 const RETRY_DELAYS_MS = [100, 500];
