@@ -1,5 +1,40 @@
+import { invalid } from "../../core/errors.ts";
+import { flag, optional, text } from "../../core/params.ts";
+import { change } from "../../execute/change.ts";
+import type { PresentedPlan } from "../../gate/plan.ts";
+import { planView } from "../../ops/changes/plan-view.ts";
+import { type Change, isChange } from "../../ops/define.ts";
 import { operations } from "../../ops/index.ts";
-import type { Command } from "../command.ts";
+import type { Command, Local } from "../command.ts";
+import { auditList } from "./audit.ts";
+import { approve, plansList, plansShow, reject } from "./plans.ts";
 
-export const operationCommands: Command[] = operations;
-export const planCommands: Command[] = [];
+/** `--apply` and `--confirm` are added here, so that no tool's schema can hold them. */
+const changeCommand = (operation: Change): Local => ({
+  ...operation,
+  kind: "local",
+  input: {
+    ...operation.input,
+    apply: flag("Carry the change out; without it, only a plan is made"),
+    confirm: optional(text("The plan's target, named back, for a change that needs a person")),
+  },
+  async run({ apply, confirm, ...input }, { call }) {
+    if ("writes" in operation && !(await operation.writes(input)))
+      return call.read((context) => operation.run(input, context));
+    if (confirm !== undefined && !apply)
+      throw invalid("--confirm does nothing without --apply", "add --apply, or leave both out to see the plan");
+    return change(
+      operation,
+      input,
+      call,
+      apply ? { by: "cli-apply", confirm: confirm as string | undefined } : undefined,
+    );
+  },
+  view: (data, ui) =>
+    "plan_id" in (data as object) ? planView(data as PresentedPlan, ui) : (operation.view?.(data, ui) ?? []),
+});
+
+export const operationCommands: Command[] = operations.map((operation) =>
+  isChange(operation) ? changeCommand(operation) : operation,
+);
+export const planCommands: Command[] = [plansList, plansShow, approve, reject, auditList];

@@ -1,0 +1,77 @@
+import { invalid } from "../core/errors.ts";
+import { MINUTE } from "./calendar.ts";
+import { pick } from "./change.ts";
+import type { TimePeriod } from "./periods.ts";
+import { parseDuration, parseInstant, rfc3339, type Window } from "./time.ts";
+
+export const ONCE = "0";
+const SHORTEST_PERIOD = 5 * MINUTE;
+/** Zabbix keeps these times in 32 bits. */
+const LAST_TIME = 2 ** 31 - 1;
+
+export const floorMinute = (time: number): number => Math.floor(time / MINUTE) * MINUTE;
+
+/** Zabbix rounds every time down to the minute, which would end a window early. */
+export function ceilEnd(time: number): number {
+  if (time > LAST_TIME - MINUTE) throw invalid("Zabbix cannot hold a time after January 2038", "choose an earlier end");
+  return Math.ceil(time / MINUTE) * MINUTE;
+}
+
+/** A bare number is seconds to the parser, and minutes or hours to whoever typed it. */
+export function parseLength(name: string, text: string): number {
+  if (/^\d{1,2}$/.test(text)) throw invalid(`'${name}' needs a unit`, `write ${text}m or ${text}h`);
+  return parseDuration(text);
+}
+
+export interface WindowInput {
+  for?: string;
+  until?: string;
+  start_in?: string;
+  start_at?: string;
+}
+
+/** What was asked for, and the whole minutes that cover it. */
+export function wantedWindow(input: WindowInput, now: number, zone: string): Window & { length: number } {
+  if ((input.for === undefined) === (input.until === undefined))
+    throw invalid("give the window's length with 'for', or its end with 'until', and not both", "for example, for 2h");
+  if (input.start_in && input.start_at)
+    throw invalid("'start_in' and 'start_at' both set the start", "give only one of them");
+  const delay = input.start_in && !/^0[smh]?$/.test(input.start_in) ? parseLength("start_in", input.start_in) : 0;
+  const start = input.start_at ? parseInstant(input.start_at, floorMinute(now), zone, "future") : now + delay;
+  const end = input.for
+    ? start + parseLength("for", input.for)
+    : parseInstant(input.until as string, start, zone, "future");
+  if (end <= Math.max(start, now)) {
+    throw invalid(
+      `the window would end at ${rfc3339(end)}, which is not after ${start > now ? "its start" : "now"}`,
+      "choose a later end",
+    );
+  }
+  const from = floorMinute(start);
+  return { from, to: ceilEnd(Math.max(end, from + SHORTEST_PERIOD)), length: end - start };
+}
+
+/** On the clock of `zone`, which it names. */
+export function describeTime(time: number | string, zone: string): string {
+  const local = Temporal.Instant.fromEpochMilliseconds(Number(time) * 1000).toZonedDateTimeISO(zone);
+  const clock = local.toPlainDateTime().toString({ smallestUnit: "minute" }).replace("T", " ");
+  return `${clock} ${local.offsetNanoseconds === 0 ? "UTC" : zone}`;
+}
+
+export const oneTimePeriod = ({ from, to }: Window): TimePeriod => ({
+  timeperiod_type: ONCE,
+  start_date: String(from),
+  period: String(to - from),
+});
+
+/** Zabbix returns every field for every type of period, and accepts only those of the period's own type. */
+export function writablePeriod(period: TimePeriod): object {
+  const monthly = Number(period.day) > 0 ? ["day"] : ["every", "dayofweek"];
+  const own: Record<string, string[]> = {
+    0: ["start_date"],
+    2: ["start_time", "every"],
+    3: ["start_time", "every", "dayofweek"],
+    4: ["start_time", "month", ...monthly],
+  };
+  return pick(period, ["timeperiod_type", "period", ...(own[period.timeperiod_type] ?? [])]);
+}
