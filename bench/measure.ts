@@ -61,3 +61,6 @@ export function printTable(title: string, headings: string[], rows: (string | nu
   const lines = [headings, headings.map(() => "---"), ...rows].map((row) => `| ${row.map(cell).join(" | ")} |`);
   console.log(`\n### ${title}\n\n${lines.join("\n")}`);
 }
+
+export const residentMegabytes = (pid: number): number =>
+  Number(Bun.spawnSync(["ps", "-o", "rss=", "-p", String(pid)]).stdout.toString()) / 1024;

@@ -6,9 +6,10 @@ export const DEFAULT_LIMIT = 50;
 export type SortKey = (string | number)[];
 
 export interface Page {
-  total: number;
+  /** Absent when it would take a second query. */
+  total?: number;
   limit: number;
-  /** One for each row returned, so that a page cut for size can still say where to continue. */
+  /** One for each row returned, so that a page cut for size can still say where to continue, unless empty. */
   keys: SortKey[];
   more: boolean;
   /** The member of `data` that holds the rows, when `data` is not the list itself. */

@@ -13,7 +13,7 @@ export function pageMeta({ keys, total, limit, more }: Page, returned = keys.len
     limit,
     truncated: more || isCut,
     truncated_reason: isCut ? "byte_limit" : more ? "row_limit" : undefined,
-    next_cursor: (more || isCut) && last ? encodeCursor(last) : "",
+    next_cursor: (more || isCut) && last?.length ? encodeCursor(last) : "",
   };
 }
 

@@ -9,7 +9,7 @@ import type { Row } from "./rows.ts";
 const NO_DATA_COLLECTION = "1";
 const ONE_TIME = "0";
 
-const QUERY = {
+export const QUERY = {
   output: ["maintenanceid", "name", "description", "maintenance_type", "active_since", "active_till", "tags_evaltype"],
   selectHosts: ["hostid", "name"],
   selectHostGroups: ["groupid", "name"],
