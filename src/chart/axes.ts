@@ -19,7 +19,7 @@ export interface ValueAxis {
 
 const CLOCK_STEPS = [
   ...[1, MINUTE].flatMap((unit) => [1, 2, 5, 10, 15, 30].map((count) => count * unit)),
-  ...[1, 2, 3, 6, 12, 24, 48].map((count) => count * HOUR),
+  ...[1, 2, 3, 6, 12, 24, 48, 72].map((count) => count * HOUR),
 ];
 const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 const MONTH = 30 * DAY;

@@ -13,5 +13,6 @@ export function drawPng(picture: Picture): Promise<Uint8Array> {
   // The renderer's memory is outside the garbage collector's sight.
   image.free();
   renderer.free();
-  return new Bun.Image(png).png({ palette: true, dither: false, compressionLevel: 9 }).bytes();
+  // A palette more than halves the file. Fewer colours would merge the shades of neighbouring severities.
+  return new Bun.Image(png).png({ palette: true, dither: false }).bytes();
 }

@@ -132,9 +132,11 @@ function problemKey({ problems }: Panel, { left, width }: Box, y: number): strin
 function peakMark({ summary, units }: Panel, place: Place, { left, width }: Box, zone: string): string[] {
   if (!summary || summary.min === summary.max) return [];
   const [cx, cy] = place(summary.peakAt, summary.max);
-  const label = `peak ${shortValue(summary.max, units)} ${summary.isPeakExact ? "at" : "around"} ${wallText(summary.peakAt, zone).slice(0, 16)}`;
+  const when = `${summary.isPeakExact ? "at" : "around"} ${wallText(summary.peakAt, zone).slice(0, 16)}`;
+  const full = `peak ${shortValue(summary.max, units)} ${when}`;
+  const label = widthOf(full) < Math.max(cx - left, left + width - cx) ? full : `peak ${when}`;
   const [shift, anchor] = cx > left + width / 2 ? [-8, "end"] : [8, "start"];
-  const words = text(label, cx + shift, cy - 6, { fill: INK, anchor, room: width / 2 + 60 });
+  const words = text(label, cx + shift, cy - 6, { fill: INK, anchor });
   return [
     element("circle", { cx, cy, r: 3.5, fill: "white", stroke: INK, "stroke-width": 1.5 }),
     element("g", { stroke: "white", "stroke-width": 3, "paint-order": "stroke" }, words),

@@ -6,7 +6,7 @@ import { across, columnsOf, type Plot } from "./plot.ts";
 const ROWS = 8;
 const VALUE_STEPS = 4;
 const LONGEST_LABEL = 22;
-const TIME_LABEL_ROOM = 11;
+const TIME_LABEL_ROOM = 9;
 const BRAILLE = 0x2800;
 /** The bit of each dot in a braille cell, by column and then from the top. */
 const DOTS = [
@@ -19,21 +19,28 @@ function canvas(plot: Plot, height: (value: number) => number, width: number, ro
   const cells = Array.from({ length: rows }, () => new Array<number>(width).fill(0));
   // The ends of the axis are at the middle of the first and last rows, where their labels are.
   const dotOf = (value: number): number => 2 + Math.round((1 - height(value)) * (rows - 1) * 4);
-  const spans = columnsOf(plot, width * 2).map((column) => column && [dotOf(column.max), dotOf(column.min)]);
+  const spans = columnsOf(plot, width * 2).map(
+    (column) => column && { top: dotOf(column.max), bottom: dotOf(column.min) },
+  );
   for (const [x, span] of spans.entries()) {
     if (!span) continue;
-    const [ownTop = 0, ownBottom = 0] = span;
-    let [top, bottom] = [ownTop, ownBottom];
-    for (const [otherTop = 0, otherBottom = 0] of [spans[x - 1] ?? span, spans[x + 1] ?? span]) {
-      top = Math.min(top, Math.ceil((ownTop + otherBottom + 1) / 2));
-      bottom = Math.max(bottom, Math.floor((ownBottom + otherTop) / 2));
+    let { top, bottom } = span;
+    for (const other of [spans[x - 1] ?? span, spans[x + 1] ?? span]) {
+      top = Math.min(top, Math.ceil((span.top + other.bottom + 1) / 2));
+      bottom = Math.max(bottom, Math.floor((span.bottom + other.top) / 2));
     }
     for (let y = top; y <= bottom; y++) {
       const row = cells[y >> 2] as number[];
       row[x >> 1] = (row[x >> 1] ?? 0) | (DOTS[x % 2]?.[y % 4] ?? 0);
     }
   }
-  return cells.map((row) => row.map((bits) => (bits ? String.fromCharCode(BRAILLE + bits) : " ")).join(""));
+  const drawn = cells.map((row) => row.map((bits) => (bits ? String.fromCharCode(BRAILLE + bits) : " ")));
+  // One braille dot on its own is too faint to notice.
+  for (const [x, span] of spans.entries()) {
+    const isAlone = [-2, -1, 1, 2].every((offset) => !spans[x + offset]);
+    if (span && isAlone && span.top === span.bottom) (drawn[span.top >> 2] as string[])[x >> 1] = "•";
+  }
+  return drawn.map((row) => row.join(""));
 }
 
 /** The rule under the chart and the line of times under that, both starting at the value axis. */

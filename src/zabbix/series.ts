@@ -13,7 +13,7 @@ const COARSE_FIRST_CHUNK = 500;
 const TREND_CHUNK = 9000 * HOUR;
 /** Above this many values, trends stand in for history wherever they agree with it. */
 const AFFORDABLE_VALUES = 100_000;
-const MAX_VALUES = 1_000_000;
+const MAX_VALUES = 2_000_000;
 const AUDIT_SLICES = 48;
 const UNSIGNED = "3";
 
@@ -38,6 +38,10 @@ export interface Series {
 export interface SeriesOptions extends CallOptions {
   /** How many points the window will be shown as. History is preferred where trends would give fewer. */
   points?: number;
+  /** How many series are being read together, and so share the limit on values. */
+  among?: number;
+  /** Told how many values history holds, when they need more requests. */
+  onLongRead?(values: number): void;
 }
 
 const hourOf = (clock: number): number => clock - (clock % HOUR);
@@ -62,7 +66,10 @@ export const historyQuery = (item: NumericItem, { from, to }: Window): object =>
 });
 
 const tooMany = (): Error =>
-  invalid(`an item has more than ${MAX_VALUES} values in this window and no trends for them`, "use a shorter window");
+  invalid(
+    `this window holds values that have no trends, and at most ${MAX_VALUES} can be read, shared among the items`,
+    "use a shorter window or fewer items",
+  );
 
 /** How far the average may be too low because Zabbix rounds down the hourly average of an unsigned item; 0 if it hardly matters. */
 export function roundingLoss(item: NumericItem, samples: Sample[]): number {
@@ -135,13 +142,19 @@ async function readTrends(zabbix: Reader, item: NumericItem, window: Window, opt
 }
 
 /** The history of those parts of a window where it holds more than the trends: they are off, or values arrived late. */
-async function readUntrended(zabbix: Reader, item: NumericItem, window: Window, trends: Sample[]): Promise<Sample[]> {
+async function readUntrended(
+  zabbix: Reader,
+  item: NumericItem,
+  window: Window,
+  trends: Sample[],
+  most: number,
+): Promise<Sample[]> {
   const slices = split(window, Math.ceil((window.to - window.from + 1) / AUDIT_SLICES / HOUR) * HOUR);
   const counted = await Promise.all(
     slices.map(async (slice) => ({ slice, count: await zabbix.count("history", historyQuery(item, slice)) })),
   );
   const lacking = counted.filter(({ slice, count }) => count > total(trends.filter((t) => isWithin(t.clock, slice))));
-  if (total(lacking) > MAX_VALUES) throw tooMany();
+  if (total(lacking) > most) throw tooMany();
   // Neighbours are read as one, so that an item without trends takes few requests.
   const parts: Window[] = [];
   for (const { slice } of lacking) {
@@ -175,7 +188,7 @@ export async function readSeries(
   zabbix: Reader,
   item: NumericItem,
   window: Window,
-  { points = 0, ...options }: SeriesOptions = {},
+  { points = 0, among = 1, onLongRead, ...options }: SeriesOptions = {},
 ): Promise<Series> {
   const count = (part: Window): Promise<number> => zabbix.count("history", historyQuery(item, part), options);
   const isFine = window.to - window.from <= Math.max(points, ALWAYS_FINE_HOURS) * HOUR;
@@ -197,6 +210,7 @@ export async function readSeries(
   const merged = (...parts: Sample[][]): Series => merge(parts.flat(), wholeHours, cutHours);
 
   if (head.resume === undefined) return merged(head.values);
+  onLongRead?.(stored);
   const needsValues = isFine || roundingLoss(item, wholeHours) > 0;
   if (needsValues && stored <= AFFORDABLE_VALUES)
     return merged(head.values, await readBulk(zabbix, item, { ...window, from: head.resume }));
@@ -206,5 +220,5 @@ export async function readSeries(
   const after = tail ?? (await readHistory(zabbix, item, recent, options));
   const trended = total(wholeHours.filter(({ clock }) => isWithin(clock, middle)));
   const agrees = middle.from > middle.to || before.length + trended + after.length === stored;
-  return merged(before, agrees ? [] : await readUntrended(zabbix, item, middle, wholeHours), after);
+  return merged(before, agrees ? [] : await readUntrended(zabbix, item, middle, wholeHours, MAX_VALUES / among), after);
 }

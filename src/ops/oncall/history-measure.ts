@@ -20,6 +20,7 @@ import {
 const SHORTEST_GAP = 1 / 500;
 const LISTED_GAPS = 5;
 const TEXTS_SHARING_A_REQUEST = 50;
+export const BINARY = "5";
 const NO_NUMBERS = { min: null, max: null, avg: null };
 
 export interface Period {
@@ -143,13 +144,15 @@ export async function measureText(
   item: NumericItem,
   { window, limit, lane }: Request,
 ): Promise<Measurement> {
+  // A binary value is a picture or a file, of up to 16 MB.
+  const output = item.value_type === BINARY ? ["clock", "ns"] : ["clock", "ns", "value"];
   const query = { ...historyQuery(item, window), sortfield: "clock" };
   const [count, [oldest], newest] = await Promise.all([
     zabbix.count("history", historyQuery(item, window), { lane }),
     zabbix.get("history", { output: ["clock"], ...query, limit: 1 }, { lane }),
-    zabbix.get(
+    zabbix.list<{ clock: string; ns: string; value?: string }>(
       "history",
-      { output: ["clock", "ns", "value"], ...query, sortorder: "DESC", limit },
+      { output, ...query, sortorder: "DESC", limit },
       // A text can be 64 KB long.
       { lane: limit > TEXTS_SHARING_A_REQUEST ? `text ${item.itemid}` : lane },
     ),
@@ -161,7 +164,7 @@ export async function measureText(
       source: count > 0 ? "history" : "none",
       covers: oldest && newest[0] && { from: rfc3339(oldest.clock), to: rfc3339(newest[0].clock) },
       summary: { ...NO_NUMBERS, count },
-      points: newest.map(({ clock, value }) => ({ time: rfc3339(clock), value })),
+      points: newest.map(({ clock, value = "(binary)" }) => ({ time: rfc3339(clock), value })),
     },
     cautions: count > newest.length ? [`these are the newest ${newest.length} of ${count} values; ${older}`] : [],
   };

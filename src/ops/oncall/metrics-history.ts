@@ -4,7 +4,7 @@ import { abridge } from "../../core/collections.ts";
 import { Failure } from "../../core/errors.ts";
 import { flag, host, optional, text, whole, window } from "../../core/params.ts";
 import { MINUTE } from "../../domain/calendar.ts";
-import { resolveWindow, rfc3339, type Window } from "../../domain/time.ts";
+import { resolveWindow, rfc3339, type Window, zabbixSeconds } from "../../domain/time.ts";
 import { formatUnits } from "../../domain/values.ts";
 import { type Context, scheduleZone, zabbixNow } from "../../zabbix/context.ts";
 import { isNumeric, itemLabel, itemSearch, storedReading } from "../../zabbix/items.ts";
@@ -13,7 +13,7 @@ import { loadMacros } from "../../zabbix/macros.ts";
 import type { Row } from "../../zabbix/rows.ts";
 import { defineRead } from "../define.ts";
 import { hostTitle } from "../views.ts";
-import { type Measurement, measureNumbers, measureText, type Request } from "./history-measure.ts";
+import { BINARY, type Measurement, measureNumbers, measureText, type Request } from "./history-measure.ts";
 import { type History, viewHistory } from "./history-view.ts";
 
 const DEFAULT_ITEMS = 5;
@@ -22,7 +22,7 @@ const DEFAULT_POINTS = 30;
 const POINTS_IN_ALL = 240;
 const MAX_POINTS = 500;
 const ITEMS_PER_REQUEST = 5;
-const ITEM_QUERY = { output: ["itemid", "name", "key_", "units", "value_type", "status"] } as const;
+const ITEM_QUERY = { output: ["itemid", "name", "key_", "units", "value_type", "status", "history"] } as const;
 
 type Item = Row<typeof ITEM_QUERY>;
 type Found = Measurement & { item: Item; before?: { time: string; value: string } | null };
@@ -57,6 +57,9 @@ async function valueBefore({ zabbix }: Context, item: Item, clock: number): Prom
 async function measure(context: Context, item: Item, request: Request): Promise<Found> {
   const found = await (isNumeric(item) ? measureNumbers : measureText)(context, item, request);
   if (found.measured.summary.count > 0) return { item, ...found };
+  if (item.status !== "0") found.cautions.push("the item is disabled");
+  if (zabbixSeconds(item.history) === 0) found.cautions.push("the item is set to keep no history");
+  if (item.value_type === BINARY) return { item, ...found };
   const before = await context.optional("an earlier value", valueBefore(context, item, request.window.from));
   return { item, ...found, before };
 }
@@ -113,7 +116,8 @@ export const metricsHistory = defineRead({
         const limit = input.limit ?? ((isNumeric(item) && drawn) || share);
         const points = Math.max(limit, input.chart ? PICTURE_POINTS : 0);
         const lane = index < ITEMS_PER_REQUEST ? undefined : `items ${Math.floor(index / ITEMS_PER_REQUEST)}`;
-        return measure(context, item, { window: span, limit, points, lane });
+        const onLongRead = (values: number): void => context.progress(`Reading a history of ${values} values`);
+        return measure(context, item, { window: span, limit, points, lane, among: items.length, onLongRead });
       }),
     ]);
     const found = all.map((one) => ({ ...one, ...itemLabel(one.item, macros ?? undefined), units: one.item.units }));
