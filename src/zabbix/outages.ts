@@ -1,11 +1,13 @@
-import { chunks, plural } from "../core/collections.ts";
+import { chunks, plural, unique } from "../core/collections.ts";
 import { invalid } from "../core/errors.ts";
+import { DAY } from "../domain/calendar.ts";
 import { type Severity, severityName } from "../domain/severity.ts";
-import type { Window } from "../domain/time.ts";
+import { formatDuration, type Window, zabbixSeconds } from "../domain/time.ts";
+import { rowsById } from "./bulk.ts";
 import { allEvents } from "./chunks.ts";
 import type { Context } from "./context.ts";
 import { recoveryClocks } from "./events.ts";
-import type { Scope } from "./lookups.ts";
+import { HOST_NAMES, type HostRef, type Scope } from "./lookups.ts";
 
 const MAX_PROBLEMS = 200_000;
 const IDS_PER_CALL = 10_000;
@@ -95,4 +97,28 @@ export async function problemPeriods(context: Context, query: PeriodQuery, windo
       return { eventid, objectid, name, severity: severityName(severity), from, to: end && Math.max(from, end) };
     })
     .sort((a, b) => a.from - b.from || Number(a.eventid) - Number(b.eventid));
+}
+
+/** The hosts of some problems' triggers, by trigger id. */
+export async function hostsByTrigger(
+  context: Context,
+  problems: { objectid: string }[],
+): Promise<Map<string, HostRef[]>> {
+  const triggerids = unique(problems.map(({ objectid }) => objectid));
+  const triggers = await rowsById(context, "trigger", triggerids, { output: ["triggerid"], selectHosts: HOST_NAMES });
+  return new Map(triggers.map(({ triggerid, hosts }) => [triggerid, hosts]));
+}
+
+/** Warns if the housekeeper may already have deleted some of a window's events. */
+export async function warnOfRetention(context: Context, window: Window): Promise<void> {
+  // Events are kept for at least a day.
+  if (window.from >= context.now - DAY) return;
+  const settings = (await context.optional(
+    "how long events are kept",
+    context.zabbix.call("housekeeping.get", { output: ["hk_events_mode", "hk_events_trigger"] }),
+  )) as Record<string, string> | null;
+  const kept = settings?.hk_events_mode === "1" && zabbixSeconds(settings.hk_events_trigger ?? "");
+  if (kept && window.from < context.now - kept) {
+    context.incomplete(`Zabbix keeps resolved problems for ${formatDuration(kept)}, so earlier ones are missing.`);
+  }
 }

@@ -1,0 +1,145 @@
+import { abridge, indexBy, plural, unique } from "../../core/collections.ts";
+import { Failure, invalid } from "../../core/errors.ts";
+import { paginate } from "../../core/paging.ts";
+import { choice, flag, group, optional, paging, text } from "../../core/params.ts";
+import { rfc3339, zabbixSeconds } from "../../domain/time.ts";
+import { formatUnits } from "../../domain/values.ts";
+import { allRows, rowsById } from "../../zabbix/bulk.ts";
+import type { Context } from "../../zabbix/context.ts";
+import { isNumeric, itemLabel, itemSearch } from "../../zabbix/items.ts";
+import { findScope, HOST_NAMES } from "../../zabbix/lookups.ts";
+import { defineRead } from "../define.ts";
+import { type Figures, ITEM_QUERY, type Item, RANKINGS, tidy, warnOfUnranked } from "./rankings.ts";
+import { boundedWindow } from "./scope.ts";
+import { duration, warnOfLimitedSight } from "./wording.ts";
+
+const MAX_ITEMS = 50_000;
+const NO_UNITS = "none";
+
+const unitsOf = ({ units }: Item): string => units.replace(/^!/, "") || NO_UNITS;
+
+/** An exact name or key stands alone. Of several units, the one asked for or else the commonest is ranked. */
+async function chooseItems(
+  context: Context,
+  input: { search: string; group?: string; units?: string },
+): Promise<Item[]> {
+  const { search } = input;
+  const where = { ...(await findScope(context, input)), monitored: true, ...itemSearch(search) };
+  const matching = await allRows(context, "item", where, { ...ITEM_QUERY, webitems: true });
+  const numeric = matching.filter(isNumeric);
+  if (numeric.length === 0) {
+    throw new Failure("NOT_FOUND", `no ${matching.length > 0 ? "numeric" : "monitored"} item matches '${search}'`, {
+      suggestion: (suggest) => `${suggest("metrics.latest", { host: "HOST" })} shows one host's item names and keys`,
+    });
+  }
+  const exact = numeric.filter(({ name, key_ }) => key_ === search || name.toLowerCase() === search.toLowerCase());
+  const byUnits = [...Map.groupBy(exact.length > 0 ? exact : numeric, unitsOf)].sort(
+    (a, b) => b[1].length - a[1].length || (a[0] < b[0] ? -1 : 1),
+  );
+  const [units, items] = byUnits.find(([own]) => own === (input.units ?? own)) ?? [];
+  const others = byUnits.filter(([own]) => own !== units).map(([own, { length }]) => `${length} in ${own}`);
+  if (!items) throw invalid(`no matching item has the units '${input.units}'`, `there are ${abridge(others, 8)}`);
+  if (items.length > MAX_ITEMS) {
+    throw invalid(
+      `${items.length} items match, and the most that can be ranked is ${MAX_ITEMS}`,
+      "name a group, or search for an exact item name or key",
+    );
+  }
+  if (others.length > 0 && input.units === undefined) {
+    context.warn(`Ranked the items in ${units}. Others match too (${abridge(others, 5)}); units chooses among them.`);
+  }
+  if (exact.length > 0 && exact.length < numeric.length) {
+    const rest = plural(numeric.length - exact.length, "other item");
+    context.warn(`Ranked the exact matches only; '*${search}*' takes in ${rest}.`);
+  }
+  return items;
+}
+
+/** A bound on the value, with Zabbix's suffixes; or, as a duration, on the time that a forecast leaves. */
+function parseBound(bound: string, units: string, isForecast: boolean): (figures: Figures) => number {
+  const seconds = /[smhdw]$/.test(bound) ? zabbixSeconds(bound) : undefined;
+  if (seconds !== undefined)
+    return ({ value, seconds_to_full = 0 }) => (isForecast ? seconds_to_full : value) - seconds;
+  const [, amount, prefix] = /^(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?) ?(?:([KMGT])B?|%)?$/.exec(bound) ?? [];
+  if (amount === undefined) throw invalid(`'${bound}' is not a number`, "write a bound such as 90, 1.5G or 7d");
+  const limit = Number(amount) * (/^(B|Bps)$/.test(units) ? 1024 : 1000) ** (prefix ? "KMGT".indexOf(prefix) + 1 : 0);
+  return ({ value }) => value - limit;
+}
+
+export const metricsTop = defineRead({
+  name: "metrics.top",
+  tool: "zabbix_metrics_top",
+  summary: "Rank one metric across hosts, or forecast when it is full",
+  input: {
+    search: text("Item name or key"),
+    group,
+    by: optional(choice("Default last", Object.keys(RANKINGS) as (keyof typeof RANKINGS)[])),
+    last: optional(text("Window (1h; time-to-full 7d)")),
+    above: optional(text("Such as 90 or 2G")),
+    below: optional(text("For time-to-full also 7d")),
+    ascending: flag("Lowest first"),
+    units: optional(text("If the items' differ")),
+    ...paging,
+  },
+  positional: ["search"],
+  examples: {
+    "The busiest CPUs today": { search: "CPU utilization", by: "avg", last: "24h", limit: 10 },
+    "Disks that fill within a month": { search: "vfs.fs.*pused]", by: "time-to-full", below: "30d" },
+  },
+  async run(input, context) {
+    const by = input.by ?? "last";
+    const isForecast = by === "time-to-full";
+    const span = boundedWindow(input, RANKINGS[by].defaultLast, context);
+    const items = await chooseItems(context, input);
+    const { units } = items[0] as Item;
+    const [overAbove, overBelow] = [input.above, input.below].map((bound) =>
+      bound === undefined ? undefined : parseBound(bound, units, isForecast),
+    );
+    const [verdicts] = await Promise.all([RANKINGS[by].rank(context, items, span), warnOfLimitedSight(context)]);
+    warnOfUnranked(context, verdicts);
+
+    const ranked = verdicts
+      .filter((verdict) => "figures" in verdict)
+      .filter(({ figures }) => (overAbove?.(figures) ?? 1) > 0 && (overBelow?.(figures) ?? -1) < 0);
+    // The soonest to fill always comes first, and that is also the ascending order.
+    const { rows, page } = paginate(ranked, input, ({ item, figures }) => [
+      figures.seconds_to_full ?? (input.ascending ? figures.value : -figures.value),
+      Number(item.itemid),
+    ]);
+    const hostids = unique(rows.map(({ item }) => item.hostid));
+    const hosts = indexBy(await rowsById(context, "host", hostids, { output: HOST_NAMES }), "hostid");
+    const data = rows.map(({ item, figures }) => ({
+      host: hosts.get(item.hostid)?.host ?? null,
+      ...itemLabel(item),
+      ...figures,
+      value: by === "last" || by === "max" ? figures.value : tidy(figures.value),
+      units: item.units || undefined,
+    }));
+    return { data, page, window: { from: rfc3339(span.from), to: rfc3339(span.to) } };
+  },
+  view(rows, ui) {
+    const show = (value: number | undefined, units = ""): string =>
+      value === undefined ? "" : formatUnits(value, units);
+    const signed = (value: number | undefined, units?: string): string =>
+      (value && value > 0 ? "+" : "") + show(value, units);
+    const fitText = ({ quality, r2, basis, cleanups }: NonNullable<Figures["fit"]>): string =>
+      [`${quality} (R² ${r2})`, basis !== "window" && basis, cleanups && plural(cleanups, "clean-up")]
+        .filter(Boolean)
+        .join(", ");
+    return [
+      ui.table(rows, {
+        Host: (row) => row.host,
+        Item: (row) => row.name,
+        Value: (row) => row.current === undefined && ui.paint("bold", show(row.value, row.units)),
+        Age: (row) => row.timestamp && ui.paint("dim", ui.age(row.timestamp)),
+        Change: (row) => row.current !== undefined && ui.paint("bold", signed(row.value, row.units)),
+        Before: (row) => show(row.previous, row.units),
+        Now: (row) => show(row.current, row.units),
+        Relative: (row) => signed(row.change_percent, "%"),
+        "Full in": ({ seconds_to_full: seconds }) => (seconds === 0 ? ui.paint("red", "now") : duration(seconds)),
+        "Per day": (row) => signed(row.per_day, row.units),
+        Fit: (row) => row.fit && ui.paint("dim", fitText(row.fit)),
+      }) || "No items to rank.",
+    ];
+  },
+});

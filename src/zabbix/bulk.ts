@@ -1,0 +1,72 @@
+// Reads whose size follows the estate's, split so that no request comes near the frontend's 128 MB.
+import pLimit from "p-limit";
+import { chunks } from "../core/collections.ts";
+import { invalid } from "../core/errors.ts";
+import type { Context } from "./context.ts";
+import type { Query, Row } from "./rows.ts";
+
+const ROWS_PER_CALL = 5000;
+const MAX_ROWS = 100_000;
+/** Leaves the frontend some of its PHP workers for people. */
+const PARALLEL_CHUNKS = 4;
+
+/** Runs `work` on each chunk, a few at a time, and gives each a lane of its own unless there is only one. */
+export async function inChunks<Item, Value>(
+  context: Context,
+  what: string,
+  items: readonly Item[],
+  size: number,
+  work: (chunk: Item[], lane: string | undefined) => Promise<Value[]>,
+): Promise<Value[]> {
+  if (items.length <= size) return items.length > 0 ? work([...items], undefined) : [];
+  const limit = pLimit(PARALLEL_CHUNKS);
+  let done = 0;
+  try {
+    const parts = await limit.map(chunks(items, size), async (chunk, index) => {
+      const values = await work(chunk, `${what} ${index}`);
+      done += chunk.length;
+      context.progress(`Reading ${what}`, done, items.length);
+      return values;
+    });
+    return parts.flat();
+  } finally {
+    limit.clearQueue();
+  }
+}
+
+type Listable = "host" | "item" | "trigger" | "triggerprototype";
+
+const idField = (object: Listable): string => `${object.replace("prototype", "")}id`;
+
+export const rowsById = <const Q extends Query>(
+  context: Context,
+  object: Listable,
+  ids: readonly string[],
+  query: Q,
+  size = ROWS_PER_CALL,
+): Promise<Row<Q>[]> =>
+  inChunks(context, `${object}s`, ids, size, (chunk, lane) =>
+    context.zabbix.get<Q>(object, { ...query, [`${idField(object)}s`]: chunk }, { lane }),
+  );
+
+/** Every row that matches `where`. These methods cannot page, so a long list is read by its ids. */
+export async function allRows<const Q extends Query>(
+  context: Context,
+  object: Listable,
+  where: object,
+  query: Q,
+  lane?: string,
+): Promise<Row<Q>[]> {
+  const { zabbix } = context;
+  const first = await zabbix.get<Q>(object, { ...query, ...where, limit: ROWS_PER_CALL }, { lane });
+  if (first.length < ROWS_PER_CALL) return first;
+
+  const field = idField(object);
+  const idOf = (row: object): string => (row as Record<string, string>)[field] as string;
+  const all = await zabbix.get(object, { output: [field], ...where, limit: MAX_ROWS + 1 }, { lane });
+  if (all.length > MAX_ROWS) {
+    throw invalid(`more than ${MAX_ROWS} ${object}s match, which is the most that can be read`, "name a group");
+  }
+  const missing = new Set(all.map(idOf)).difference(new Set(first.map(idOf)));
+  return first.concat(await rowsById(context, object, [...missing], query));
+}

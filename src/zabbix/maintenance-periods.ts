@@ -1,0 +1,28 @@
+import { occurrences } from "../domain/periods.ts";
+import type { Window } from "../domain/time.ts";
+import { type Context, scheduleZone } from "./context.ts";
+import { covers, type Maintenance, maintenanceRow, readMaintenances } from "./maintenance.ts";
+
+export interface GroupedHost {
+  hostid: string;
+  hostgroups: { name: string }[];
+}
+
+export interface MaintenancePeriods {
+  maintenance: Maintenance;
+  /** Whole, not cut to the window; none if it was not in effect then. */
+  periods: Window[];
+  covers(host: GroupedHost): boolean;
+}
+
+/** When each maintenance was in effect during a window. Zabbix keeps no record, so this follows today's definitions. */
+export async function maintenancePeriods(context: Context, window: Window): Promise<MaintenancePeriods[]> {
+  return (await readMaintenances(context)).map((maintenance) => {
+    const periods = occurrences(maintenance, window, scheduleZone(context));
+    // For its warning about the zone of recurring windows.
+    if (periods.length > 0) maintenanceRow(context, maintenance);
+    const named = new Set(maintenance.hosts.map(({ hostid }) => hostid));
+    const byGroup = { ...maintenance, hosts: [] };
+    return { maintenance, periods, covers: (host) => named.has(host.hostid) || covers(byGroup, host) };
+  });
+}
