@@ -2,6 +2,7 @@ import { findToken } from "../config/credentials.ts";
 import { loadEndpoint } from "../config/endpoint.ts";
 import type { Env } from "../config/environment.ts";
 import { loadProfile, type Profile } from "../config/profile.ts";
+import { maskCall } from "../domain/masking.ts";
 import { cleanText } from "../domain/untrusted.ts";
 import { Connection, type Trace } from "../zabbix/connection.ts";
 
@@ -60,7 +61,8 @@ export class Runtime {
       debug &&
       ((calls, outcome) => {
         debug(cleanText(`POST ${endpoint.url}: ${outcome}`, this.secrets));
-        for (const { method, params } of calls) debug(cleanText(`  ${method} ${JSON.stringify(params)}`, this.secrets));
+        for (const { method, params } of calls)
+          debug(cleanText(`  ${method} ${JSON.stringify(maskCall(method, params))}`, this.secrets));
       });
     return new Connection(endpoint, trace);
   }

@@ -7,7 +7,7 @@ import { startProxy } from "../support/proxy.ts";
 
 const CLIENTS = 50;
 
-// Each call costs the real Zabbix about 15 ms of CPU, so `bun run bench --load` makes the long run.
+// Each call costs the real Zabbix about 15 ms of CPU, so `bun run bench load` makes the long run.
 eachLab("load", { versions: ["7.0"] }, (lab) => {
   test("concurrent HTTP clients each get their own answers, and Zabbix a bounded number of requests", async () => {
     const groups = [{ groupid: await lab.groupId("Load") }];
