@@ -88,6 +88,7 @@ export function createUi({ env, columns }: System, output: Output, command: Sugg
       return lines.map((line) => marker + wrap(line, width - hang).join(`\n${" ".repeat(hang)}`)).join("\n");
     },
     paint: styled,
+    link: (text, url) => (hasColour ? `\x1b]8;;${url}\x07${text}\x1b]8;;\x07` : text),
     severity: (name) => styled(SEVERITY_STYLES[name] ?? "dim", name.replace("_", " ")),
     age: (time) => formatDuration(Math.round(Math.abs(Date.now() - Date.parse(time)) / 1000)),
     time: (time) =>

@@ -17,6 +17,8 @@ export interface Ui {
   section(title: string, body: Block): Block;
   bullets(lines: readonly string[], marker?: string): string;
   paint(style: Style, text: string): string;
+  /** Text that opens an address when clicked, where the terminal allows it. */
+  link(text: string, url: string): string;
   severity(name: string): string;
   /** How far an RFC 3339 time is from now, such as `3d 4h`. */
   age(time: string): string;
