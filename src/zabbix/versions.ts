@@ -80,6 +80,12 @@ const DIFFERENCES: Difference[] = [
     params: { selectHostGroupRights: "selectRights" },
     fields: { hostgroup_rights: "rights" },
   },
+  {
+    before: 602,
+    methods: ["template.get"],
+    params: { selectTemplateGroups: "selectGroups" },
+    fields: { templategroups: "groups" },
+  },
   { before: 602, methods: ["hostgroup.get"], params: { with_hosts: "real_hosts" } },
   { before: 602, methods: ["host.get"], absent: { active_available: "0" } },
   { before: 604, methods: ["problem.get", "event.get"], absent: { cause_eventid: "0" } },
