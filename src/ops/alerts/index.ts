@@ -1,3 +1,5 @@
 import type { Operation } from "../define.ts";
+import { alertCoverage } from "./coverage.ts";
+import { alertWhy } from "./why.ts";
 
-export const alerts: Operation[] = [];
+export const alerts: Operation[] = [alertWhy, alertCoverage];

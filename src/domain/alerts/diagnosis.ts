@@ -1,0 +1,184 @@
+// Turns routes that told nobody into reasons, the real cause first.
+import { abridge, unique } from "../../core/collections.ts";
+import { compareKeys, type SortKey } from "../../core/paging.ts";
+import { MINUTE } from "../calendar.ts";
+import { rfc3339 } from "../time.ts";
+import {
+  GATE_ORDER,
+  GATES,
+  type Gate,
+  gatesThatSay,
+  type Incident,
+  type Reason,
+  type ReasonCode,
+  type Rules,
+} from "./model.ts";
+import { doubtfulConditions, type Explained, nearMisses } from "./near-misses.ts";
+import { actionGates, passes, type Route, recipientsOf } from "./routes.ts";
+import { blockWording, doubtWording, quoted, USE_SUPER_ADMIN, type Wording, waitWording } from "./wording.ts";
+
+/** The escalator works in rounds, and rechecks a paused escalation once a minute. */
+const GRACE = 2 * MINUTE;
+const MAX_USERS_NAMED = 20;
+
+/** In the order in which they explain a silence. */
+const STANDINGS = ["overdue", "blocked", "doubtful", "waiting", "blocked later"] as const;
+export type Standing = (typeof STANDINGS)[number];
+/** Of one person's routes, only those that come nearest to sending explain anything. */
+const NEARNESS: Standing[] = ["overdue", "waiting", "doubtful", "blocked", "blocked later"];
+
+export interface Finding {
+  route: Route;
+  standing: Standing;
+  gate?: Gate;
+  /** When a message is still expected. */
+  due?: number;
+}
+
+export function findingOf(route: Route, { now, clock, resolved = now, hypothetical }: Incident): Finding {
+  const { step, gates, firstTry } = route;
+  const isPast = ({ number, at }: Route["step"]): boolean =>
+    at <= Math.min(now, resolved) || (number === 1 && at === clock);
+  const [shut] = gatesThatSay(false, gates);
+  if (shut)
+    return { route, gate: shut, standing: isPast(step) || shut === "suppression" ? "blocked" : "blocked later" };
+  const isWaiting = hypothetical ? step.at > now || step.hold?.certain : step.at > now - GRACE;
+  const [doubt] = gatesThatSay(null, gates);
+  if (doubt && (hypothetical || step.at <= now)) return { route, gate: doubt, standing: "doubtful" };
+  if (!isWaiting) return { route, standing: "overdue" };
+  const [missed] = firstTry && isPast(firstTry.step) ? gatesThatSay(false, firstTry.gates) : [];
+  return missed
+    ? {
+        route: { ...route, ...firstTry, gates: { ...gates, ...firstTry?.gates } },
+        gate: missed,
+        standing: "waiting",
+        due: step.at,
+      }
+    : { route, standing: "waiting", due: step.at };
+}
+
+/** Each person's nearest routes, the real cause first. */
+export function findingsOf(routes: Route[], incident: Incident): Finding[] {
+  const rank = ({ standing, gate, due = 0, route }: Finding): SortKey => [
+    STANDINGS.indexOf(standing),
+    due,
+    gatesThatSay(false, route.gates).length,
+    gate ? -GATE_ORDER.indexOf(gate) : 0,
+  ];
+  const byUser = Map.groupBy(
+    routes.map((route) => findingOf(route, incident)),
+    ({ route }) => route.user.userid,
+  );
+  return [...byUser.values()]
+    .flatMap((own) => {
+      const nearest = NEARNESS.find((standing) => own.some((finding) => finding.standing === standing));
+      // A step that is merely waiting does not excuse an earlier one that was blocked.
+      return own.filter(({ standing }) => standing === nearest || (nearest === "waiting" && standing === "blocked"));
+    })
+    .map((finding) => ({ finding, key: rank(finding) }))
+    .sort((a, b) => compareKeys(a.key, b.key))
+    .map(({ finding }) => finding);
+}
+
+function wordsFor(
+  { route, standing, gate }: Finding,
+  who: string,
+  incident: Incident,
+  rules: Rules,
+): [ReasonCode, ...Wording] {
+  if (standing === "overdue")
+    return [
+      "unexplained",
+      `Zabbix recorded no message to ${who}, although today's configuration would send one`,
+      "Look for a change since then, a deleted maintenance, or a stalled escalator in the server's log.",
+    ];
+  const { hold } = route.step;
+  if (!gate) return [hold?.certain ? GATES[hold.gate] : "escalation_pending", ...waitWording(route, who, incident)];
+  if (standing !== "doubtful") return [GATES[gate], ...blockWording(gate, route, who, incident, rules)];
+  const doubt = doubtWording(gate, route, who, incident, rules);
+  if (doubt) return [GATES[gate], ...doubt];
+  return [
+    "not_visible",
+    `this token cannot see enough of the groups and media of ${who} to follow it`,
+    USE_SUPER_ADMIN,
+  ];
+}
+
+export const namedUsers = (usernames: string[]): { users: string[]; user_count?: number } => ({
+  users: usernames.slice(0, MAX_USERS_NAMED),
+  user_count: usernames.length > MAX_USERS_NAMED ? usernames.length : undefined,
+});
+
+export function matched(actionNames: string[], hypothetical?: boolean): string {
+  const isOne = new Set(actionNames).size === 1;
+  return `${isOne ? "Action" : "Actions"} ${quoted(actionNames)} ${hypothetical ? (isOne ? "matches" : "match") : "matched"}`;
+}
+
+/** One reason for each cause, however many actions and people share it. */
+export function explainFindings(findings: Finding[], incident: Incident, rules: Rules): Explained[] {
+  const causes = Map.groupBy(findings, (finding) =>
+    finding.gate === "conditions" ? finding.route.action.actionid : wordsFor(finding, "", incident, rules).join(),
+  );
+  return [...causes.values()].map((shared) => {
+    const first = shared[0] as Finding;
+    const { action, gates, user } = first.route;
+    const usernames = unique(shared.map(({ route }) => route.user.username)).sort();
+    const [code, cause, fix] = wordsFor(first, abridge(usernames), incident, rules);
+    const lead = matched(
+      shared.map(({ route }) => route.action.name),
+      incident.hypothetical,
+    );
+    const due = Number.isFinite(first.due) && !incident.hypothetical ? rfc3339(first.due as number) : undefined;
+    const reason: Reason = {
+      code,
+      message: `${lead}, but ${cause}.${first.gate && due ? ` A repeat is due at ${due}.` : ""}`,
+      fix,
+      ...(first.gate === "conditions" && { code: GATES.conditions, ...doubtfulConditions(action, incident, rules) }),
+      ...namedUsers(usernames),
+      due,
+      uncertain: first.standing === "doubtful" || (first.standing === "waiting" && passes(gates) === null) || undefined,
+    };
+    return { reason, gates, action, user: user.username };
+  });
+}
+
+/**
+ * Reasons that lie in the actions rather than in their recipients. With `userid`, only actions that address that
+ * person count. `isLastResort` says that nothing else explains the silence.
+ */
+export function explainActions(incident: Incident, rules: Rules, isLastResort: boolean, userid?: string): Explained[] {
+  if (incident.closedByCorrelation) {
+    const message = "A global correlation rule closed this problem as it began, and no action runs for such a problem.";
+    const fix = "Review the rules under Event correlation that close the new event.";
+    return [{ reason: { code: GATES.correlation, message, fix }, gates: { correlation: false } }];
+  }
+  const judged = rules.actions.map((action) => ({ action, gates: actionGates(action, incident, rules) }));
+  const addresses = ({ action }: (typeof judged)[number]): boolean => {
+    const recipients = recipientsOf(action, rules.members);
+    return userid ? recipients.includes(userid) : recipients.length > 0;
+  };
+  const silent = judged.filter((entry) => passes(entry.gates) && !addresses(entry));
+  const stopped = judged.filter((entry) => passes(entry.gates) === false && (!userid || addresses(entry)));
+  const close = nearMisses(stopped, isLastResort && !userid && silent.length === 0, incident, rules);
+  if (!isLastResort || (silent.length === 0 && !userid)) return close;
+
+  const lead =
+    silent.length > 0 &&
+    matched(
+      silent.map(({ action }) => action.name),
+      incident.hypothetical,
+    );
+  const gates = { ...silent[0]?.gates, recipients: false };
+  if (!userid) {
+    const message = `${lead}, but no operation addresses anyone: they run commands, or their user groups are empty.`;
+    const fix = "Add a 'Send message' operation, or add users to its user groups.";
+    return [{ reason: { code: GATES.recipients, message, fix }, gates, action: silent[0]?.action }, ...close];
+  }
+  const who = rules.users.get(userid)?.username;
+  const reason: Reason = {
+    code: "not_a_recipient",
+    message: lead ? `${lead}, but no operation addresses ${who}.` : `No action that addresses ${who} matched.`,
+    fix: `Add ${who}, or one of their user groups, to an operation of an action that matches.`,
+  };
+  return [...close, { reason, gates, action: silent[0]?.action }];
+}

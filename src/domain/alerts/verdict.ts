@@ -1,0 +1,153 @@
+// Joins what Zabbix recorded with what the model reconstructs.
+import { explainActions, explainFindings, type Finding, findingsOf } from "./diagnosis.ts";
+import { type Action, GATE_ORDER, type Gates, gatesThatSay, type Incident, type Reason, type Rules } from "./model.ts";
+import type { Explained } from "./near-misses.ts";
+import { type Attempt, explainAttempts, refusalIn, stepsRun } from "./records.ts";
+import { actionGates, passes, predict, type Route } from "./routes.ts";
+import { USE_SUPER_ADMIN } from "./wording.ts";
+
+export type Verdict = "delivered" | "partly_delivered" | "failed" | "pending" | "not_sent" | "unknown";
+
+export interface Case {
+  /** Null if they could not be read. */
+  attempts: Attempt[] | null;
+  /** Missing if the configuration could not be read, or the problem is not a trigger's. */
+  model?: { incident: Incident; rules: Rules };
+  /** The one person asked about. */
+  userid?: string;
+  /** Whether every attempt that the question is about is visible. */
+  seesAttempts: boolean;
+  seesRules: boolean;
+}
+
+export interface Judgement {
+  verdict: Verdict;
+  reasons: Reason[];
+  /** The gates behind the first reason, or those of a message that arrived. */
+  chain?: Omit<Explained, "reason">;
+  /** The actions that the reasons are about. */
+  actions: Action[];
+  matched?: number;
+}
+
+const isRouteOf = (attempt: Attempt, { action, user, medium }: Route): boolean =>
+  attempt.actionid === action.actionid &&
+  attempt.userid === user.userid &&
+  attempt.mediatypeid === (medium?.mediatypeid ?? "0");
+
+/** A record shows that every gate before its own was open, whatever the configuration says today. */
+function gatesOfRecord(attempt: Attempt, route: Route | undefined): Gates {
+  const stop = refusalIn(attempt.error) ?? "delivery";
+  const open = GATE_ORDER.slice(0, GATE_ORDER.indexOf(stop)).filter((gate) => route?.gates[gate] !== undefined);
+  const outcome = attempt.status === "sent" || (attempt.status === "failed" ? false : null);
+  return { ...Object.fromEntries(open.map((gate) => [gate, true])), [stop]: outcome };
+}
+
+/** Faults further along the first finding's route, which would stop the message even after its fix. */
+function faultsBehind([first]: Finding[]): Finding[] {
+  const later = first?.standing === "blocked" ? gatesThatSay(false, first.route.gates).slice(1) : [];
+  return later.filter((gate) => gate !== "step").map((gate) => ({ ...(first as Finding), gate }));
+}
+
+function reconstruct({ incident: bare, rules }: NonNullable<Case["model"]>, every: Attempt[], userid?: string) {
+  const incident = { ...bare, stepsRun: stepsRun(every) };
+  const routes = [...predict(incident, rules)].filter(({ user }) => !userid || user.userid === userid);
+  const byUser = Map.groupBy(
+    every.filter(({ kind }) => kind === "problem"),
+    (attempt) => attempt.userid,
+  );
+  const isTold = (id: string): boolean => byUser.get(id)?.some(({ status }) => status !== "failed") ?? false;
+  // One person may well ask about the SMS that did not come although the email did.
+  const untraced = routes.filter(
+    (route) =>
+      !byUser.get(route.user.userid)?.some((attempt) => isRouteOf(attempt, route)) &&
+      (userid !== undefined || !isTold(route.user.userid)),
+  );
+  const findings = findingsOf(untraced, incident);
+  const missedSomeone = findings.some(
+    ({ standing, gate, route }) =>
+      ["overdue", "blocked"].includes(standing) &&
+      gate !== "acknowledgement" &&
+      route.gates.conditions &&
+      !isTold(route.user.userid),
+  );
+  const concerned = userid ? [userid] : [...byUser.keys()];
+  const isLastResort = routes.length === 0 && !concerned.some((id) => byUser.has(id));
+  const explained = [
+    ...explainFindings([...findings, ...faultsBehind(findings)], incident, rules),
+    ...(concerned.some(isTold) ? [] : explainActions(incident, rules, isLastResort, userid)),
+  ];
+  const matched = rules.actions.filter((action) => passes(actionGates(action, incident, rules))).length;
+  return {
+    routes,
+    explained,
+    missedSomeone,
+    matched,
+    isWaiting: findings.some(({ standing }) => standing === "waiting"),
+  };
+}
+
+function blindness({ attempts, seesAttempts }: Case): Reason {
+  const hidden =
+    attempts === null
+      ? "This token cannot read Zabbix's record of messages"
+      : seesAttempts
+        ? "This token cannot see every action and recipient"
+        : "This token cannot see other people's messages, nor the actions that address them";
+  const so = seesAttempts
+    ? "the cause may lie in one that is hidden"
+    : "messages may have gone out that it is not shown";
+  return { code: "not_visible", message: `${hidden}, so ${so}.`, fix: USE_SUPER_ADMIN };
+}
+
+const NOT_MODELLED: Reason = {
+  code: "not_modelled",
+  message: "This is not a trigger's problem, so only Zabbix's records are shown, and it recorded no message.",
+  fix: "Check the internal or service actions in Zabbix; the stock ones are disabled.",
+};
+
+export function judge(known: Case): Judgement {
+  const { model, userid, seesAttempts, seesRules } = known;
+  const attempts = (known.attempts ?? []).filter(
+    (attempt) => attempt.kind === "problem" && (!userid || attempt.userid === userid),
+  );
+  const has = (...statuses: Attempt["status"][]): boolean => attempts.some(({ status }) => statuses.includes(status));
+  const modelled = model && reconstruct(model, known.attempts ?? [], userid);
+  const traceOf = (attempt: Attempt): Omit<Explained, "reason"> => ({
+    action: model?.rules.actions.find(({ actionid }) => actionid === attempt.actionid),
+    user: attempt.user,
+    gates: gatesOfRecord(
+      attempt,
+      modelled?.routes.find((route) => isRouteOf(attempt, route)),
+    ),
+  });
+
+  let verdict: Verdict = "not_sent";
+  if (has("sent")) verdict = has("failed", "retrying") || modelled?.missedSomeone ? "partly_delivered" : "delivered";
+  else if (has("queued", "retrying")) verdict = "pending";
+  else if (!seesAttempts) verdict = "unknown";
+  else if (has("failed")) verdict = "failed";
+  else if (modelled?.isWaiting) verdict = "pending";
+
+  const recorded = explainAttempts(attempts).map(({ reason, attempt }) => ({ reason, ...traceOf(attempt) }));
+  // A message that cannot be seen is not a message that is missing.
+  const inferred = (modelled?.explained ?? []).filter(
+    ({ reason, action }) =>
+      (seesAttempts || reason.code !== "unexplained") && (seesRules || (action && reason.code !== "not_visible")),
+  );
+  const explained = [...recorded, ...inferred];
+  const reasons = explained.map(({ reason }) => reason);
+  if (!seesAttempts) reasons.splice(recorded.length, 0, blindness(known));
+  else if (!seesRules && !has("sent")) reasons.push(blindness(known));
+  else if (!model && attempts.length === 0) reasons.push(NOT_MODELLED);
+
+  const sent = attempts.find(({ status }) => status === "sent");
+  const first = explained.find(({ reason }) => reason === reasons[0]);
+  return {
+    verdict,
+    reasons,
+    chain: verdict === "delivered" && sent && !first ? traceOf(sent) : first,
+    actions: explained.flatMap(({ action }) => action ?? []),
+    matched: modelled?.matched,
+  };
+}

@@ -1,0 +1,153 @@
+import { plural, unique } from "../../core/collections.ts";
+import { namedUsers } from "../../domain/alerts/diagnosis.ts";
+import { GATE_ORDER, GATES, type Gate, type Reason } from "../../domain/alerts/model.ts";
+import type { Attempt } from "../../domain/alerts/records.ts";
+import { type Judgement, judge, type Verdict } from "../../domain/alerts/verdict.ts";
+import { rfc3339 } from "../../domain/time.ts";
+import { readModel } from "../../zabbix/alert-incident.ts";
+import { type AlertRow, attemptsOf, findUser, MAX_ALERTS, readAlerts } from "../../zabbix/alert-records.ts";
+import { type Outline, readOutline } from "../../zabbix/alert-rules.ts";
+import type { Context } from "../../zabbix/context.ts";
+import { describeEvent, type EventRow, findEvent, type ProblemEvent } from "../../zabbix/events.ts";
+
+const MAX_REASONS = 6;
+const MAX_ATTEMPTS = 10;
+
+export type GateState = "yes" | "no" | "unknown" | "waiting";
+
+interface AttemptRow extends Pick<Attempt, "status" | "user" | "error"> {
+  time: string;
+  /** Left out for the problem's own message. */
+  kind?: Attempt["kind"];
+  media_type?: string;
+  action: string;
+  step?: number;
+  retries?: number;
+  /** Set when later steps repeated it. */
+  count?: number;
+}
+
+export interface Answer {
+  event: EventRow;
+  user?: string;
+  verdict: Verdict;
+  notified?: { users: string[]; user_count?: number };
+  reasons: Reason[];
+  chain?: { action?: string; user?: string; gates: Partial<Record<Gate, GateState>> };
+  delivery_attempts: AttemptRow[] | null;
+  actions?: { total: number; matched: number };
+  basis?: string;
+}
+
+function attemptRows(context: Context, attempts: Attempt[], outline: Outline | null): AttemptRow[] {
+  const rank = ({ kind, status }: Attempt): number => (kind === "problem" ? 0 : 2) + Number(status === "sent");
+  const repeats = Map.groupBy(
+    attempts.toSorted((a, b) => rank(a) - rank(b)),
+    ({ kind, status, actionid, userid, mediatypeid, error }) =>
+      [kind, status, actionid, userid, mediatypeid, error].join(),
+  );
+  if (repeats.size > MAX_ATTEMPTS)
+    context.warn(
+      `Showing ${MAX_ATTEMPTS} of ${repeats.size} delivery attempts, failures first; name a user to see theirs.`,
+    );
+  return [...repeats.values()].slice(0, MAX_ATTEMPTS).map((same) => {
+    const { clock, status, kind, user, mediaType, actionid, step, error, retries } = same[0] as Attempt;
+    return {
+      time: rfc3339(clock),
+      status,
+      kind: kind === "problem" ? undefined : kind,
+      user,
+      media_type: mediaType,
+      action: outline?.actions.find((action) => action.actionid === actionid)?.name ?? `action ${actionid}`,
+      step: kind === "problem" ? step : undefined,
+      error,
+      retries: (mediaType && retries) || undefined,
+      count: same.length > 1 ? same.length : undefined,
+    };
+  });
+}
+
+function chainOf({ chain, reasons: [first] }: Judgement): Answer["chain"] {
+  if (!chain) return undefined;
+  const isAwaited = (gate: Gate): boolean =>
+    first?.code === GATES[gate] || first?.code === (gate === "step" && "escalation_pending");
+  const stateOf = (gate: Gate): GateState => {
+    const truth = chain.gates[gate];
+    if (truth === null) return gate === "delivery" ? "waiting" : "unknown";
+    return !truth ? "no" : isAwaited(gate) ? "waiting" : "yes";
+  };
+  const gates = GATE_ORDER.filter((gate) => chain.gates[gate] !== undefined).map((gate) => [gate, stateOf(gate)]);
+  return { action: chain.action?.name, user: chain.user, gates: Object.fromEntries(gates) };
+}
+
+/** `guessed` were read before the event was known, and serve if it is a trigger's open problem. */
+async function readAttempts(
+  context: Context,
+  event: ProblemEvent,
+  guessed: AlertRow[] | undefined,
+  userid?: string,
+): Promise<Attempt[]> {
+  const kind = { eventsource: Number(event.source), eventobject: Number(event.object) };
+  const read = (eventid: string): Promise<AlertRow[]> =>
+    readAlerts(context.zabbix, {
+      ...kind,
+      eventids: [eventid],
+      userids: guessed?.length === MAX_ALERTS && userid ? [userid] : undefined,
+    });
+  const [ofProblem, ofRecovery] = await Promise.all([
+    guessed && (guessed.length < MAX_ALERTS || !userid) ? guessed : read(event.eventid),
+    event.r_eventid === "0" ? [] : read(event.r_eventid),
+  ]);
+  if (ofProblem.length === MAX_ALERTS) context.incomplete(`Only the first ${MAX_ALERTS} recorded attempts were read.`);
+  return attemptsOf(context, [...ofProblem, ...ofRecovery], event.eventid, kind);
+}
+
+export async function answerWhy(input: { event: string; user?: string }, context: Context): Promise<Answer> {
+  const { zabbix } = context;
+  const [event, outline, early, user] = await Promise.all([
+    findEvent(context, input.event),
+    context.optional("the alerting configuration", readOutline(context)),
+    readAlerts(zabbix, { eventids: [input.event] }).catch(() => undefined),
+    input.user === undefined ? undefined : findUser(zabbix, input.user),
+  ]);
+  const { identity } = await zabbix.server();
+  const isTriggers = event.source === "0";
+  const guessed = isTriggers && event.eventid === input.event ? early : undefined;
+  // A person whom the token cannot see matches no attempt and no recipient.
+  const userid = input.user === undefined ? undefined : (user?.userid ?? "hidden");
+  const recorded = unique((guessed ?? []).map(({ actionid }) => actionid));
+  const [described, attempts, model] = await Promise.all([
+    describeEvent(context, event),
+    context.optional("the recorded messages", readAttempts(context, event, guessed, user?.userid)),
+    outline && isTriggers && userid !== "hidden"
+      ? context.optional("the recipients and the trigger", readModel(context, event, outline, { userid, recorded }))
+      : undefined,
+  ]);
+
+  const seesAll = identity?.role === "super_admin";
+  const seesAttempts = attempts !== null && (seesAll || (userid !== undefined && userid === identity?.userid));
+  const seesRules = seesAll && (Boolean(model) || !isTriggers);
+  const judgement = judge({ attempts, model: model ?? undefined, userid, seesAttempts, seesRules });
+  const { verdict, reasons, matched } = judgement;
+  if (reasons.some(({ code }) => code === "not_visible"))
+    context.incomplete("This token sees only part of the alerting.");
+  if (reasons.length > MAX_REASONS) context.warn(`Left out: ${plural(reasons.length - MAX_REASONS, "lesser reason")}.`);
+
+  const own = attempts?.filter((attempt) => !userid || attempt.userid === userid);
+  const told = unique(
+    (own ?? []).flatMap(({ kind, status, user }) => (kind === "problem" && status === "sent" && user) || []),
+  );
+  return {
+    event: described,
+    user: user?.username ?? input.user,
+    verdict,
+    notified: told.length > 0 ? namedUsers(told.sort()) : undefined,
+    reasons: reasons.slice(0, MAX_REASONS),
+    chain: chainOf(judgement),
+    delivery_attempts: own && (seesAttempts || own.length > 0) ? attemptRows(context, own, outline) : null,
+    actions: seesRules && model && matched !== undefined ? { total: model.rules.actions.length, matched } : undefined,
+    basis: reasons.some(({ recorded, code }) => !recorded && !code.startsWith("not_visible") && code !== "not_modelled")
+      ? "Zabbix does not record why it stays silent: this is a reconstruction from today's configuration."
+      : undefined,
+  };
+}
