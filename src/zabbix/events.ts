@@ -23,14 +23,13 @@ const OTHER_EVENTS = [
   { source: 3, object: 0 },
   { source: 3, object: 4 },
   { source: 3, object: 5 },
-  // A service has no hosts, and asking for them crashes the frontend.
-  { source: 4, object: 6, selectHosts: undefined },
+  { source: 4, object: 6 },
 ];
 const EVENT_SOURCES: Record<string, string> = { 3: "internal", 4: "service" };
 
 async function eventOfKind(zabbix: Reader, eventid: string, kind: object): Promise<ProblemEvent | undefined> {
   const [event] = await zabbix.get("event", { ...EVENT_QUERY, ...kind, eventids: [eventid] });
-  if (event?.value !== "0") return event && { ...event, hosts: event.hosts ?? [] };
+  if (event?.value !== "0") return event;
   const earlier = await zabbix.get("event", {
     output: ["eventid", "r_eventid"],
     ...kind,

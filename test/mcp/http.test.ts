@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, spyOn, test } from "bun:test";
 import { connect } from "node:net";
+import { join } from "node:path";
 import { until } from "../../lab/index.ts";
 import { Runtime } from "../../src/execute/runtime.ts";
 import { refuseForeign, refuseStranger } from "../../src/mcp/http/guards.ts";
@@ -130,6 +131,23 @@ describe("a server with a bearer token", () => {
     expect((await fetch(new URL("/", server.url))).status).toBe(404);
     expect((await fetch(server.url, { headers: { authorization: `Bearer ${BEARER}` } })).status).toBe(405);
   });
+});
+
+test("a server that started without a bearer token never becomes writable", async () => {
+  const operator = product({ token: zabbix.token });
+  const allowWrite = (value) =>
+    Bun.write(
+      join(operator.configDir, "config.toml"),
+      `allow_write = ${value}\n[profiles.prod]\nurl = "${zabbix.url}"\nscopes = ["maintenance"]\n`,
+    );
+  await allowWrite(false);
+  await using server = await httpServer(operator);
+  await allowWrite(true);
+  await using client = await httpClient(server.url);
+  const names = (await client.listTools()).tools.map(({ name }) => name);
+  expect([names.includes("zabbix_plan_create"), names.includes("zabbix_write")]).toEqual([true, false]);
+  await expect(client.callTool({ name: "zabbix_write" })).rejects.toThrow("there is no tool 'zabbix_write'");
+  expect((await operator.cli("mcp --http 0")).stderr).toContain("needs a bearer token");
 });
 
 describe("the guards", () => {

@@ -1,4 +1,6 @@
 import type { Command } from "../command.ts";
+import { completion } from "./completion.ts";
 import { mcp } from "./mcp.ts";
+import { skillCommands } from "./skills.ts";
 
-export const agentCommands: Command[] = [mcp];
+export const agentCommands: Command[] = [mcp, ...skillCommands, completion];

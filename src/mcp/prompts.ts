@@ -1,0 +1,33 @@
+import type { GetPromptResult, Prompt } from "@modelcontextprotocol/sdk/types.js";
+import { commandLine } from "../core/spelling.ts";
+import { promptText, type Reach } from "../guidance/render.ts";
+import type { Skill, Spell } from "../guidance/skills.ts";
+import { operations } from "../ops/index.ts";
+import { suggestTool, type Tool } from "./tools.ts";
+
+/** Judged by the tools on offer, so that guidance cannot name one that is withheld. */
+export function reachOf(tools: Tool[]): Reach {
+  const offers = (name: string): boolean => tools.some(({ listing }) => listing.name === name);
+  if (offers("zabbix_write")) return "direct";
+  return offers("zabbix_plan_create") ? "planned" : "none";
+}
+
+export const promptListing = ({ name, title, description, subject }: Skill): Prompt => ({
+  name,
+  title,
+  description,
+  arguments: [subject],
+});
+
+/** A server that only reads has no tool for a change, so that step is a command for the person. */
+const spellFor =
+  (reach: Reach): Spell =>
+  (name, input) => {
+    const change = operations.find((operation) => operation.name === name && operation.kind === "write");
+    return change && reach === "none" ? commandLine(change, input) : suggestTool(name, input);
+  };
+
+export function promptResult(skill: Skill, reach: Reach, args: Record<string, string> = {}): GetPromptResult {
+  const text = promptText(skill, spellFor(reach), reach, args[skill.subject.name]?.trim());
+  return { description: skill.description, messages: [{ role: "user", content: { type: "text", text } }] };
+}
