@@ -1,8 +1,10 @@
 // A real problem, and the configuration that bears on it, as the alerting model takes them.
 import { unique } from "../core/collections.ts";
+import { Failure } from "../core/errors.ts";
 import { eventMeets, filterHolds, type Judge, meets } from "../domain/alerts/conditions.ts";
 import {
   type Action,
+  type Change,
   ENABLED,
   type EventFacts,
   type Hold,
@@ -14,7 +16,7 @@ import { recipientsOf } from "../domain/alerts/routes.ts";
 import { contains } from "../domain/alerts/schedule.ts";
 import { maintenanceHolds } from "../domain/alerts/suppression.ts";
 import { DAY } from "../domain/calendar.ts";
-import { completeRules, type Outline } from "./alert-rules.ts";
+import { completeRules, isSuperAdmin, type Outline } from "./alert-rules.ts";
 import {
   HOST_QUERY,
   hostMaker,
@@ -29,6 +31,7 @@ import type { Reader } from "./reader.ts";
 
 /** Reading up to this many possible recipients takes less time than one more request to narrow them down. */
 const MAX_USERS_ON_SPEC = 1000;
+const MAX_CHANGES = 200;
 const MANUAL = "0";
 const NEVER = Number.POSITIVE_INFINITY;
 
@@ -103,8 +106,36 @@ function reconcile(scheduled: MaintenanceHold[], history: History, now: number, 
   ];
 }
 
-function cancellationOf(trigger: TriggerRow | undefined, hosts: { status: string }[]): string | undefined {
-  if (!trigger) return "its trigger has been deleted";
+const AUDITED: Record<string, Change["kind"]> = {
+  0: "user",
+  3: "media type",
+  5: "action",
+  11: "user group",
+  27: "maintenance",
+};
+const VERBS: Change["verb"][] = ["created", "changed", "deleted"];
+
+/** Only a Super admin may read the audit log, and its `details`, which can hold secrets, are never asked for. */
+async function readChanges(zabbix: Reader, since: number): Promise<Change[] | undefined> {
+  if (!(await isSuperAdmin(zabbix))) return undefined;
+  const rows = await zabbix.get("auditlog", {
+    output: ["clock", "action", "resourcetype", "resourceid", "resourcename"],
+    filter: { resourcetype: Object.keys(AUDITED), action: Object.keys(VERBS) },
+    time_from: since + 1,
+    sortfield: "clock",
+    sortorder: "DESC",
+    limit: MAX_CHANGES,
+  });
+  return rows.map((row) => ({
+    kind: AUDITED[row.resourcetype] as Change["kind"],
+    id: row.resourceid,
+    name: row.resourcename,
+    verb: VERBS[Number(row.action)] as Change["verb"],
+    clock: Number(row.clock),
+  }));
+}
+
+function cancellationOf(trigger: TriggerRow, hosts: { status: string }[]): string | undefined {
   const parts = { trigger: [trigger], host: hosts, item: trigger.items };
   const [part] = Object.entries(parts).find(([, rows]) => rows.some(({ status }) => status !== ENABLED)) ?? [];
   return part && `its ${part} is disabled`;
@@ -120,7 +151,7 @@ async function readIncident(
   const clock = Number(event.clock);
   const triggerids = [event.objectid];
   const isOpen = event.r_eventid === "0";
-  const [[trigger], hostRows, maker, dependencies, [history, recovery]] = await Promise.all([
+  const [[trigger], hostRows, maker, dependencies, [history, recovery], changes] = await Promise.all([
     zabbix.list<TriggerRow>("trigger", {
       output: ["triggerid", "templateid", "priority", "status"],
       triggerids,
@@ -131,30 +162,29 @@ async function readIncident(
     hostMaker(context, outline, { from: clock, to: Math.max(now, clock) + DAY }),
     isOpen ? readDependencyHolds(zabbix, { triggerids }) : undefined,
     readHistory(zabbix, event),
+    // The log only adds detail, and a role may deny it.
+    readChanges(zabbix, clock).catch(() => undefined),
   ]);
+  if (!trigger || !history) throw new Failure("NOT_FOUND", "the problem's trigger has just been deleted");
   const hosts = hostRows.map(maker.make);
   // The problem exists, so nothing that it depends on was firing as it began.
   const dependency = [...(dependencies?.values() ?? [])].map((hold) => ({
     ...hold,
     from: Math.max(hold.from, clock + 1),
   }));
-  const updates = history
-    ? [...reconcile(maintenanceHolds(facts, hosts), history, now, isOpen), ...manualHolds(event, history)]
-    : [];
+  const maintenance = reconcile(maintenanceHolds(facts, hosts), history, now, isOpen);
   return {
     ...facts,
-    ...{ clock, now, hosts },
+    ...{ clock, now, hosts, changes },
     resolved: isOpen ? undefined : Number(recovery?.clock ?? now),
-    priority: Number(trigger?.priority ?? facts.severity),
-    lineage: trigger
-      ? (await readLineages(zabbix, [trigger], outline.actions))(trigger)
-      : { triggerids, templateids: [], complete: false },
-    holds: [...updates, ...dependency],
+    priority: Number(trigger.priority),
+    lineage: (await readLineages(zabbix, [trigger], outline.actions))(trigger),
+    holds: [...maintenance, ...manualHolds(event, history), ...dependency],
     acknowledgements: updatesOf(event.acknowledges, "ack", "unack").map((update) => ({
       clock: Number(update.clock),
       acknowledged: did(update, "ack"),
     })),
-    closedByCorrelation: history?.c_eventid === event.eventid,
+    closedByCorrelation: recovery?.c_eventid === event.eventid,
     cancellation: cancellationOf(trigger, hostRows),
   };
 }

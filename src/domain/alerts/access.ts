@@ -44,8 +44,8 @@ function passesTagFilters(user: User, incident: Incident): Truth {
 
 export function accessGates(user: User, incident: Incident, rules: Rules): Gates {
   const enabled = !disablingGroup(user);
-  if (user.isSuperAdmin) return { user: enabled && (user.sight === "partial" ? null : true), permission: true };
-  if (user.sight === "partial" || incident.hosts.length === 0) return { user: enabled && null, permission: null };
+  if (user.sight === "partial") return { user: enabled && null, permission: null };
+  if (user.isSuperAdmin) return { user: enabled, permission: true };
   // A token that can read the trigger has shown its own user's permission.
   const permission = user.sight === "own" || !(denialOf(user, incident) ?? groupsWithoutRight(user, incident, rules));
   return { user: enabled, permission, tags: passesTagFilters(user, incident) };

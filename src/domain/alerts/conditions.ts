@@ -77,10 +77,13 @@ export function meets(incident: Incident, condition: Condition, rules: Pick<Rule
   const descends = (ids: string[]): Truth => signed(condition, ids.includes(value) || (!lineage.complete && null));
   switch (conditiontype) {
     case TYPE.group:
-      return signed(condition, hosts.length > 0 ? hosts.some(({ within }) => within.has(value)) : null);
+      return signed(
+        condition,
+        hosts.some(({ within }) => within.has(value)),
+      );
     case TYPE.host:
       // Unlike the other negatives, this holds if any one of the trigger's hosts differs.
-      return hosts.length > 0 ? hosts.some(({ hostid }) => (hostid === value) !== isNegative(condition)) : null;
+      return hosts.some(({ hostid }) => (hostid === value) !== isNegative(condition));
     case TYPE.trigger:
       return descends(lineage.triggerids);
     case TYPE.template:

@@ -4,6 +4,7 @@ import { compareKeys, type SortKey } from "../../core/paging.ts";
 import { MINUTE } from "../calendar.ts";
 import { rfc3339 } from "../time.ts";
 import {
+  type Change,
   GATE_ORDER,
   GATES,
   type Gate,
@@ -80,12 +81,42 @@ export function findingsOf(routes: Route[], incident: Incident): Finding[] {
     .map(({ finding }) => finding);
 }
 
+/** The latest change since the problem began that could have decided a route differently. */
+function changeOn({ action, user, medium }: Route, { changes = [] }: Incident): Change | undefined {
+  const ids: Partial<Record<Change["kind"], (string | undefined)[]>> = {
+    action: [action.actionid],
+    user: [user.userid],
+    "user group": user.groups.map(({ usrgrpid }) => usrgrpid),
+    "media type": [medium?.mediatypeid],
+  };
+  return (
+    changes.find(({ kind, id }) => ids[kind]?.includes(id)) ??
+    changes.find(({ kind, verb }) => kind === "maintenance" && verb !== "created" && action.pause_suppressed === "1")
+  );
+}
+
+const describeChange = ({ kind, name, verb, clock }: Change): string =>
+  `${kind} '${name}' was ${verb} at ${rfc3339(clock)}, after the problem began`;
+
+/** Zabbix tries an action's conditions once, so one that has changed since may have no escalation to wait for. */
+function changedSince({ route: { action }, standing }: Finding, { changes, stepsRun }: Incident): Change | undefined {
+  if (standing !== "waiting" || stepsRun?.has(action.actionid)) return undefined;
+  return changes?.find(({ kind, id }) => kind === "action" && id === action.actionid);
+}
+
 function wordsFor(
   { route, standing, gate }: Finding,
   who: string,
   incident: Incident,
   rules: Rules,
 ): [ReasonCode, ...Wording] {
+  const change = standing === "overdue" && changeOn(route, incident);
+  if (change)
+    return [
+      "configuration_changed",
+      `only by today's configuration, which would notify ${who}: ${describeChange(change)}`,
+      "Nothing, if that change was the fix. Zabbix does not go back for problems that began earlier.",
+    ];
   if (standing === "overdue")
     return [
       "unexplained",
@@ -121,7 +152,7 @@ export function explainFindings(findings: Finding[], incident: Incident, rules: 
   );
   return [...causes.values()].map((shared) => {
     const first = shared[0] as Finding;
-    const { action, gates, user } = first.route;
+    const { action, gates, user, step } = first.route;
     const usernames = unique(shared.map(({ route }) => route.user.username)).sort();
     const [code, cause, fix] = wordsFor(first, abridge(usernames), incident, rules);
     const lead = matched(
@@ -129,16 +160,26 @@ export function explainFindings(findings: Finding[], incident: Incident, rules: 
       incident.hypothetical,
     );
     const due = Number.isFinite(first.due) && !incident.hypothetical ? rfc3339(first.due as number) : undefined;
+    const change = changedSince(first, incident);
+    const sentences = [
+      `${lead}, but ${cause}.`,
+      first.gate && due && `A repeat is due at ${due}.`,
+      change && `It may never come: ${describeChange(change)}.`,
+    ];
     const reason: Reason = {
       code,
-      message: `${lead}, but ${cause}.${first.gate && due ? ` A repeat is due at ${due}.` : ""}`,
+      message: sentences.filter(Boolean).join(" "),
       fix,
       ...(first.gate === "conditions" && { code: GATES.conditions, ...doubtfulConditions(action, incident, rules) }),
       ...namedUsers(usernames),
       due,
-      uncertain: first.standing === "doubtful" || (first.standing === "waiting" && passes(gates) === null) || undefined,
+      uncertain:
+        first.standing === "doubtful" ||
+        (first.standing === "waiting" && (passes(gates) === null || change !== undefined)) ||
+        undefined,
     };
-    return { reason, gates, action, user: user.username };
+    const presumesUnsent = !first.gate && step.at <= incident.now;
+    return { reason, gates, action, user: user.username, presumesUnsent };
   });
 }
 

@@ -34,6 +34,7 @@ export interface MediaType {
 }
 
 export interface UserGroup {
+  usrgrpid: string;
   name: string;
   users_status: string;
   hostgroup_rights: { id: string; permission: string }[];
@@ -112,6 +113,15 @@ export interface Lineage {
   complete: boolean;
 }
 
+/** An entry of Zabbix's audit log. */
+export interface Change {
+  kind: "action" | "user" | "user group" | "media type" | "maintenance";
+  id: string;
+  name: string;
+  verb: "created" | "changed" | "deleted";
+  clock: number;
+}
+
 /** A problem, real or supposed. */
 export interface Incident extends EventFacts {
   clock: number;
@@ -126,8 +136,10 @@ export interface Incident extends EventFacts {
   /** Oldest first. */
   acknowledgements: { clock: number; acknowledged: boolean }[];
   closedByCorrelation?: boolean;
-  /** What has been disabled or deleted since, such as `its trigger is disabled`. */
+  /** What has been disabled since, such as `its trigger is disabled`. */
   cancellation?: string;
+  /** What was changed after it began, newest first. */
+  changes?: Change[];
   /** When steps are known to have run, by action and step. */
   stepsRun?: Map<string, Map<number, number>>;
 }

@@ -104,13 +104,13 @@ export function doubtfulConditions(action: Action, incident: Incident, rules: Ru
 
 function closenessOf(action: Action, gates: Gates, misses: Miss[][], incident: Incident, rules: Rules): Closeness {
   const isEnabled = action.status === ENABLED;
-  const seeksOther = (types: string[]): boolean =>
+  const seeksOther = (types: string[], quantifier: "some" | "every"): boolean =>
     misses.some((options) =>
-      options.every(
+      options[quantifier](
         ({ condition, wanted }) => types.includes(condition.conditiontype) && wanted !== isNegative(condition),
       ),
     );
-  if (gates.conditions === false && (!isEnabled || seeksOther(PLACES))) return "unrelated";
+  if (gates.conditions === false && (!isEnabled || seeksOther(PLACES, "some"))) return "unrelated";
   // A condition that shuts this very problem out shows as much aim as one that selects it.
   const isAimed = [...action.conditions.values()].some(
     (condition) =>
@@ -121,7 +121,7 @@ function closenessOf(action: Action, gates: Gates, misses: Miss[][], incident: I
     return isAimed ? "aimed here, but disabled" : "general, but disabled";
   }
   if (isAimed && misses.length === 1) return "aimed here, one condition short";
-  return isAimed || !seeksOther(TARGETS) ? "aimed here or general, conditions short" : "for other problems";
+  return isAimed || !seeksOther(TARGETS, "every") ? "aimed here or general, conditions short" : "for other problems";
 }
 
 export interface Explained {
@@ -130,6 +130,8 @@ export interface Explained {
   gates: Gates;
   action?: Action;
   user?: string;
+  /** Nothing is in the way and it is due, so the reason rests on there being no record. */
+  presumesUnsent?: boolean;
 }
 
 /**

@@ -87,23 +87,23 @@ function reconstruct({ incident: bare, rules }: NonNullable<Case["model"]>, ever
   };
 }
 
-function blindness({ attempts, seesAttempts }: Case): Reason {
-  const hidden =
-    attempts === null
-      ? "This token cannot read Zabbix's record of messages"
-      : seesAttempts
-        ? "This token cannot see every action and recipient"
-        : "This token cannot see other people's messages, nor the actions that address them";
-  const so = seesAttempts
-    ? "the cause may lie in one that is hidden"
-    : "messages may have gone out that it is not shown";
-  return { code: "not_visible", message: `${hidden}, so ${so}.`, fix: USE_SUPER_ADMIN };
+function blindness({ attempts, model, seesAttempts }: Case): Reason {
+  const blind = (message: string): Reason => ({ code: "not_visible", message, fix: USE_SUPER_ADMIN });
+  if (attempts === null) return blind("Zabbix's record of messages could not be read, so any may have gone out.");
+  if (!seesAttempts)
+    return blind(
+      "This token cannot see everyone's messages and actions, so some may have gone out that it is not shown.",
+    );
+  return blind(
+    `${model ? "This token cannot see every action" : "The actions and recipients could not be read"}, so the cause may be hidden.`,
+  );
 }
 
 const NOT_MODELLED: Reason = {
   code: "not_modelled",
-  message: "This is not a trigger's problem, so only Zabbix's records are shown, and it recorded no message.",
-  fix: "Check the internal or service actions in Zabbix; the stock ones are disabled.",
+  message:
+    "Zabbix recorded no message. The reason can be reconstructed only for the problem of a trigger that still exists.",
+  fix: "For an internal or service problem, check the actions of that kind; the stock ones are disabled.",
 };
 
 export function judge(known: Case): Judgement {
@@ -132,8 +132,8 @@ export function judge(known: Case): Judgement {
   const recorded = explainAttempts(attempts).map(({ reason, attempt }) => ({ reason, ...traceOf(attempt) }));
   // A message that cannot be seen is not a message that is missing.
   const inferred = (modelled?.explained ?? []).filter(
-    ({ reason, action }) =>
-      (seesAttempts || reason.code !== "unexplained") && (seesRules || (action && reason.code !== "not_visible")),
+    ({ reason, action, presumesUnsent }) =>
+      (seesAttempts || !presumesUnsent) && (seesRules || (action && reason.code !== "not_visible")),
   );
   const explained = [...recorded, ...inferred];
   const reasons = explained.map(({ reason }) => reason);

@@ -45,7 +45,7 @@ function holdWording({ gate, by, to }: Hold, incident: Incident): Wording {
   const until = Number.isFinite(to) ? ` until ${rfc3339(to)}` : "";
   if (gate === "symptom")
     return [
-      `it pauses for symptoms, and this is a symptom of ${by}`,
+      `messages are paused while this is a symptom of ${by}`,
       "Mark the problem as a cause, or untick 'Pause operations for symptom problems' in the action.",
     ];
   if (gate === "dependency")
@@ -54,7 +54,7 @@ function holdWording({ gate, by, to }: Hold, incident: Incident): Wording {
       "Resolve that problem, or remove the trigger's dependency.",
     ];
   return [
-    `it pauses while the problem is suppressed by ${by}${until}`,
+    `messages are paused while the problem is suppressed by ${by}${until}`,
     "End the suppression, or untick 'Pause operations for suppressed problems' in the action.",
   ];
 }
@@ -173,7 +173,7 @@ export function doubtWording(
       ];
     case "suppression":
       return [
-        `it pauses for suppressed problems, and ${step.hold?.by} may ${incident.hypothetical ? "apply" : "have applied"}`,
+        `messages are paused for suppressed problems, and ${step.hold?.by} may ${incident.hypothetical ? "apply" : "have applied"}`,
         rules.serverZone ? "Check that window's schedule and tags." : STATE_THE_ZONE,
       ];
     case "step":

@@ -112,6 +112,8 @@ export async function answerWhy(input: { event: string; user?: string }, context
   ]);
   const { identity } = await zabbix.server();
   const isTriggers = event.source === "0";
+  // A deleted trigger leaves its events behind, without hosts.
+  const canModel = isTriggers && event.hosts.length > 0;
   const guessed = isTriggers && event.eventid === input.event ? early : undefined;
   // A person whom the token cannot see matches no attempt and no recipient.
   const userid = input.user === undefined ? undefined : (user?.userid ?? "hidden");
@@ -119,14 +121,14 @@ export async function answerWhy(input: { event: string; user?: string }, context
   const [described, attempts, model] = await Promise.all([
     describeEvent(context, event),
     context.optional("the recorded messages", readAttempts(context, event, guessed, user?.userid)),
-    outline && isTriggers && userid !== "hidden"
+    outline && canModel && userid !== "hidden"
       ? context.optional("the recipients and the trigger", readModel(context, event, outline, { userid, recorded }))
       : undefined,
   ]);
 
   const seesAll = identity?.role === "super_admin";
   const seesAttempts = attempts !== null && (seesAll || (userid !== undefined && userid === identity?.userid));
-  const seesRules = seesAll && (Boolean(model) || !isTriggers);
+  const seesRules = seesAll && (Boolean(model) || !canModel);
   const judgement = judge({ attempts, model: model ?? undefined, userid, seesAttempts, seesRules });
   const { verdict, reasons, matched } = judgement;
   if (reasons.some(({ code }) => code === "not_visible"))
@@ -146,7 +148,7 @@ export async function answerWhy(input: { event: string; user?: string }, context
     chain: chainOf(judgement),
     delivery_attempts: own && (seesAttempts || own.length > 0) ? attemptRows(context, own, outline) : null,
     actions: seesRules && model && matched !== undefined ? { total: model.rules.actions.length, matched } : undefined,
-    basis: reasons.some(({ recorded, code }) => !recorded && !code.startsWith("not_visible") && code !== "not_modelled")
+    basis: reasons.some(({ recorded, code }) => !recorded && code !== "not_visible" && code !== "not_modelled")
       ? "Zabbix does not record why it stays silent: this is a reconstruction from today's configuration."
       : undefined,
   };
