@@ -3,6 +3,7 @@
 import { spawn } from "node:child_process";
 import { createRequire } from "node:module";
 import { constants } from "node:os";
+import { isatty } from "node:tty";
 import { fileURLToPath } from "node:url";
 
 const own = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
@@ -30,5 +31,7 @@ const flags = [
 ];
 
 const child = spawn(findBun(), [...flags, own("src/main.ts"), ...process.argv.slice(2)], { stdio: "inherit" });
-for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
+for (const signal of ["SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
+// A terminal's Ctrl-C reaches the child by itself, and a second one would cut its clean stop short.
+process.on("SIGINT", () => isatty(2) || child.kill("SIGINT"));
 child.on("exit", (code, signal) => process.exit(code ?? 128 + constants.signals[signal]));

@@ -30,8 +30,8 @@ const EXECUTABLE = {
   autoloadBunfig: false,
   disallowCodeGenerationFromStrings: "strict",
   execArgv: ["--use-system-ca"],
-  // Drops Bun's own tools, nearly half of the file.
-  trim: true,
+  // Drops Bun's own tools, nearly half of the file, and its largest APIs that nothing here calls.
+  trim: { remove: ["bundler", "test", "sql", "redis", "s3", "webview"] },
   // Start-up code runs once, so compiling it costs more than it saves. Hot loops are still compiled.
   jitPolicy: 8,
 };

@@ -19,7 +19,7 @@ const CHANGES = {
   direct: `Change Zabbix only when asked. zabbix_plan_create previews a change and zabbix_write applies it at once. On APPROVAL_REQUIRED, ${RELAY}.`,
   planned: `You cannot change Zabbix. zabbix_plan_create records a plan: ${RELAY}. zabbix_plan_status tells whether it was applied.`,
   none: "This server only reads. If a change is needed, leave it to the person, and give them the command.",
-  shell: `A command that changes Zabbix only prints a plan. Add --apply only for a change that you were asked to make. On WRITE_DISABLED or APPROVAL_REQUIRED, plan it, ${RELAY}; --confirm is for the person too.`,
+  shell: `A command that changes Zabbix only prints a plan. Add --apply only for a change that you were asked to make. On WRITE_DISABLED or APPROVAL_REQUIRED, stop at the plan: ${RELAY}. --confirm is for the person too.`,
 };
 
 /** How far an MCP server lets its client go in changing Zabbix. */
@@ -46,7 +46,7 @@ export const promptText = (skill: Skill, spell: Spell, reach: Reach, subject?: s
 export const skillName = ({ name }: Skill): string => `zabbix-${name}`;
 
 export function skillFile(skill: Skill, spell: Spell): string {
-  const output = `In a pipe, ${PRODUCT} prints JSON, and an error carries a suggestion. Where its MCP tools are connected, they do the same.`;
+  const output = `In a pipe, ${PRODUCT} prints JSON, and an error carries a suggestion. Quote names and pasted text, so that the shell runs none of it. Where its MCP tools are connected, they do the same.`;
   const header = `---\nname: ${skillName(skill)}\ndescription: ${JSON.stringify(skill.description)}\n---`;
   return `${header}\n\n${body(skill, spell, [CHANGES.shell, output])}\n`;
 }

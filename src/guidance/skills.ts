@@ -22,7 +22,7 @@ export const SKILLS: readonly Skill[] = [
     steps: (run) => [
       `Given a pasted alert, start with ${run("resolve", { text: "TEXT" })} and go to step 3.`,
       `Run ${run("triage")}, with a group if one was named. It gathers problems into incidents, worst first. Read its blind spots too: a host that Zabbix cannot hear from raises nothing.`,
-      `For the top one to three, run ${run("problems.get", { event: "EVENT" })}. The value that fired and the value now are different facts; report both.`,
+      `For that event, or the first of each top incident, run ${run("problems.get", { event: "EVENT" })}. The value that fired and the value now are different facts; report both.`,
       `If several began together, ${run("timeline", { event: "EVENT" })} shows what came first. Order in time is a hint, not a cause.`,
       "Report each incident in a line: what, where, since when, whether anyone has acknowledged it, and the next step. Say what is suppressed by maintenance, and what could not be seen.",
       `Only when asked to, acknowledge with ${run("events.acknowledge", { event: ["EVENT"], operations: ["ack", "message"], message: "TEXT" })}.`,
@@ -77,9 +77,9 @@ export const SKILLS: readonly Skill[] = [
       "Settle the hosts, the start and the length. Ask for what is missing; never widen a pattern to make it match.",
       `Look for a window that already covers them with ${run("maintenance.list", { host: "HOST" })}.`,
       `Plan it with ${run("maintenance.create", { hosts: ["HOST"], for: "2h", description: "REASON" })}. Leave data collection on unless told otherwise.`,
-      "Check the plan's hosts, and its start and end with their time zone, against what was asked, and show them.",
+      "Check the plan's hosts, and its start and end with their time zone, against what was asked. Then apply it, or hand it over, by the rule below.",
       `To lengthen a window, use ${run("maintenance.extend", { id: "ID", by: "1h" })}. To end it early, use ${run("maintenance.expire", { id: "ID" })}, which keeps its record.`,
-      `Zabbix takes up to a minute to start a window. Confirm with ${run("host.status", { host: "HOST" })}.`,
+      `Zabbix takes a minute or two to start a window. Confirm with ${run("host.status", { host: "HOST" })}.`,
     ],
   },
 ];

@@ -59,17 +59,15 @@ describe("the official tools", () => {
   });
   afterAll(() => server[Symbol.asyncDispose]());
 
-  // The other scenarios call the suite's own sample tools and prompts, or need capabilities that are not declared.
-  test.each([
-    "server-initialize",
-    "ping",
-    "tools-list",
-    "prompts-list",
-    "server-sse-multiple-streams",
-    "dns-rebinding-protection",
-  ])("conformance: %s", async (scenario) => {
-    expect(await official("conformance", "server", "--url", server.url, "--scenario", scenario)).toContain(" 0 failed");
-  });
+  // The other scenarios call the suite's own sample tools and prompts, or need sessions or other capabilities.
+  test.each(["server-initialize", "ping", "tools-list", "prompts-list", "dns-rebinding-protection"])(
+    "conformance: %s",
+    async (scenario) => {
+      expect(await official("conformance", "server", "--url", server.url, "--scenario", scenario)).toMatch(
+        /Passed: ([1-9])\/\1, 0 failed/,
+      );
+    },
+  );
 
   const inspect = async (...args) => JSON.parse(await official("mcp-inspector", "--cli", ...args));
 

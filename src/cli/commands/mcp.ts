@@ -8,9 +8,7 @@ import type { Runtime } from "../../execute/runtime.ts";
 import { defineLocal, type Shell } from "../command.ts";
 
 const HTTP_OPTIONS = {
-  bearer_token: optional(
-    text(`What HTTP clients must send; ${ENV_PREFIX}BEARER_TOKEN keeps it out of the process list`),
-  ),
+  bearer_token: optional(text(`What HTTP clients must send; prefer ${ENV_PREFIX}BEARER_TOKEN`)),
   allow_remote: flag("Allow an address other than loopback; needs a bearer token"),
   trusted_origin: optional(list("Origins of web pages, or of a reverse proxy, to answer")),
 };
