@@ -38,10 +38,16 @@ const middleOf = (a: number, b: number, c: number): number => Math.max(Math.min(
 
 /** Evenly spaced medians, so that dense history at one end does not outvote hourly trends. */
 function thinned(points: readonly Point[], start: number, span: number): Point[] {
-  const slices = Map.groupBy(points, ({ clock }) =>
-    Math.min(SLICES - 1, Math.floor(((clock - start) * SLICES) / span)),
-  );
-  return [...slices.values()].map((slice) => ({
+  const slices: Point[][] = [];
+  let end = start;
+  for (const point of points) {
+    if (point.clock >= end) {
+      slices.push([]);
+      end = start + ((Math.floor(((point.clock - start) * SLICES) / (span + 1)) + 1) * (span + 1)) / SLICES;
+    }
+    slices.at(-1)?.push(point);
+  }
+  return slices.map((slice) => ({
     clock: median(slice.map(({ clock }) => clock)),
     value: median(valuesOf(slice)),
   }));
@@ -76,7 +82,7 @@ function fit(segments: Point[][]): Line {
     total += scatter(valuesOf(segment), mean(valuesOf(segment)));
     unexplained += scatter(levels, median(levels));
   }
-  return { slope, r2: total > 0 ? Math.max(0, 1 - unexplained / total) : 0, points: segments.flat().length };
+  return { slope, r2: total > 0 ? Math.max(0, 1 - unexplained / total) : 0, points: sum(segments.map(({ length }) => length)) };
 }
 
 /** The indexes after each sudden fall, and after each sudden rise. One that takes several points counts once. */
@@ -127,10 +133,11 @@ export function forecast(points: readonly Point[], limit: number): Forecast | Re
   // A week of calm must not hide a rise that began last night. A daily swing never passes its earlier highs.
   for (const share of [2, 4, 8, 16]) {
     const count = Math.max(FEWEST_POINTS / 2, Math.ceil(series.length / share));
-    const recent = fit([series.slice(-count)]);
     const earlier = valuesOf(series.slice(0, -count));
-    const isNewHigh = level - Math.max(...earlier) > Math.max(...earlier) - median(earlier);
-    if (isNewHigh && recent.r2 >= 0.9 && recent.slope > 2 * Math.max(0, chosen.slope)) {
+    const high = Math.max(...earlier);
+    if (level - high <= high - median(earlier)) continue;
+    const recent = fit([series.slice(-count)]);
+    if (recent.r2 >= 0.9 && recent.slope > 2 * Math.max(0, chosen.slope)) {
       chosen = { ...recent, basis: "recent", from: { clock: last.clock, value: level } };
     }
   }

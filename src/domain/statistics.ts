@@ -3,9 +3,29 @@ export const sum = (values: readonly number[]): number => values.reduce((total, 
 /** NaN for no values, as is the median. */
 export const mean = (values: readonly number[]): number => sum(values) / values.length;
 
+/** Hoare's selection, in place. A forecast takes hundreds of medians for each item, and sorting was most of its time. */
+function select(values: number[], rank: number): number {
+  for (let [low, high] = [0, values.length - 1]; low < high; ) {
+    const pivot = values[rank] as number;
+    let [left, right] = [low, high];
+    while (left <= right) {
+      while ((values[left] as number) < pivot) left++;
+      while ((values[right] as number) > pivot) right--;
+      if (left > right) break;
+      const moved = values[left] as number;
+      values[left++] = values[right] as number;
+      values[right--] = moved;
+    }
+    if (right < rank) low = left;
+    if (rank < left) high = right;
+  }
+  return values[rank] ?? Number.NaN;
+}
+
 export function median(values: readonly number[]): number {
-  const sorted = Float64Array.from(values).sort();
-  return ((sorted[(sorted.length - 1) >> 1] as number) + (sorted[sorted.length >> 1] as number)) / 2;
+  const copy = values.slice();
+  const upper = select(copy, copy.length >> 1);
+  return copy.length % 2 ? upper : (select(copy, (copy.length >> 1) - 1) + upper) / 2;
 }
 
 /** A typical duration in whole seconds, or null when there is none to go by. */
