@@ -90,9 +90,11 @@ export function fieldChanges(details: string, macroName: (id?: string) => string
     }
     const show = HARMLESS.get(`${object}.${field}`) ?? HARMLESS.get(field);
     // Deeper parts of a path can be a user's own text, such as the name of a header.
-    return show ? shown(field, show) : { field: parts[0] ?? path };
+    return show ? shown(field, show) : { field: parts[0] ?? field };
   }
 
-  const changes = [...entries].map(([path, [, after, before]]) => describe(path, after, before));
+  const changes = [...entries].flatMap(([path, [, after, before]]) =>
+    path.includes(".") ? describe(path, after, before) : [],
+  );
   return [...new Map(changes.map((change) => [JSON.stringify(change), change])).values()];
 }

@@ -82,7 +82,11 @@ function fit(segments: Point[][]): Line {
     total += scatter(valuesOf(segment), mean(valuesOf(segment)));
     unexplained += scatter(levels, median(levels));
   }
-  return { slope, r2: total > 0 ? Math.max(0, 1 - unexplained / total) : 0, points: sum(segments.map(({ length }) => length)) };
+  return {
+    slope,
+    r2: total > 0 ? Math.max(0, 1 - unexplained / total) : 0,
+    points: sum(segments.map(({ length }) => length)),
+  };
 }
 
 /** The indexes after each sudden fall, and after each sudden rise. One that takes several points counts once. */
@@ -111,7 +115,8 @@ export function currentLevel(points: readonly Point[]): number {
 export function forecast(points: readonly Point[], limit: number): Forecast | Refusal {
   const [first, last] = [points[0], points.at(-1)];
   if (!first || !last || last.clock - first.clock < SHORTEST_SPAN) return "too_little_data";
-  const series = despiked(thinned(points, first.clock, last.clock - first.clock));
+  const slices = thinned(points, first.clock, last.clock - first.clock);
+  const series = despiked(slices);
   if (series.length < FEWEST_POINTS) return "too_little_data";
 
   const { falls, rises, least } = steps(series);
@@ -122,7 +127,8 @@ export function forecast(points: readonly Point[], limit: number): Forecast | Re
   const level = currentLevel(points);
   let chosen = { ...fit(segments), basis: "window" as Forecast["basis"], from: { clock: last.clock, value: level } };
 
-  const peaks = cleanups.map((index) => series[index - 1] as Point);
+  // From before despiking, which rounds a peak off.
+  const peaks = cleanups.map((index) => slices[index - 1] as Point);
   const peak = peaks.at(-1);
   const highest = Math.max(...valuesOf(peaks));
   // A level that is cleaned up routinely fills only if its peaks climb, or if the clean-ups have stopped.

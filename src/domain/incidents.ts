@@ -135,7 +135,9 @@ const RULES: Rule[] = [
   },
 ];
 
-export const isSuppressed = ({ members }: Incident): boolean => members.every(({ suppressed }) => suppressed);
+/** What a suppressed problem hides is expected along with it. */
+export const isSuppressed = ({ lead, members }: Incident): boolean =>
+  members.every(({ suppressed, hidden }) => suppressed || (hidden && !lead.hidden));
 
 /** Severity outranks size, so a lone disaster leads. What is suppressed is expected, and comes last. */
 const rank = (incident: Incident): SortKey => [

@@ -61,12 +61,14 @@ export async function allRows<const Q extends Query>(
   const first = await zabbix.get<Q>(object, { ...query, ...where, limit: ROWS_PER_CALL }, { lane });
   if (first.length < ROWS_PER_CALL) return first;
 
+  const count = await zabbix.count(object, where, { lane });
+  if (count > MAX_ROWS) {
+    const narrower = object === "item" ? "name a group, or search for an exact item name or key" : "name a group";
+    throw invalid(`${count} ${object}s match, and the most that can be read is ${MAX_ROWS}`, narrower);
+  }
   const field = idField(object);
   const idOf = (row: object): string => (row as Record<string, string>)[field] as string;
-  const all = await zabbix.get(object, { output: [field], ...where, limit: MAX_ROWS + 1 }, { lane });
-  if (all.length > MAX_ROWS) {
-    throw invalid(`more than ${MAX_ROWS} ${object}s match, which is the most that can be read`, "name a group");
-  }
+  const all = await zabbix.get(object, { output: [field], ...where }, { lane });
   const missing = new Set(all.map(idOf)).difference(new Set(first.map(idOf)));
   return first.concat(await rowsById(context, object, [...missing], query));
 }

@@ -2,7 +2,7 @@ import { abridge, indexBy, plural, unique } from "../../core/collections.ts";
 import { Failure, invalid } from "../../core/errors.ts";
 import { paginate } from "../../core/paging.ts";
 import { choice, flag, group, optional, paging, text } from "../../core/params.ts";
-import { rfc3339, zabbixSeconds } from "../../domain/time.ts";
+import { parseDuration, rfc3339 } from "../../domain/time.ts";
 import { formatUnits } from "../../domain/values.ts";
 import { allRows, rowsById } from "../../zabbix/bulk.ts";
 import type { Context } from "../../zabbix/context.ts";
@@ -13,9 +13,9 @@ import { type Figures, ITEM_QUERY, type Item, RANKINGS, tidy, warnOfUnranked } f
 import { boundedWindow } from "./scope.ts";
 import { duration, warnOfLimitedSight } from "./wording.ts";
 
-const MAX_ITEMS = 50_000;
 const NO_UNITS = "none";
 
+const inUnits = (units?: string): string => (units === NO_UNITS ? `with units '${NO_UNITS}'` : `in ${units}`);
 const unitsOf = ({ units }: Item): string => units.replace(/^!/, "") || NO_UNITS;
 
 /** An exact name or key stands alone. Of several units, the one asked for or else the commonest is ranked. */
@@ -37,16 +37,12 @@ async function chooseItems(
     (a, b) => b[1].length - a[1].length || (a[0] < b[0] ? -1 : 1),
   );
   const [units, items] = byUnits.find(([own]) => own === (input.units ?? own)) ?? [];
-  const others = byUnits.filter(([own]) => own !== units).map(([own, { length }]) => `${length} in ${own}`);
+  const others = byUnits.filter(([own]) => own !== units).map(([own, { length }]) => `${length} ${inUnits(own)}`);
   if (!items) throw invalid(`no matching item has the units '${input.units}'`, `there are ${abridge(others, 8)}`);
-  if (items.length > MAX_ITEMS) {
-    throw invalid(
-      `${items.length} items match, and the most that can be ranked is ${MAX_ITEMS}`,
-      "name a group, or search for an exact item name or key",
-    );
-  }
   if (others.length > 0 && input.units === undefined) {
-    context.warn(`Ranked the items in ${units}. Others match too (${abridge(others, 5)}); units chooses among them.`);
+    context.warn(
+      `Ranked the items ${inUnits(units)}. Others match too (${abridge(others, 5)}); units chooses among them.`,
+    );
   }
   if (exact.length > 0 && exact.length < numeric.length) {
     const rest = plural(numeric.length - exact.length, "other item");
@@ -57,11 +53,13 @@ async function chooseItems(
 
 /** A bound on the value, with Zabbix's suffixes; or, as a duration, on the time that a forecast leaves. */
 function parseBound(bound: string, units: string, isForecast: boolean): (figures: Figures) => number {
-  const seconds = /[smhdw]$/.test(bound) ? zabbixSeconds(bound) : undefined;
-  if (seconds !== undefined)
-    return ({ value, seconds_to_full = 0 }) => (isForecast ? seconds_to_full : value) - seconds;
+  if (/[smhdw]$/.test(bound) && (isForecast || units === "s" || units === "uptime")) {
+    const seconds = parseDuration(bound);
+    return ({ value, seconds_to_full = value }) => seconds_to_full - seconds;
+  }
   const [, amount, prefix] = /^(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?) ?(?:([KMGT])B?|%)?$/.exec(bound) ?? [];
-  if (amount === undefined) throw invalid(`'${bound}' is not a number`, "write a bound such as 90, 1.5G or 7d");
+  if (amount === undefined)
+    throw invalid(`'${bound}' is not a number`, "write a bound such as 90 or 1.5G; a time such as 7d suits a forecast");
   const limit = Number(amount) * (/^(B|Bps)$/.test(units) ? 1024 : 1000) ** (prefix ? "KMGT".indexOf(prefix) + 1 : 0);
   return ({ value }) => value - limit;
 }
@@ -74,7 +72,7 @@ export const metricsTop = defineRead({
     search: text("Item name or key"),
     group,
     by: optional(choice("Default last", Object.keys(RANKINGS) as (keyof typeof RANKINGS)[])),
-    last: optional(text("Window (1h; time-to-full 7d)")),
+    last: optional(text("Window (1h; time-to-full 4d)")),
     above: optional(text("Such as 90 or 2G")),
     below: optional(text("For time-to-full also 7d")),
     ascending: flag("Lowest first"),
@@ -132,6 +130,7 @@ export const metricsTop = defineRead({
         Item: (row) => row.name,
         Value: (row) => row.current === undefined && ui.paint("bold", show(row.value, row.units)),
         Age: (row) => row.timestamp && ui.paint("dim", ui.age(row.timestamp)),
+        "Data from": (row) => row.data_from && ui.time(row.data_from),
         Change: (row) => row.current !== undefined && ui.paint("bold", signed(row.value, row.units)),
         Before: (row) => show(row.previous, row.units),
         Now: (row) => show(row.current, row.units),

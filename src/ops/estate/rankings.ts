@@ -1,7 +1,7 @@
 // The ways to rank one metric. Each gives figures for the items that it can, and warns of those that it cannot.
 import { plural, unique } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
-import { DAY } from "../../domain/calendar.ts";
+import { DAY, HOUR } from "../../domain/calendar.ts";
 import { capacityOf } from "../../domain/capacity.ts";
 import { currentLevel, type Forecast, forecast, type Refusal } from "../../domain/forecast.ts";
 import { roundNumber } from "../../domain/series.ts";
@@ -9,7 +9,7 @@ import { sum } from "../../domain/statistics.ts";
 import { rfc3339, type Window } from "../../domain/time.ts";
 import { inChunks, rowsById } from "../../zabbix/bulk.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { type FleetPoint, judgeSeries } from "../../zabbix/fleet-series.ts";
+import { type FleetPoint, judgeSeries, type TrendField } from "../../zabbix/fleet-series.ts";
 import { storedReading } from "../../zabbix/items.ts";
 import type { Row } from "../../zabbix/rows.ts";
 
@@ -26,6 +26,7 @@ export type Item = Row<typeof ITEM_QUERY>;
 export interface Figures {
   value: number;
   timestamp?: string;
+  data_from?: string;
   previous?: number;
   current?: number;
   change_percent?: number;
@@ -77,36 +78,45 @@ const byLast: Ranking = async (context, items, window) => {
   });
 };
 
-function averages(context: Context, items: Item[], window: Window): Promise<(number | undefined)[]> {
-  return judgeSeries(context, items, window, { field: "value_avg", weighs: true }, (item, points) => {
-    if (points.length === 0) return undefined;
+type Measure = (item: Item, points: FleetPoint[]) => number;
+
+/** One figure for each item that has values. `data_from` owns up to a window that is a quarter empty at its start. */
+const overWindow = (
+  context: Context,
+  items: Item[],
+  window: Window,
+  field: TrendField,
+  measure: Measure,
+): Promise<Verdict[]> =>
+  judgeSeries(context, items, window, { field, weighs: field === "value_avg" }, (item, points) => {
+    const [first] = points;
+    if (!first) return { item, without: NO_VALUES };
+    const isLate = first.clock - window.from > Math.max(HOUR, (window.to - window.from) / 4);
+    return { item, figures: { value: measure(item, points), data_from: isLate ? rfc3339(first.clock) : undefined } };
+  });
+
+const byAverage: Ranking = (context, items, window) =>
+  overWindow(context, items, window, "value_avg", (item, points) => {
     const average = sum(points.map(({ value, weight }) => value * weight)) / sum(points.map(({ weight }) => weight));
     if (item.value_type === UNSIGNED && average < SMALL_INTEGER && points.some(({ weight }) => weight > 1)) {
       context.warn("Zabbix rounds the hourly averages of integer items down, so these can be low by up to 1.");
     }
     return average;
   });
-}
-
-const byAverage: Ranking = async (context, items, window) =>
-  (await averages(context, items, window)).map((average, index) => {
-    const item = items[index] as Item;
-    return average === undefined ? { item, without: NO_VALUES } : { item, figures: { value: average } };
-  });
 
 const byMaximum: Ranking = (context, items, window) =>
-  judgeSeries(context, items, window, { field: "value_max" }, (item, points) => {
-    if (points.length === 0) return { item, without: NO_VALUES };
-    return { item, figures: { value: points.reduce((most, { value }) => Math.max(most, value), -Infinity) } };
-  });
+  overWindow(context, items, window, "value_max", (_, points) =>
+    points.reduce((most, { value }) => Math.max(most, value), -Infinity),
+  );
 
 const byChange: Ranking = async (context, items, window) => {
   const before = { from: Math.max(0, 2 * window.from - window.to), to: window.from - 1 };
-  const [now, then] = await Promise.all([averages(context, items, window), averages(context, items, before)]);
-  return items.map((item, index) => {
-    const [current, previous] = [now[index], then[index]];
-    if (current === undefined) return { item, without: NO_VALUES };
-    if (previous === undefined) return { item, without: "with no value in the window before" };
+  const [now, then] = await Promise.all([byAverage(context, items, window), byAverage(context, items, before)]);
+  return now.map((verdict, index) => {
+    const [{ item }, earlier] = [verdict, then[index] as Verdict];
+    if ("without" in verdict) return verdict;
+    if ("without" in earlier) return { item, without: "with no value in the window before" };
+    const [current, previous] = [verdict.figures.value, earlier.figures.value];
     const value = current - previous;
     const change_percent = previous === 0 ? undefined : roundNumber((100 * value) / Math.abs(previous));
     return { item, figures: { value, previous: tidy(previous), current: tidy(current), change_percent } };
@@ -174,7 +184,7 @@ const byTimeToFull: Ranking = async (context, items, window) => {
       value: currentLevel(points),
       seconds_to_full: seconds,
       full_at: rfc3339(window.to + seconds),
-      per_day: roundNumber(direction * slope * DAY),
+      per_day: Number((direction * slope * DAY).toPrecision(3)),
       fit: { quality, r2: Number(r2.toFixed(2)), points: count, basis, cleanups: cleanups || undefined },
     };
     return { item, figures };
@@ -188,7 +198,8 @@ export const RANKINGS = {
   avg: { rank: byAverage, defaultLast: "1h" },
   max: { rank: byMaximum, defaultLast: "1h" },
   change: { rank: byChange, defaultLast: "1h" },
-  "time-to-full": { rank: byTimeToFull, defaultLast: "7d" },
+  // Long enough to see that a nightly clean-up is routine.
+  "time-to-full": { rank: byTimeToFull, defaultLast: "4d" },
 };
 
 export function warnOfUnranked(context: Context, verdicts: Verdict[]): void {

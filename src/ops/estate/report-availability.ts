@@ -7,13 +7,14 @@ import { mean, sum, typical } from "../../domain/statistics.ts";
 import { formatDuration, type Window } from "../../domain/time.ts";
 import { allRows, inChunks, rowsById } from "../../zabbix/bulk.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { HOST_NAMES, type Scope } from "../../zabbix/lookups.ts";
+import { HOST_NAMES, type Scope, tagFilter } from "../../zabbix/lookups.ts";
 import { maintenancePeriods } from "../../zabbix/maintenance-periods.ts";
-import { hostsByTrigger, type ProblemPeriod, problemPeriods } from "../../zabbix/outages.ts";
+import { hostsByTrigger, overlapping, type ProblemPeriod, problemPeriods } from "../../zabbix/outages.ts";
 import { hostTitle } from "../views.ts";
 import { duration, isSuperAdmin } from "./wording.ts";
 
 const HOSTS_PER_COUNT = 5000;
+const AVAILABILITY_TAG = "scope=availability";
 
 /** Nothing will ever close the open problem of a disabled trigger or item, so it says nothing about uptime. */
 async function problemsByHost(context: Context, problems: ProblemPeriod[]): Promise<Map<string, ProblemPeriod[]>> {
@@ -45,6 +46,16 @@ async function watchedHosts(context: Context, hostids: string[], severities: num
     ),
   );
   return new Set(counts.map(({ hostid }) => hostid));
+}
+
+/** Stock templates rate a lost agent only Average, and a host without one must not pass for healthy unremarked. */
+async function warnOfMilder(context: Context, scope: Scope, window: Window, minimum: number): Promise<void> {
+  if (minimum === 0) return;
+  const severities = Array.from({ length: minimum }, (_, level) => level);
+  const query = { ...scope, ...overlapping(window), severities, tags: tagFilter([AVAILABILITY_TAG]) };
+  const count = await context.optional("milder problems", context.zabbix.count("event", query, { lane: "hosts" }));
+  if (count)
+    context.warn(`Below this severity, and not counted: ${plural(count, "problem")} tagged ${AVAILABILITY_TAG}.`);
 }
 
 const figures = (parts: Availability[]) => {
@@ -82,6 +93,7 @@ export async function availabilityReport(
     ),
     problemPeriods(context, { ...scope, severities }, window).then((found) => problemsByHost(context, found)),
     excludeMaintenance ? reading : context.optional("the maintenance windows", reading),
+    warnOfMilder(context, scope, window, Math.min(...severities)),
   ]);
   if (scope.hostids && hosts.length < scope.hostids.length) context.warn("Only monitored hosts are measured.");
   if (excludeMaintenance && !(await isSuperAdmin(context))) {

@@ -44,6 +44,7 @@ export interface Entry {
   message?: string;
   action?: string;
   resource?: string;
+  /** Where `count` is set, those of the first thing changed. */
   changes?: FieldChange[] | null;
 }
 
@@ -81,9 +82,10 @@ export function problemDrafts(problems: ProblemPeriod[], window: Window, focus?:
   const plain = problems.flatMap((problem) => {
     const { from, to } = problem;
     if (folded.has(problem)) return [];
+    const length = { duration_seconds: to && to - from };
     return [
-      ...(isWithin(from, window) ? [draft("problem", from, problem)] : []),
-      ...(isWithin(to, window) ? [draft("resolved", to, problem, { duration_seconds: to - from })] : []),
+      ...(isWithin(from, window) ? [draft("problem", from, problem, to && to > window.to ? length : {})] : []),
+      ...(isWithin(to, window) ? [draft("resolved", to, problem, length)] : []),
     ];
   });
   return [...flapping, ...plain];
@@ -120,6 +122,7 @@ export const maintenanceDrafts = (windows: MaintenancePeriods[], window: Window)
       .filter(({ clock }) => isWithin(clock, window)),
   );
 
+const FEW_UPDATES = 3;
 const HOST_QUERY = {
   output: ["hostid", "proxyid"],
   selectHostGroups: ["groupid", "name"],
@@ -198,7 +201,11 @@ export async function changeDrafts(context: Context, window: Window, reach: Prom
     records.toSorted((a, b) => (a.auditid < b.auditid ? -1 : 1)),
     ({ recordsetid, resource, action }) => `${recordsetid} ${resource} ${action}`,
   );
-  return [...requests.values()].map((together) => {
+  // Updates made together may differ, so a few each keep their line.
+  const lines = [...requests.values()].flatMap((together) =>
+    together[0]?.action === "updated" && together.length <= FEW_UPDATES ? together.map((one) => [one]) : [together],
+  );
+  return lines.map((together) => {
     const first = together[0] as AuditRecord;
     const { clock, auditid, user, action, resource } = first;
     const names = unique(together.map(({ name }) => name));

@@ -22,7 +22,7 @@ function sentence(entry: Entry, ui: Ui): string {
   const open = entry.open ? ui.paint("red", " (still open)") : "";
   switch (entry.kind) {
     case "problem":
-      return name + open;
+      return name + open + (entry.duration_seconds ? ` (lasted ${duration(entry.duration_seconds)})` : "");
     case "resolved":
       return `${name} ${ui.paint("dim", `after ${duration(entry.duration_seconds)}`)}`;
     case "flapping":
@@ -37,7 +37,7 @@ function sentence(entry: Entry, ui: Ui): string {
       return `${name} ended after ${duration(entry.duration_seconds)}`;
     case "change": {
       const fields = entry.changes?.length ? `: ${entry.changes.map(fieldText).join(", ")}` : "";
-      return `${user} ${entry.action} ${entry.resource} ${name}${count ? ` (${count} in all)` : ""}${fields}`;
+      return `${user} ${entry.action} ${entry.resource} ${name}${count ? ` (${count} in all${fields && "; the first"})` : ""}${fields}`;
     }
   }
 }

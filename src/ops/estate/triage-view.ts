@@ -30,13 +30,13 @@ function incidentBlock(row: IncidentRow, ui: Ui, indent: number): string {
   const facts = joined([
     hosts.join(", ") + (host_count ? ` and ${host_count - hosts.length} more` : ""),
     problems > 1 && `${problems} problems`,
-    ui.age(row.started),
+    `for ${ui.age(row.started)}`,
     acknowledged && ui.paint("green", acknowledged < listed ? `${acknowledged} acknowledged` : "acknowledged"),
     suppressed_by && ui.paint("yellow", `suppressed by ${suppressed_by.join(", ")}`),
   ]);
   const label = ui.severity(row.severity) + " ".repeat(Math.max(1, indent - row.severity.length));
   return [
-    ui.bullets([ui.paint("bold", row.title)], label),
+    ui.bullets([ui.link(ui.paint("bold", row.title), row.url)], label),
     ui.bullets(evidence ? [facts, ui.paint("dim", evidence)] : [facts], " ".repeat(indent)),
     nextStep(ui, row.next, indent),
   ].join("\n");

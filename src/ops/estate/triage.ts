@@ -14,7 +14,7 @@ import { warnOfLimitedSight } from "./wording.ts";
 
 const MAX_INCIDENTS = 10;
 /** For incidents and blind spots, so that the whole answer stays under 8,000 characters. */
-const ROOM = 6700;
+const ROOM = 6400;
 
 export interface Triage {
   /** Of the problems that `problems list` shows; `hidden` are the dependents that it leaves out. */

@@ -14,7 +14,8 @@ export const isSuperAdmin = async ({ zabbix }: Context): Promise<boolean> =>
 
 /** A total over the estate is only a total over what the token sees, and must say so. */
 export async function warnOfLimitedSight(context: Context): Promise<void> {
-  if (!(await isSuperAdmin(context))) context.warn("This covers only the hosts and problems that this token may read.");
+  if (!(await isSuperAdmin(context)))
+    context.warn("This covers only the hosts, problems and maintenance that this token may read.");
 }
 
 /** For a table cell or field, which stays empty if there is no duration. */
