@@ -82,7 +82,8 @@ export function fieldChanges(details: string, macroName: (id?: string) => string
           ?.slice(1)
           .every((type) => type === "0") ?? true;
       if (names[0] === undefined) return { field: "macros" };
-      return isPlain ? shown(names[0], (value) => maskMacro(names.join(" "), value)) : { field: names[0] };
+      const label = id === undefined ? "value" : names[0];
+      return isPlain ? shown(label, (value) => maskMacro(names.join(" "), value)) : { field: label };
     }
     if (field === "expression" && before && after) {
       const change = shown("threshold", thresholds);

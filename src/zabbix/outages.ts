@@ -8,6 +8,7 @@ import { allEvents } from "./chunks.ts";
 import type { Context } from "./context.ts";
 import { recoveryClocks } from "./events.ts";
 import { HOST_NAMES, type HostRef, type Scope } from "./lookups.ts";
+import type { Query, Row } from "./rows.ts";
 
 const MAX_PROBLEMS = 200_000;
 const IDS_PER_CALL = 10_000;
@@ -37,35 +38,40 @@ export const overlapping = ({ from, to }: Window): object => ({
   problem_time_till: to,
 });
 
+/** All the problem events that match `where`, or a refusal if there are too many. */
+export function problemEvents<const Q extends Query>(
+  context: Context,
+  where: object,
+  query: Q,
+  lane?: string,
+): Promise<Row<Q>[]> {
+  const { zabbix } = context;
+  let total: number | undefined;
+  return allEvents(async (page) => {
+    // Only a reading that outgrows its first chunk pays for a count.
+    if ("eventid_till" in page) {
+      total ??= await zabbix.count("event", where, { lane });
+      if (total > MAX_PROBLEMS) {
+        throw invalid(
+          `${total} problems overlap this window, and the most that can be read is ${MAX_PROBLEMS}`,
+          "use a shorter window, or name a host or group",
+        );
+      }
+      context.progress(`Reading ${total} problems`);
+    }
+    return zabbix.get<Q>("event", { ...query, ...where, ...page }, { lane }) as Promise<
+      (Row<Q> & { eventid: string })[]
+    >;
+  });
+}
+
 /** Every trigger problem that overlaps the window, oldest first: also those that began before it or are still open. */
 export async function problemPeriods(context: Context, query: PeriodQuery, window: Window): Promise<ProblemPeriod[]> {
   const { zabbix } = context;
   const { hostids, groupids, objectids } = query;
-  const wanted = { ...query, ...overlapping(window) };
-  let total: Promise<number> | undefined;
-
-  /** Only a reading that outgrows its first chunk pays for a count. */
-  async function checkSize(page: object): Promise<void> {
-    if (!("eventid_till" in page)) return;
-    total ??= zabbix.count("event", wanted);
-    if ((await total) > MAX_PROBLEMS) {
-      throw invalid(
-        `${await total} problems overlap this window, and the most that can be read is ${MAX_PROBLEMS}`,
-        "use a shorter window, or name a host or group",
-      );
-    }
-    context.progress(`Reading ${await total} problems`);
-  }
-
+  const output = ["eventid", "objectid", "clock", "name", "severity", "r_eventid"] as const;
   const [problems, inWindow] = await Promise.all([
-    allEvents(async (page) => {
-      await checkSize(page);
-      return zabbix.get("event", {
-        output: ["eventid", "objectid", "clock", "name", "severity", "r_eventid"],
-        ...wanted,
-        ...page,
-      });
-    }),
+    problemEvents(context, { ...query, ...overlapping(window) }, { output }),
     // Most recoveries fall inside the window, and asking for those at once saves a round trip.
     zabbix.get(
       "event",
