@@ -44,6 +44,8 @@ export interface Reversal {
   deletesCreated?: string;
   /** Read straight after the change; an undo requires the same answers. */
   watch: Probe[];
+  /** For a change that the server carries out later: how things are once it has. */
+  settled?: Precondition[];
   /** What the undo changes, if that is not the whole change reversed. */
   changes?: FieldChange[];
   /** What an undo cannot take back. */

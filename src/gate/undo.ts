@@ -18,8 +18,21 @@ export async function draftUndo(zabbix: Reader, plan: Plan): Promise<Draft> {
   if ("impossible" in undo) throw refuse(undo.impossible);
   if (undoneBy) throw refuse(`${undoneBy} has already undone it`);
   if (!outcome?.after) throw refuse("the state that it left could not be read, so later changes would go unnoticed");
-  const changed = await brokenPreconditions(zabbix, outcome.after);
+  const [changed, pending] = await Promise.all([
+    brokenPreconditions(zabbix, outcome.after),
+    brokenPreconditions(zabbix, undo.settled ?? []),
+  ]);
   if (changed.length > 0) throw refuse(`${abridge(changed)} changed after it was applied`);
+  if (pending.length > 0) {
+    throw new Failure(
+      "PLAN_PRECONDITION_FAILED",
+      `plan ${id} cannot be undone now: ${abridge(pending)} has not begun yet, or has changed or ended`,
+      {
+        suggestion: "if it was applied moments ago, try again in a few seconds",
+        retryable: true,
+      },
+    );
+  }
   return {
     summary: `Undo: ${description.summary}`,
     targets: description.targets,
@@ -27,7 +40,7 @@ export async function draftUndo(zabbix: Reader, plan: Plan): Promise<Draft> {
     impactCount: description.impact_count,
     notes: [undo.leaves && `Not taken back: ${undo.leaves}.`],
     calls: undo.deletesCreated ? [{ method: undo.deletesCreated, params: createdIds(outcome) }] : (undo.calls ?? []),
-    preconditions: outcome.after,
+    preconditions: [...outcome.after, ...(undo.settled ?? [])],
     undo: { impossible: "it is itself an undo; plan the first change again" },
     undoes: { plan_id: id, operation: description.operation },
   };

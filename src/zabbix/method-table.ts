@@ -1,7 +1,7 @@
 // Every API method, and for writes every field, that may be sent. What is not listed here is refused.
 import type { WriteScope } from "../config/config-file.ts";
 
-const words = (text: string): string[] => text.split(" ").filter(Boolean);
+const words = (text: string): string[] => text.split(/\s+/).filter(Boolean);
 
 /** The objects that may be read, with the `select…` parameters that any supported release has for them. */
 const READABLE: Record<string, string> = {
@@ -70,6 +70,17 @@ export const READS = new Map<string, string[]>([
     words(selects).map((name) => `select${name}`),
   ]),
 ]);
+
+/** Beside ids, the fields that `search` and `filter` may name. `key_` has a narrower rule of its own. */
+export const SEARCHABLE = new Set(
+  words(`name host description comments event_name opdata tag macro username surname resourcename key_ units ip dns port
+    address status state type value value_type priority severity flags main useip available active_available clock ns
+    acknowledged suppressed source object eventsource action resourcetype alerttype esc_step esc_period retries delay
+    history trends manual_close lastchange recovery_mode discover maintenance_status maintenance_type active_since
+    active_till inventory_mode monitored_by operating_mode lastaccess version compatibility timezone lang users_status
+    gui_access algorithm period slo lifetime lifetime_type enabled_lifetime enabled_lifetime_type vendor_name
+    vendor_version r_clock lastup lastdown private readonly`),
+);
 
 export interface WriteRule {
   scope: WriteScope;

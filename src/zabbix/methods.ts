@@ -1,6 +1,6 @@
 // Judges API calls by the method table.
 import type { WriteScope } from "../config/config-file.ts";
-import { isRecord } from "../core/collections.ts";
+import { isRecord, some } from "../core/collections.ts";
 import { Failure, invalid } from "../core/errors.ts";
 import type { ApiCall } from "../domain/change.ts";
 import { isMacroReference } from "../domain/masking.ts";
@@ -46,6 +46,23 @@ export function writeRule(method: string, { raw }: { raw: boolean }): WriteRule 
 }
 
 export const isRead = (method: string): boolean => READS.has(method);
+
+/** The whole table, as `schema api-methods` prints it. */
+export const methodTable = () => [
+  ...[...READS].map(([method, selects]) => ({ method, risk: "read", selects: some(selects) })),
+  ...[...WRITES, ...EXCEPTIONS].map(([method, { scope, fields, guarded, person, destructive }]) => ({
+    method,
+    risk: destructive ? "destructive" : "write",
+    scope,
+    fields,
+    needs_person: person ? ["always"] : some(guarded ?? []),
+  })),
+  ...[...REFUSED].map(([name, reason]) => ({
+    method: name.includes(".") ? name : `${name}.*`,
+    risk: "denied",
+    reason,
+  })),
+];
 
 export const isId = (value: unknown): boolean =>
   (typeof value === "string" || Number.isSafeInteger(value)) && /^[1-9]\d{0,18}$/.test(String(value));

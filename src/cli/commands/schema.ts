@@ -17,11 +17,16 @@ const overview = ({ name, kind, tool, summary }: Operation) => ({
 export const schema = defineLocal({
   name: "schema",
   summary: "Describe every operation, or one with its JSON Schema",
-  input: { operation: optional(text("An operation, such as host.investigate")) },
+  input: { operation: optional(text("An operation, such as host.investigate, or api-methods")) },
   positional: ["operation"],
-  examples: { "Every operation": {}, "One operation": { operation: "host.investigate" } },
+  examples: {
+    "Every operation": {},
+    "One operation": { operation: "host.investigate" },
+    "What api call accepts": { operation: "api-methods" },
+  },
   async run(input): Promise<{ data: object }> {
     if (input.operation === undefined) return { data: operations.map(overview) };
+    if (input.operation === "api-methods") return { data: (await import("../../zabbix/methods.ts")).methodTable() };
     const found = operations.find(({ name, tool }) => [name, tool, commandName(name)].includes(input.operation));
     if (!found) {
       throw invalid(

@@ -22,17 +22,9 @@ import { describeSchedule, occurrences, scheduleState, type TimePeriod } from ".
 import { formatTag } from "../../domain/tags.ts";
 import { formatDuration, rfc3339 } from "../../domain/time.ts";
 import { type Context, scheduleZone } from "../../zabbix/context.ts";
-import { type Maintenance, readMaintenances } from "../../zabbix/maintenance.ts";
+import { type Maintenance, QUERY, readMaintenances } from "../../zabbix/maintenance.ts";
 import { probe, requireAll, requireWritable } from "../../zabbix/probes.ts";
 import { defineWrite } from "../define.ts";
-
-const QUERY = {
-  output: ["maintenanceid", "name", "description", "maintenance_type", "active_since", "active_till", "tags_evaltype"],
-  selectHosts: ["hostid", "name"],
-  selectHostGroups: ["groupid", "name"],
-  selectTags: ["tag", "operator", "value"],
-  selectTimeperiods: ["timeperiod_type", "every", "month", "dayofweek", "day", "start_time", "period", "start_date"],
-} as const;
 
 const WINDOW = { id: id("The window's id, from maintenance list") };
 const MOST_CLOCK_DRIFT = 30;

@@ -1,0 +1,141 @@
+import { isRecord } from "../../core/collections.ts";
+import type { Result } from "../../core/declaration.ts";
+import { invalid } from "../../core/errors.ts";
+import { DEFAULT_LIMIT } from "../../core/paging.ts";
+import type { ApiCall } from "../../domain/change.ts";
+import { maskCall, OPEN_INVENTORY } from "../../domain/masking.ts";
+import type { Context } from "../../zabbix/context.ts";
+import { READS, SEARCHABLE } from "../../zabbix/method-table.ts";
+import { assessCall, denied, type Fields, isRead, objectOf, rowsOf } from "../../zabbix/methods.ts";
+import { SELECTED } from "../../zabbix/rows.ts";
+
+const UNLIMITED = ["apiinfo.version", "settings.get", "housekeeping.get", "task.get", "sla.getsli"];
+const MOST_ROWS = 100_000;
+/** Elsewhere a `value` is a state; here it is a macro's text or collected data. */
+const TEXT_VALUES = ["usermacro", "history"];
+const KEY_FAMILY = /^[a-z]+(\.[a-z0-9_]*)*$/i;
+
+/** Models send nested lists and booleans as strings, and Zabbix would read "false" as true. */
+function decoded(name: string, value: unknown): unknown {
+  if (typeof value !== "string") return value;
+  if (name === "sortorder") return value.toUpperCase();
+  if (!/^\s*([[{]|(true|false)$)/.test(value)) return value;
+  try {
+    return JSON.parse(value);
+  } catch {
+    throw invalid(
+      `'${name}' is not valid JSON`,
+      'use double quotes, as in {"search":{"name":"web"},"groupids":["69"]}',
+    );
+  }
+}
+
+function checkOptions(method: string, query: Fields): void {
+  const selects = READS.get(method) ?? [];
+  const unknown = Object.keys(query).find((name) => /^select/i.test(name) && !selects.includes(name));
+  if (unknown)
+    throw invalid(`${method} has no '${unknown}'`, `its select parameters are: ${selects.join(", ") || "none"}`);
+  if (query.output === "count") throw invalid(`Zabbix ignores "output": "count"`, 'use "countOutput": true');
+  if ("expandComment" in query) throw denied("expandComment", "it reveals the values of macros", "leave it out");
+}
+
+/** A key's arguments may be secret and its start never is, so a search on `key_` is held to the start. */
+function checkKeySearch(query: Fields, warn: Context["warn"]): void {
+  const { search = {}, filter = {} } = query as Record<string, Fields>;
+  const refusal = denied(
+    "this search on 'key_'",
+    "a key's arguments may hold credentials",
+    'search for its start alone, as in {"search":{"key_":"vfs.fs"}}, or by name',
+  );
+  if (rowsOf(filter.key_).some((key) => !KEY_FAMILY.test(String(key)) && maskCall("item", { key_: key }).key_ !== key))
+    throw refusal;
+  if (search.key_ === undefined) return;
+  const wildcards = query.searchWildcardsEnabled !== undefined;
+  const starts = rowsOf(search.key_).map((text) => (wildcards ? String(text).replace(/\*$/, "") : String(text)));
+  if (!starts.every((text) => KEY_FAMILY.test(text))) throw refusal;
+  if (query.startSearch === true) return;
+  if (Object.keys(search).length > 1 || !starts.every((text) => text.includes("."))) throw refusal;
+  query.startSearch = true;
+  if (!wildcards) warn("'key_' was matched from its start only, since a key's arguments may hold credentials.");
+}
+
+/** Zabbix matches on columns that it never returns, and the matches would give a secret away piece by piece. */
+function checkProbing(method: string, query: Fields): void {
+  const isOpen = (field: string): boolean =>
+    /^[a-z_]+id$/.test(field)
+      ? !/sessionid/.test(field)
+      : SEARCHABLE.has(field) && !(field === "value" && TEXT_VALUES.includes(objectOf(method)));
+  for (const name of ["search", "filter", "searchInventory"]) {
+    const fields = query[name] ?? {};
+    if (!isRecord(fields)) throw invalid(`'${name}' must be an object`, `for example {"${name}":{"name":"web"}}`);
+    const closed = Object.keys(fields).find((field) =>
+      name === "searchInventory" ? !OPEN_INVENTORY.includes(field) : !isOpen(field),
+    );
+    if (closed)
+      throw denied(
+        `${name} on '${closed}'`,
+        "the field is secret, or not known to be safe",
+        "match on names, ids, states or tags instead",
+      );
+  }
+  const sorted = rowsOf(query.sortfield).find((field) => typeof field !== "string" || /key_|sendto/.test(field));
+  if (sorted !== undefined)
+    throw denied("this sortfield", "the order would reveal a masked field", "sort by name or id instead");
+}
+
+function limitOf(method: string, { limit = 0, countOutput }: Fields): number | undefined {
+  if (UNLIMITED.includes(method) || (countOutput && limit === 0)) return undefined;
+  if (!/^\d+$/.test(String(limit)) || Number(limit) > MOST_ROWS)
+    throw invalid(`'limit' must be a whole number up to ${MOST_ROWS}`);
+  // To Zabbix, 0 means no limit at all.
+  return Number(limit) || DEFAULT_LIMIT;
+}
+
+function warnOfIgnored(query: Fields, row: unknown, warn: Context["warn"]): void {
+  if (!isRecord(row) || query.countOutput) return;
+  const members = Object.entries({ ...SELECTED, selectGroups: "groups" }).filter(
+    ([select, member]) => query[select] && !(member in row),
+  );
+  const fields = Array.isArray(query.output) ? query.output.filter((field) => !(String(field) in row)) : [];
+  const ignored = [...members.map(([select]) => select), ...fields];
+  if (ignored.length > 0)
+    warn(`Zabbix ignored ${ignored.join(", ")}: this version lacks it, or withholds it from this token.`);
+}
+
+export async function readRaw(call: ApiCall, { zabbix, warn }: Context): Promise<Result> {
+  const { method, params } = call;
+  if (!isRead(method)) {
+    assessCall(call, { raw: true });
+    throw denied(
+      method,
+      "it changes Zabbix, and this tool only reads",
+      "where changes are allowed, plan it as the operation api.call of zabbix_plan_create",
+    );
+  }
+  if (Array.isArray(params) && params.length > 0)
+    throw invalid(`${method} takes an object`, 'for example {"output":["name"]}');
+  const given = Object.entries(params).filter(([, value]) => value !== null && value !== "");
+  const query: Fields = Object.fromEntries(given.map(([name, value]) => [name, decoded(name, value)]));
+  checkOptions(method, query);
+  checkProbing(method, query);
+  checkKeySearch(query, warn);
+
+  // One row more than is shown tells whether there are more.
+  const limit = limitOf(method, query);
+  const sent = { ...query, limit: limit && limit + (query.preservekeys ? 0 : 1) };
+  const answer = await zabbix.call(method, sent, { verbatim: true });
+  const data = (result: unknown) => ({ method, risk: "read", result: maskCall(method, result) });
+  if (limit === undefined || !Array.isArray(answer)) {
+    if (isRecord(answer) && Object.keys(answer).length === limit)
+      warn(`There may be more than these ${limit} rows; raise 'limit'.`);
+    return { data: data(answer) };
+  }
+  const rows = answer.slice(0, limit);
+  const more = answer.length > limit;
+  if (more) warn(`There are more than these ${limit} rows; narrow the query, or raise 'limit'.`);
+  warnOfIgnored(query, rows[0], warn);
+  return {
+    data: data(rows),
+    page: { total: more ? undefined : rows.length, limit, keys: rows.map(() => []), more, field: "result" },
+  };
+}
