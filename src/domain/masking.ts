@@ -4,7 +4,7 @@ import type { ApiCall } from "./change.ts";
 import { isPlainQuantity, MASK, maskKey, maskMacro } from "./secrets.ts";
 
 const CREDENTIAL =
-  /passw|passphrase|community|psk|secret|token$|^sessionid$|^(headers|posts|query_fields|parameters|exec_params|script|command|variables|http_proxy|http_user|jmx_endpoint|privatekey|error_handler_params)$/;
+  /passw|passphrase|community|psk|secret|token$|^sessionid$|^(headers|posts|query_fields|parameters|exec_params|script|command|variables|http_proxy|http_user|jmx_endpoint|privatekey|config|error_handler_params)$/;
 const USER_PLACES = ["user", "users", "auditlog", "acknowledges"];
 const NOTE_PLACES = ["acknowledges", "event"];
 const INTERFACE_PLACES = ["hostinterface", "interfaces", "interface"];

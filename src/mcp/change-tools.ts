@@ -1,5 +1,5 @@
 import { booleanVariable } from "../config/environment.ts";
-import type { Declaration } from "../core/declaration.ts";
+import type { Declaration, Result } from "../core/declaration.ts";
 import { Failure, invalid } from "../core/errors.ts";
 import { choice, json, optional, paramsOf, text } from "../core/params.ts";
 import type { Call } from "../execute/call.ts";
@@ -7,11 +7,13 @@ import { change, openStore } from "../execute/change.ts";
 import { readInput, signature } from "../execute/input.ts";
 import { respond } from "../execute/respond.ts";
 import type { Runtime } from "../execute/runtime.ts";
-import { presentPlan } from "../gate/plan.ts";
+import { type PresentedPlan, presentPlan } from "../gate/plan.ts";
 import type { Consent } from "../gate/policy.ts";
 import { type Change, isChange } from "../ops/define.ts";
 import { operations } from "../ops/index.ts";
 import { listingOf, type Tool } from "./listing.ts";
+
+const MOST_ENTRIES = 50;
 
 const changes: Change[] = operations.filter(isChange);
 
@@ -62,6 +64,16 @@ const planStatus: Declaration = {
   examples: { Check: { plan_id: "pl_0123456789ab" } },
 };
 
+/** A plan for a thousand hosts need not fill a model's context; the command line prints it whole. */
+function brief(plan: PresentedPlan, { warnings }: Call): Result {
+  const shorten = (_key: string, value: unknown): unknown => {
+    if (!Array.isArray(value) || value.length <= MOST_ENTRIES) return value;
+    warnings.add(`Lists show their first ${MOST_ENTRIES} entries; the change covers them all.`);
+    return value.slice(0, MOST_ENTRIES);
+  };
+  return { data: JSON.parse(JSON.stringify(plan, shorten)) };
+}
+
 function toolOf(declaration: Declaration, work: Parameters<typeof respond>[3]): Tool {
   return { listing: listingOf(declaration), call: (raw, caller) => respond(declaration, raw, caller, work) };
 }
@@ -72,15 +84,16 @@ const changeTool = (declaration: Declaration, consent?: Consent): Tool =>
     const params = readInput(operation, input.params);
     if ("writes" in operation && !(await operation.writes(params)))
       throw invalid("this call only reads", (suggest) => `use ${suggest(operation.name, params)}`);
-    return change(operation, params, call, consent);
+    return brief((await change(operation, params, call, consent)).data, call);
   });
 
-async function status(input: Record<string, unknown>, { caller }: Call) {
+async function status(input: Record<string, unknown>, call: Call): Promise<Result> {
+  const { caller } = call;
   const { name } = caller.runtime.profile();
   const plan = (await openStore(caller.runtime)).get(input.plan_id as string);
   // A server speaks for one profile, and tells nothing of another's changes.
   if (plan.profile !== name) throw new Failure("PLAN_NOT_FOUND", `profile '${name}' has no plan '${plan.id}'`);
-  return { data: presentPlan(plan, caller.suggest) };
+  return brief(presentPlan(plan, caller.suggest), call);
 }
 
 function allowsWrites(runtime: Runtime): boolean {

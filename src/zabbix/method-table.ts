@@ -71,10 +71,10 @@ export const READS = new Map<string, string[]>([
   ]),
 ]);
 
-/** Beside ids, the fields that `search` and `filter` may name. `key_` has a narrower rule of its own. */
+/** Beside ids, the fields that `search` and `filter` may name. `key_`, `value` and `username` have rules of their own. */
 export const SEARCHABLE = new Set(
-  words(`name host description comments event_name opdata tag macro username surname resourcename key_ units ip dns port
-    address status state type value value_type priority severity flags main useip available active_available clock ns
+  words(`name host description comments event_name opdata tag macro surname resourcename key_ units ip dns port
+    address status state type value_type priority severity flags main useip available active_available clock ns
     acknowledged suppressed source object eventsource action resourcetype alerttype esc_step esc_period retries delay
     history trends manual_close lastchange recovery_mode discover maintenance_status maintenance_type active_since
     active_till inventory_mode monitored_by operating_mode lastaccess version compatibility timezone lang users_status

@@ -24,6 +24,10 @@ export const nameOf = (object: string, row: Fields): string =>
     ? `${row.dns || row.ip}:${row.port}`
     : String(row[NAME_FIELDS[object] ?? "name"] ?? row.host);
 
+/** The hosts or templates that an object read by `objectProbe` is on. */
+export const ownersOf = (row: Fields): string[] =>
+  [row.hosts, row.templates].flatMap(rowsOf).flatMap((owner) => (owner as { host?: string }).host ?? []);
+
 /** What a field of `object` points to, if it holds ids. */
 export function referenceOf(object: string, field: string): Reference | undefined {
   if (/^host(s|ids?)$/.test(field)) return { object: "host", key: "hostid" };
@@ -80,5 +84,7 @@ export function objectProbe(object: string, key: string, ids?: string[]): Probe 
     if (select) query[select] = reference ? [reference.key] : field === "interfaces" ? INTERFACE_FIELDS : "extend";
     return member ?? field;
   });
+  if (/^(item|trigger|graph|hostinterface|usermacro)/.test(object)) query.selectHosts = ["host"];
+  if (object === "usermacro") query.selectTemplates = ["host"];
   return { what: `the ${object}`, object, query, fields: [key, ...fields], byCreated: ids ? undefined : `${key}s` };
 }

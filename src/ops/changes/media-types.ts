@@ -74,6 +74,7 @@ export async function planMediaTypes(context: Context, wanted: Map<string, strin
           `${verbFor(wanted.get(mediatypeid) as string)} media type "${name}" (${typeName(type)})`,
       )
       .join("; "),
+    impactCount: disabling.length > 0 ? users.length : undefined,
     impact: {
       type: unique(types.map(({ type }) => typeName(type))).join(", "),
       ...(actions !== false && {

@@ -129,6 +129,10 @@ interface Work {
   changes: FieldChange[];
 }
 
+/** The message is the same for every problem, and is shown once. */
+const stateChanges = (work: Work[]): FieldChange[] =>
+  work.flatMap(({ changes }) => changes).filter(({ field }) => field !== "message");
+
 function inverseOf({ event, steps, changes }: Work): ProblemUpdate {
   const suppressUntil = manualUntil(event);
   const restore = suppressUntil === undefined ? "unsuppress" : "suppress";
@@ -175,7 +179,7 @@ function undoOf(work: Work[], { eventids, steps }: ProblemUpdate): Undo {
     ],
     // The server suppresses a few seconds later, and until then Zabbix silently ignores an unsuppress.
     settled: suppressed.length > 0 ? [pin(probe("the suppression", "event", query), expected)] : undefined,
-    changes: reversed(work.flatMap(({ changes }) => changes).filter(({ field }) => field !== "message")),
+    changes: reversed(stateChanges(work)),
     leaves: hasMessage ? "the message, which Zabbix cannot delete" : undefined,
   };
 }
@@ -236,7 +240,10 @@ export async function planProblemUpdate({ zabbix }: Context, update: ProblemUpda
   return {
     summary: `${verbs.charAt(0).toUpperCase()}${verbs.slice(1)} ${events.length > 1 ? plural(events.length, "problem") : `problem ${labelOf(events[0] as Event)}`}`,
     targets: events.map(({ eventid, name }) => ({ kind: "problem", id: eventid, name })),
-    changes: work.flatMap(({ changes }) => changes),
+    changes: [
+      ...(steps.includes("message") ? [{ field: "message", before: null, after: update.message }] : []),
+      ...stateChanges(work),
+    ],
     notes: [
       ...idle.map(([{ eventid }, reason]) => `Event ${eventid} ${reason}, so that step is skipped.`),
       (suppresses || steps.includes("close")) && "The Zabbix server acts on this a few seconds after it is sent.",

@@ -1,4 +1,4 @@
-import { abridge, isRecord, plural } from "../../core/collections.ts";
+import { abridge, isRecord, plural, unique } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import { type Draft, type FieldChange, isSame, pin, reversed, type Target } from "../../domain/change.ts";
 import { writablePeriod } from "../../domain/maintenance-window.ts";
@@ -8,7 +8,7 @@ import { MASK } from "../../domain/secrets.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { denied, type Fields, ORDINARY_ITEM_TYPES, objectOf, rowsOf } from "../../zabbix/methods.ts";
 import { readProbe, requireAll } from "../../zabbix/probes.ts";
-import { idsIn, nameOf, namesOf, objectProbe, referenceOf, selectOf } from "../../zabbix/raw-objects.ts";
+import { idsIn, nameOf, namesOf, objectProbe, ownersOf, referenceOf, selectOf } from "../../zabbix/raw-objects.ts";
 import type { Reader } from "../../zabbix/reader.ts";
 
 /** Changing one of these also changes or drops something else, which sending the old value would not bring back. */
@@ -59,6 +59,11 @@ function changesOf(zabbix: Reader, object: string, old: Fields, row: Fields, tar
     }),
   );
 }
+
+const onOwners = (rows: Fields[]): string => {
+  const owners = unique(rows.flatMap(ownersOf));
+  return owners.length > 0 ? ` on ${abridge(owners)}` : "";
+};
 
 const summaryOf = (verb: string, object: string, targets: Target[]): string =>
   `${verb} ${targets.length > 1 ? `${plural(targets.length, object)}:` : object} ${abridge(targets.map(({ name }) => name))}`;
@@ -128,14 +133,20 @@ export async function planUpdate(
         earlier[field] !== undefined &&
         isSame(earlier[field], maskDeep({ macro: old.macro, ...earlier }, object)[field as "macro"]);
       const lasting = Object.keys(row).find((field) => IRREVERSIBLE.test(field) || !isKept(field));
-      const changes = await changesOf(zabbix, object, old, row, rows.length > 1 ? nameOf(object, old) : undefined);
+      const changes = await changesOf(
+        zabbix,
+        object,
+        old,
+        row,
+        rows.length > 1 ? nameOf(object, old) + onOwners([old]) : undefined,
+      );
       return { changes, lasting, restore: { [key]: id, ...earlier } };
     }),
   );
   const changes = parts.flatMap((part) => part.changes);
   const lasting = parts.find((part) => part.lasting)?.lasting;
   return {
-    summary: summaryOf("Update", object, targets),
+    summary: summaryOf("Update", object, targets) + onOwners(rows),
     targets,
     changes,
     notes: [
@@ -152,14 +163,14 @@ export async function planUpdate(
 
 export async function planDelete({ zabbix }: Context, method: string, key: string, ids: string[]): Promise<Draft> {
   const object = objectOf(method);
-  const { targets, preconditions } = await findObjects(zabbix, object, key, ids);
+  const { rows, targets, preconditions } = await findObjects(zabbix, object, key, ids);
   const owners = object === "host" ? { hostids: ids } : object === "template" ? { templateids: ids } : undefined;
   const [items, hosts] = await Promise.all([
     owners && zabbix.count("item", { hostids: ids, webitems: true }),
     owners?.templateids && zabbix.count("host", owners),
   ]);
   return {
-    summary: summaryOf("Delete", object, targets),
+    summary: summaryOf("Delete", object, targets) + onOwners(rows),
     targets,
     changes: targets.map(({ name }) => ({ field: object, before: name, after: null })),
     impact: owners && { items, directly_linked_hosts: hosts },

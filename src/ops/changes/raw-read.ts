@@ -13,6 +13,8 @@ const UNLIMITED = ["apiinfo.version", "settings.get", "housekeeping.get", "task.
 const MOST_ROWS = 100_000;
 /** Elsewhere a `value` is a state; here it is a macro's text or collected data. */
 const TEXT_VALUES = ["usermacro", "history"];
+/** Elsewhere a `username` is half of a login. */
+const PEOPLE = ["user", "auditlog"];
 const KEY_FAMILY = /^[a-z]+(\.[a-z0-9_]*)*$/i;
 
 /** Models send nested lists and booleans as strings, and Zabbix would read "false" as true. */
@@ -61,10 +63,12 @@ function checkKeySearch(query: Fields, warn: Context["warn"]): void {
 
 /** Zabbix matches on columns that it never returns, and the matches would give a secret away piece by piece. */
 function checkProbing(method: string, query: Fields): void {
-  const isOpen = (field: string): boolean =>
-    /^[a-z_]+id$/.test(field)
-      ? !/sessionid/.test(field)
-      : SEARCHABLE.has(field) && !(field === "value" && TEXT_VALUES.includes(objectOf(method)));
+  const object = objectOf(method);
+  const isOpen = (field: string): boolean => {
+    if (field === "value") return !TEXT_VALUES.includes(object);
+    if (field === "username") return PEOPLE.includes(object);
+    return /^[a-z_]+id$/.test(field) ? field !== "sessionid" : SEARCHABLE.has(field);
+  };
   for (const name of ["search", "filter", "searchInventory"]) {
     const fields = query[name] ?? {};
     if (!isRecord(fields)) throw invalid(`'${name}' must be an object`, `for example {"${name}":{"name":"web"}}`);
