@@ -11,9 +11,11 @@ export const maskText = (text: string): string =>
 
 export const isPlainQuantity = (value: string): boolean => /^-?\d{1,20}(\.\d{1,20})?[KMGTsmhdw]?$/.test(value);
 
+export const suggestsSecret = (macro: string): boolean => SECRET_NAME.test(macro);
+
 /** A macro shows only if it is a number, size or duration and its name does not suggest a secret. */
 export const maskMacro = (macro: string, value: string | undefined): string =>
-  value !== undefined && isPlainQuantity(value) && !SECRET_NAME.test(macro) ? value : MASK;
+  value !== undefined && isPlainQuantity(value) && !suggestsSecret(macro) ? value : MASK;
 
 // Built-in key families whose arguments name a thing to measure and never a credential.
 const HARMLESS_KEY =
@@ -31,12 +33,39 @@ export function maskKey(key: string, itemName: string): string {
   return `${family}[${shown.join(",")}]`;
 }
 
-/** An item's error often quotes its key's arguments. */
-export function maskItemError({ error, key_, name }: { error: string; key_: string; name: string }): string {
-  const shown = maskKey(key_, name);
-  const hidden = key_
-    .split(/[[\],"]/)
-    .map((part) => part.trim())
-    .filter((part) => part !== "" && !shown.includes(part));
-  return hidden.reduce((text, secret) => text.replaceAll(secret, MASK), error);
+const URL_TAIL = /(\b[a-z]{2,10}:\/\/[^\s/"']{1,256}\/)[^\s"']+/gi;
+
+interface FailedItem {
+  error: string;
+  key_: string;
+  name: string;
+  preprocessing?: { params: string }[];
 }
+
+/** An item's error often quotes its key's arguments, its preprocessing, an address, or what a macro expanded to. */
+export function maskItemError(
+  { error, key_, name, preprocessing = [] }: FailedItem,
+  lookup: (reference: string) => { value?: string } | undefined = () => undefined,
+): string {
+  const shown = maskKey(key_, name);
+  const args = key_.split(/[[\],"]/).filter((part) => !shown.includes(part.trim()));
+  // A JSONPath or XPath names what was missing, which is the point of the error.
+  const steps = preprocessing
+    .flatMap(({ params }) => params.split("\n"))
+    .filter((text) => text.length > 3 && !/^[$/]/.test(text) && !isPlainQuantity(text));
+  const values = (key_.match(/\{\$[^}]*\}/g) ?? []).flatMap((macro) => {
+    const value = lookup(macro)?.value ?? "";
+    return value.length > 3 && maskMacro(macro, value) === MASK ? value : [];
+  });
+  return [...args, ...steps, ...values]
+    .map((secret) => secret.trim())
+    .filter(Boolean)
+    .reduce((text, secret) => text.replaceAll(secret, MASK), error)
+    .replace(URL_TAIL, `$1${MASK}`);
+}
+
+/** A link that people follow keeps its path, and loses the query values that could be keys. */
+export const maskLink = (url: string): string =>
+  url.replace(/([?&#][\w.%-]{1,64}=)([^&#]*)/g, (pair, name: string, value: string) =>
+    /^(\d{0,8}|\{[^{}]*\})$/.test(value) ? pair : name + MASK,
+  );

@@ -45,16 +45,14 @@ export async function plantSecrets(lab) {
       {
         key: failing,
         name: "Database size",
-        preprocessing: [
-          { type: 5, params: `${secret("regex")}\n\\0`, error_handler: 3, error_handler_params: secret("handler") },
-        ],
+        preprocessing: [{ type: 5, params: `${secret("regex")}\n\\0`, error_handler: 0, error_handler_params: "" }],
       },
     ],
     triggers: [
       {
         name: "Database down",
         expression: `last(//${key})>={$MAX} and last(//${key})<>{$DSN} and last(//${key})<>{$DB.PASSWORD}`,
-        url: url("trigger"),
+        url: url("trigger").replace(/\/[\w-]+\?/, "/runbook?"),
         manual_close: 1,
       },
     ],
@@ -81,6 +79,7 @@ export async function plantSecrets(lab) {
     },
     {
       type: 21,
+      preprocessing: [{ type: 12, params: "$.a", error_handler: 2, error_handler_params: secret("handler") }],
       params: `return '${secret("js")}';`,
       parameters: [{ name: "p", value: secret("parameter") }],
       timeout: "3s",

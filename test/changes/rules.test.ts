@@ -157,8 +157,10 @@ test("a window covers all that was asked for, in whole minutes", () => {
     fc.integer({ min: 1, max: 1e6 }),
     (now, seconds) => {
       const { from, to } = wantedWindow({ for: `${seconds}s` }, now, "UTC");
-      return from <= now && to >= now + seconds && to - from >= 300 && from % 60 === 0 && to % 60 === 0;
+      expect(from).toBeLessThanOrEqual(now);
+      expect(to).toBeGreaterThanOrEqual(Math.max(now + seconds, from + 300));
+      expect([from % 60, to % 60]).toEqual([0, 0]);
     },
   );
-  expect(fc.check(property, { seed: 3 }).counterexample).toBeNull();
+  fc.assert(property, { seed: 3 });
 });

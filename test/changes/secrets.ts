@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import pLimit from "p-limit";
 import { paramsOf } from "../../src/core/params.ts";
 import { commandName, flagName } from "../../src/core/spelling.ts";
 import { operations } from "../../src/ops/index.ts";
@@ -31,7 +32,7 @@ export function secretTests(lab) {
         "triggerprototype.get": { expandExpression: true },
       };
       const [leaks, carriers] = [[], []];
-      for (const [method, selects] of READS) {
+      const sweep = async ([method, selects]) => {
         const params = {
           output: "extend",
           limit: 5000,
@@ -46,16 +47,16 @@ export function secretTests(lab) {
           direct = await works(method, params);
         }
         if (!direct.error && leaksIn(direct).length > 0) carriers.push(method);
-        const variants = direct.error
-          ? [{}]
-          : [params, ...(carriers.includes(method) ? [{ ...params, preservekeys: true }] : [])];
+        const variants = direct.error ? [{}] : [params];
+        if (/^(host|usermacro|trigger)\./.test(method)) variants.push({ ...params, preservekeys: true });
         if (method === "usermacro.get") variants.push({ globalmacro: true }, { output: ["value"] });
         for (const variant of variants) {
           const { code, text } = await printed(raw(method, variant));
           if (carriers.includes(method) && method !== "history.get") expect(code, text).toBe(0);
           leaks.push(...leaksIn(text).map((leak) => `${method}: ${leak}`));
         }
-      }
+      };
+      await pLimit(3).map([...READS], sweep);
       expect(leaks).toEqual([]);
       const expected =
         "action alert auditlog dashboard dcheck discoveryrule drule event graph history host hostgroup hostinterface hostprototype httptest item itemprototype map mediatype template trigger user usermacro";

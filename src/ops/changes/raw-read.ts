@@ -3,10 +3,13 @@ import type { Result } from "../../core/declaration.ts";
 import { invalid } from "../../core/errors.ts";
 import { DEFAULT_LIMIT } from "../../core/paging.ts";
 import type { ApiCall } from "../../domain/change.ts";
+import { macrosIn } from "../../domain/macros.ts";
 import { maskCall, OPEN_INVENTORY } from "../../domain/masking.ts";
+import { MASK, suggestsSecret } from "../../domain/secrets.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { READS, SEARCHABLE } from "../../zabbix/method-table.ts";
 import { assessCall, denied, type Fields, isRead, objectOf, rowsOf } from "../../zabbix/methods.ts";
+import type { Reader } from "../../zabbix/reader.ts";
 import { SELECTED } from "../../zabbix/rows.ts";
 
 const UNLIMITED = ["apiinfo.version", "settings.get", "housekeeping.get", "task.get", "sla.getsli"];
@@ -15,6 +18,7 @@ const MOST_ROWS = 100_000;
 const TEXT_VALUES = ["usermacro", "history"];
 /** Elsewhere a `username` is half of a login. */
 const PEOPLE = ["user", "auditlog"];
+const EXPRESSIONS = ["expression", "recovery_expression"] as const;
 const KEY_FAMILY = /^[a-z]+(\.[a-z0-9_]*)*$/i;
 
 /** Models send nested lists and booleans as strings, and Zabbix would read "false" as true. */
@@ -106,6 +110,33 @@ function warnOfIgnored(query: Fields, row: unknown, warn: Context["warn"]): void
     warn(`Zabbix ignored ${ignored.join(", ")}: this version lacks it, or withholds it from this token.`);
 }
 
+/** Once expanded, a secret macro that holds a number looks like any threshold, so such an expression is hidden whole. */
+async function hideExpandedSecrets(zabbix: Reader, object: string, answer: object): Promise<void> {
+  const rows = Object.values(answer).filter(isRecord);
+  const stored = await zabbix.get(object, {
+    output: ["triggerid", ...EXPRESSIONS],
+    selectFunctions: ["parameter"],
+    triggerids: rows.map(({ triggerid }) => triggerid),
+  });
+  const open = new Set<unknown>(
+    stored
+      .filter(
+        (trigger) =>
+          !macrosIn(
+            [
+              trigger.expression,
+              trigger.recovery_expression,
+              ...trigger.functions.map(({ parameter }) => parameter),
+            ].join(),
+          ).some(suggestsSecret),
+      )
+      .map(({ triggerid }) => triggerid),
+  );
+  for (const row of rows.filter(({ triggerid }) => !open.has(triggerid))) {
+    for (const field of EXPRESSIONS) row[field] &&= MASK;
+  }
+}
+
 export async function readRaw(call: ApiCall, { zabbix, warn }: Context): Promise<Result> {
   const { method, params } = call;
   if (!isRead(method)) {
@@ -128,6 +159,8 @@ export async function readRaw(call: ApiCall, { zabbix, warn }: Context): Promise
   const limit = limitOf(method, query);
   const sent = { ...query, limit: limit && limit + (query.preservekeys ? 0 : 1) };
   const answer = await zabbix.call(method, sent, { verbatim: true });
+  if ("expandExpression" in query && method.startsWith("trigger"))
+    await hideExpandedSecrets(zabbix, objectOf(method), answer as object);
   const data = (result: unknown) => ({ method, risk: "read", result: maskCall(method, result) });
   if (limit === undefined || !Array.isArray(answer)) {
     if (isRecord(answer) && Object.keys(answer).length === limit)

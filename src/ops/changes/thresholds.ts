@@ -3,7 +3,7 @@ import { type Failure, invalid } from "../../core/errors.ts";
 import { text } from "../../core/params.ts";
 import { NOTHING_TO_UNDO, pin, type Undo } from "../../domain/change.ts";
 import { type MacroLookup, macrosIn, parseMacro } from "../../domain/macros.ts";
-import { isPlainQuantity, MASK, maskMacro } from "../../domain/secrets.ts";
+import { isPlainQuantity, suggestsSecret } from "../../domain/secrets.ts";
 import { loadMacros } from "../../zabbix/macros.ts";
 import { denied } from "../../zabbix/methods.ts";
 import { probe, requireWritable } from "../../zabbix/probes.ts";
@@ -74,7 +74,7 @@ export const thresholdsSet = defineWrite({
       denied(`setting ${macro} as a threshold`, reason, "a person can approve a usermacro call made through api.call");
     if (!isPlainQuantity(value))
       throw invalid("'value' must be a plain number, size or duration", "for example 95, 10G or 5m");
-    if (maskMacro(macro, value) === MASK) throw notThreshold("its name suggests a secret");
+    if (suggestsSecret(macro)) throw notThreshold("its name suggests a secret");
     const host = await exactHost(zabbix, input.host);
     const hostids = [host.hostid];
     const [triggers, ownMacros, lookup, isInput] = await Promise.all([
