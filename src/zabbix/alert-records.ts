@@ -52,7 +52,11 @@ interface MediaTypeSecrets {
 }
 
 /** Masked errors by alert. What each transport was given is read only to be struck out. */
-async function maskedErrors(zabbix: Reader, rows: AlertRow[], kind: object): Promise<Map<string, string>> {
+export async function maskedErrors(
+  zabbix: Reader,
+  rows: Pick<AlertRow, "alertid" | "mediatypeid">[],
+  kind: object,
+): Promise<Map<string, string>> {
   if (rows.length === 0) return new Map();
   const [alerts, types, macros] = await Promise.all([
     zabbix.get("alert", {

@@ -1,5 +1,6 @@
 import { unique } from "../core/collections.ts";
 import { expandMacros, type MacroLookup, showMacros } from "../domain/macros.ts";
+import { foldCase, isPattern, matcher } from "../domain/patterns.ts";
 import { maskKey } from "../domain/secrets.ts";
 import { type Deadline, deadlinesFor, rhythmTexts } from "../domain/silence.ts";
 import { type Context, scheduleZone, zabbixNow } from "./context.ts";
@@ -20,6 +21,12 @@ export const itemSearch = (search: string | undefined): object => ({
   webitems: true,
   ...searchFor(search, "name", "key_"),
 });
+
+/** Narrows what `itemSearch` found to what matches as shown, so that a search cannot spell out a masked argument. */
+export function itemMatcher(search = ""): (item: { name: string; key_: string }) => boolean {
+  const matches = isPattern(search) ? matcher(search) : (text: string) => foldCase(text).includes(foldCase(search));
+  return ({ name, key_ }) => matches(name) || matches(maskKey(key_, name)) || key_ === search;
+}
 
 export const RHYTHM_QUERY = {
   output: [
@@ -106,7 +113,7 @@ export async function loadDeadlines(
   const macros = await loadMacros(
     context.zabbix,
     [hostid],
-    [...family.flatMap(rhythmTexts), ...items.map((i) => i.name)],
+    [...family.flatMap(rhythmTexts), ...items.flatMap(({ name, key_, error }) => (error ? [name, key_] : [name]))],
   );
   return { deadlineOf: deadlinesFor(family, (text) => expandMacros(text, macros), scheduleZone(context)), macros };
 }

@@ -4,6 +4,7 @@ import { gateTests } from "./gate.ts";
 import { maintenanceTests } from "./maintenance.ts";
 import { problemTests } from "./problems.ts";
 import { rawTests } from "./raw.ts";
+import { secretTests } from "./secrets.ts";
 
 // One lab for each version serves every group of tests; each group makes objects of its own.
 eachLab("changes", {}, (lab) => {
@@ -12,4 +13,5 @@ eachLab("changes", {}, (lab) => {
   problemTests(lab);
   configurationTests(lab);
   rawTests(lab);
+  secretTests(lab);
 });

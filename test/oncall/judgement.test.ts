@@ -103,6 +103,18 @@ eachLab("judgement", {}, (lab) => {
     expect((await cli("metrics latest empty")).meta).toMatchObject({ returned: 50, total: 60, partial: false });
   });
 
+  test("a search cannot spell out a masked key argument", async () => {
+    await lab.createHost({ host: "vault", items: [{ key: "mysql.ping[monitor,hunter2]", name: "MySQL is up" }] });
+    const keys = async (search) => (await data(["metrics", "latest", "vault", search])).values.map(({ key }) => key);
+    expect([await keys("hunt"), await keys("*hunt*"), await keys("mysql.ping")]).toEqual([
+      [],
+      [],
+      ["mysql.ping[***,***]"],
+    ]);
+    expect(await keys("mysql.ping[monitor,hunter2]")).toHaveLength(1);
+    expect((await cli("metrics history vault hunt")).code).toBe(5);
+  });
+
   test("the number of requests does not grow with the number of items", async () => {
     await using proxy = await startProxy(lab);
     await using server = await product({ url: proxy.url, token: lab.token }).mcp();

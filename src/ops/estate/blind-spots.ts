@@ -1,9 +1,11 @@
 // What keeps problems from being raised, seen or heard of.
 import { abridge, plural, unique } from "../../core/collections.ts";
+import { refusalIn } from "../../domain/alerts/records.ts";
 import { DAY } from "../../domain/calendar.ts";
 import { scheduleState } from "../../domain/periods.ts";
 import { severityName } from "../../domain/severity.ts";
 import { formatDuration, rfc3339 } from "../../domain/time.ts";
+import { maskedErrors } from "../../zabbix/alert-records.ts";
 import { type Context, scheduleZone } from "../../zabbix/context.ts";
 import type { Scope } from "../../zabbix/lookups.ts";
 import { readMaintenances } from "../../zabbix/maintenance.ts";
@@ -116,7 +118,7 @@ export async function maintenanceSpots(
 export async function notificationSpots(context: Context, scope: Scope): Promise<BlindSpot[]> {
   const { zabbix, now, suggest } = context;
   const alerts = await zabbix.get("alert", {
-    output: ["eventid", "p_eventid", "alerttype", "error"],
+    output: ["alertid", "mediatypeid", "eventid", "p_eventid", "alerttype", "error"],
     ...scope,
     filter: { status: FAILED },
     time_from: now - DAY,
@@ -128,7 +130,11 @@ export async function notificationSpots(context: Context, scope: Scope): Promise
   const failed = alerts.filter(({ alerttype }) => alerttype === MESSAGE);
   const [commonest] = [...Map.groupBy(failed, ({ error }) => error).values()].sort((a, b) => b.length - a.length);
   if (!commonest?.[0]) return [];
-  const { error, eventid, p_eventid } = commonest[0];
+  const { alertid, eventid, p_eventid } = commonest[0];
+  const masked = refusalIn(commonest[0].error)
+    ? undefined
+    : await context.optional("a transport's error", maskedErrors(zabbix, [commonest[0]], {}));
+  const error = masked === undefined ? commonest[0].error : (masked?.get(alertid) ?? "an error that could not be read");
   const count = `${alerts.length === MAX_ALERTS ? "At least " : ""}${plural(failed.length, "notification")}`;
   const share = commonest.length < failed.length ? `, ${commonest.length} of them` : "";
   return [

@@ -114,7 +114,7 @@ export const hostInvestigate = defineRead({
         items &&
         first("unsupported items", items.unsupported).map((item) => ({
           ...itemLabel(item, items.macros),
-          error: maskItemError(item),
+          error: maskItemError(item, items.macros),
         })),
       maintenance:
         windows

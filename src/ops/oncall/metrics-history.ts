@@ -7,7 +7,7 @@ import { MINUTE } from "../../domain/calendar.ts";
 import { resolveWindow, rfc3339, type Window, zabbixSeconds } from "../../domain/time.ts";
 import { formatUnits } from "../../domain/values.ts";
 import { type Context, scheduleZone, zabbixNow } from "../../zabbix/context.ts";
-import { isNumeric, itemLabel, itemSearch, storedReading } from "../../zabbix/items.ts";
+import { isNumeric, itemLabel, itemMatcher, itemSearch, storedReading } from "../../zabbix/items.ts";
 import { findHost, type HostRef } from "../../zabbix/lookups.ts";
 import { loadMacros } from "../../zabbix/macros.ts";
 import type { Row } from "../../zabbix/rows.ts";
@@ -30,9 +30,10 @@ type Found = Measurement & { item: Item; before?: { time: string; value: string 
 /** An exact name or key stands alone; otherwise enabled and numeric items come first. */
 async function chooseItems(context: Context, ref: HostRef, search: string | undefined, most: number): Promise<Item[]> {
   const { zabbix } = context;
-  const matching = await zabbix.remembered(`items ${ref.hostid} ${search}`, () =>
+  const found = await zabbix.remembered(`items ${ref.hostid} ${search}`, () =>
     zabbix.get("item", { ...ITEM_QUERY, hostids: [ref.hostid], ...itemSearch(search), sortfield: ["name", "itemid"] }),
   );
+  const matching = found.filter(itemMatcher(search));
   if (matching.length === 0) {
     throw new Failure("NOT_FOUND", `no item of ${ref.host} matches '${search ?? "*"}'`, {
       suggestion: (suggest) => `${suggest("metrics.latest", { host: ref.host })} lists its items`,

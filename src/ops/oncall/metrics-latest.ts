@@ -4,7 +4,7 @@ import { maskItemError } from "../../domain/secrets.ts";
 import { rfc3339 } from "../../domain/time.ts";
 import { formatValue } from "../../domain/values.ts";
 import { zabbixNow } from "../../zabbix/context.ts";
-import { itemLabel, itemSearch, lastReading, loadDeadlines, RHYTHM_QUERY } from "../../zabbix/items.ts";
+import { itemLabel, itemMatcher, itemSearch, lastReading, loadDeadlines, RHYTHM_QUERY } from "../../zabbix/items.ts";
 import { findHost } from "../../zabbix/lookups.ts";
 import { completeRows } from "../../zabbix/reader.ts";
 import { defineRead } from "../define.ts";
@@ -27,10 +27,11 @@ export const metricsLatest = defineRead({
     const { hostid, host } = await findHost(context, input.host);
     const query = { hostids: [hostid], ...itemSearch(input.search) };
     // Each last value is a history query for Zabbix, so they are asked only for about a page.
-    const [all, likely] = await Promise.all([
-      zabbix.get("item", { output: ["itemid", "name", "status"], ...query }),
+    const [found, likely] = await Promise.all([
+      zabbix.get("item", { output: ["itemid", "name", "key_", "status"], ...query }),
       zabbix.get("item", { ...VALUE_QUERY, ...query, sortfield: "name", limit: (input.limit ?? DEFAULT_LIMIT) + 15 }),
     ]);
+    const all = found.filter(itemMatcher(input.search));
     const enabled = all.filter(({ status }) => status === "0");
     if (enabled.length < all.length && input.search) context.warn(`Left out: ${all.length - enabled.length} disabled.`);
     const { rows, page } = paginate(enabled, input, ({ name, itemid }) => [name.toLowerCase(), Number(itemid)]);
@@ -54,7 +55,7 @@ export const metricsLatest = defineRead({
         raw_value: reading?.value ?? null,
         timestamp: reading ? rfc3339(reading.clock) : null,
         stale: rhythm && reading !== null ? (deadline && deadline(reading?.clock ?? 0) < now) || undefined : null,
-        error: item.state === "1" ? maskItemError(item) : undefined,
+        error: item.state === "1" ? maskItemError(item, rhythm?.macros) : undefined,
       };
     });
     return { data: { host, values: await Promise.all(values) }, page: { ...page, field: "values" } };

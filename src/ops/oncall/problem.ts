@@ -1,7 +1,7 @@
 import { some, unique } from "../../core/collections.ts";
 import { id } from "../../core/params.ts";
 import { type MacroLookup, macrosIn, showMacros } from "../../domain/macros.ts";
-import { maskKey, maskMacro } from "../../domain/secrets.ts";
+import { maskKey, maskLink, maskMacro } from "../../domain/secrets.ts";
 import { severityName } from "../../domain/severity.ts";
 import { formatTag } from "../../domain/tags.ts";
 import { rfc3339 } from "../../domain/time.ts";
@@ -118,7 +118,7 @@ async function readTrigger(context: Context, event: ProblemEvent) {
     thresholds: await readThresholds(context, thresholdTexts.flatMap(macrosIn), macros),
     values: await Promise.all(values),
     description: showMacros(trigger.comments, macros) || undefined,
-    trigger_url: trigger.url || undefined,
+    trigger_url: maskLink(trigger.url) || undefined,
     trigger_disabled: trigger.status === "1" || undefined,
     manual_close: trigger.manual_close === "1" || undefined,
   };
