@@ -79,18 +79,14 @@ export function policyUpdate(current: Policy, asked: Partial<Policy>): Partial<P
   return update;
 }
 
-/** The fields that bring a rule back to `policy`. Zabbix refuses those that its modes leave unused. */
-export function restoring({
-  lifetime_type,
-  lifetime,
-  enabled_lifetime_type,
-  enabled_lifetime,
-}: Policy): Partial<Policy> {
+/** The fields that bring a rule back to `policy` after `update`. Zabbix refuses those that a mode leaves unused. */
+export function restoring(policy: Policy, update: Partial<Policy>): Partial<Policy> {
+  const { lifetime_type, lifetime, enabled_lifetime_type, enabled_lifetime } = policy;
   if (lifetime_type === AT_ONCE) return { lifetime_type };
+  // Deleting at once also resets the disabling fields.
+  const touchesDisabling = update.enabled_lifetime_type !== undefined || update.lifetime_type === AT_ONCE;
   return {
-    lifetime_type,
-    ...(lifetime_type === AFTER && { lifetime }),
-    enabled_lifetime_type,
-    ...(enabled_lifetime_type === AFTER && { enabled_lifetime }),
+    ...(update.lifetime_type !== undefined && { lifetime_type, ...(lifetime_type === AFTER && { lifetime }) }),
+    ...(touchesDisabling && { enabled_lifetime_type, ...(enabled_lifetime_type === AFTER && { enabled_lifetime }) }),
   };
 }

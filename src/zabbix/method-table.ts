@@ -86,13 +86,12 @@ export interface WriteRule {
   scope: WriteScope;
   /** The id field of the objects that it creates, changes or deletes. */
   key: string;
-  /** Absent for a method that takes a list of ids. */
+  /** Absent for a delete, which takes a list of ids. */
   fields?: string[];
   /** The fields among them that need a person. */
   guarded?: string[];
   /** Why every use needs a person. */
   person?: string;
-  destructive?: boolean;
 }
 
 export const ERASES = "it erases collected history";
@@ -184,7 +183,7 @@ function rulesOf(object: string, kind: Kind): [string, WriteRule][] {
   return [
     [`${object}.create`, { scope, key, fields, guarded, person }],
     [`${object}.update`, { scope, key, fields: [key, ...fields], guarded, person }],
-    [`${object}.delete`, { scope, key, person: deleting, destructive: true }],
+    [`${object}.delete`, { scope, key, person: deleting }],
   ];
 }
 
@@ -209,7 +208,7 @@ export const WRITES = new Map<string, WriteRule>([
   ["templategroup.massremove", bulk("groupid", "groupids templateids")],
   ["usermacro.createglobal", bulk("globalmacroid", "macro value type description")],
   ["usermacro.updateglobal", bulk("globalmacroid", "globalmacroid macro value type description")],
-  ["usermacro.deleteglobal", { scope: "configuration", key: "globalmacroid", person: REDIRECTS, destructive: true }],
+  ["usermacro.deleteglobal", { scope: "configuration", key: "globalmacroid", person: REDIRECTS }],
   [
     "event.acknowledge",
     { scope: "acknowledge", key: "eventid", fields: words("eventids action message severity suppress_until") },

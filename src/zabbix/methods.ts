@@ -47,21 +47,22 @@ export function writeRule(method: string, { raw }: { raw: boolean }): WriteRule 
 
 export const isRead = (method: string): boolean => READS.has(method);
 
-/** The whole table, as `schema api-methods` prints it. */
-export const methodTable = () => [
-  ...[...READS].map(([method, selects]) => ({ method, risk: "read", selects: some(selects) })),
-  ...[...WRITES, ...EXCEPTIONS].map(([method, { scope, fields, guarded, person, destructive }]) => ({
+function personNote({ person, guarded = [] }: WriteRule): string | undefined {
+  if (person) return `needs a person: ${person}`;
+  return guarded.length > 0 ? `needs a person for ${guarded.join(", ")}` : undefined;
+}
+
+/** The whole table, as `schema api-methods` prints it. `accepts` lists a read's selects, or a write's fields. */
+export const methodTable = (): object[] => [
+  ...[...READS].map(([method, selects]) => ({ method, risk: "read", accepts: some(selects) })),
+  ...[...WRITES, ...EXCEPTIONS].map(([method, rule]) => ({
     method,
-    risk: destructive ? "destructive" : "write",
-    scope,
-    fields,
-    needs_person: person ? ["always"] : some(guarded ?? []),
+    risk: rule.fields ? "write" : "destructive",
+    scope: rule.scope,
+    accepts: rule.fields,
+    note: personNote(rule),
   })),
-  ...[...REFUSED].map(([name, reason]) => ({
-    method: name.includes(".") ? name : `${name}.*`,
-    risk: "denied",
-    reason,
-  })),
+  ...[...REFUSED].map(([name, note]) => ({ method: name.includes(".") ? name : `${name}.*`, risk: "denied", note })),
 ];
 
 export const isId = (value: unknown): boolean =>

@@ -204,6 +204,7 @@ export function configurationTests(lab) {
         const before = await policies();
         const plan = await me.apply(`${set} --enabled-lifetime-type 1`);
         expect(plan.risk).toBe("write");
+        expect((await me.data(["undo", plan.plan_id])).risk).toBe("write");
         expect(await policies()).toEqual(before.map((line) => line.replace("immediately", "never")));
         await me.undo(plan);
         expect(await policies()).toEqual(before);

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from "bun:test";
-import { startProxy } from "../support/proxy.ts";
+import { newerZabbix, startProxy } from "../support/proxy.ts";
 import { one, raw, user } from "./support.ts";
 
 export function maintenanceTests(lab) {
@@ -165,6 +165,16 @@ export function maintenanceTests(lab) {
       await admin.refused("maintenance create db1.example.net --for 4h", "PERMISSION_DENIED");
       await admin.undo(await admin.apply("maintenance create web10 --for 4h"));
     });
+
+    if (lab.atLeast("7.0"))
+      test("a window is made and undone in the dialect of 7.4", async () => {
+        await using proxy = await newerZabbix(lab, "7.4.0");
+        const newer = user({ url: proxy.url, token: lab.token });
+        const plan = await newer.apply("maintenance create web10 --groups EUROPE --for 5h");
+        expect((await windowOf(plan)).groups).toMatchObject([{ name: "EUROPE" }]);
+        await newer.undo(plan);
+        expect(await windowOf(plan)).toBeUndefined();
+      });
 
     test("over MCP, a silence takes three requests once the server is known", async () => {
       await using proxy = await startProxy(lab);

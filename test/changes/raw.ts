@@ -107,7 +107,10 @@ export function rawTests(lab) {
         ],
         maintenance: [
           { name: "Raw window", ...span, hostids: [hostid], timeperiods: [{ timeperiod_type: 2, period: 600 }] },
-          { groups, timeperiods: [{ timeperiod_type: 3, dayofweek: 1, period: 900 }] },
+          {
+            groups: [{ ...groups[0], name: "Raw A" }],
+            timeperiods: [{ timeperiod_type: 3, dayofweek: 1, period: 900, start_date: 0, day: 0 }],
+          },
         ],
         service: [
           { name: "Shop", algorithm: 1, sortorder: 0 },
@@ -140,6 +143,8 @@ export function rawTests(lab) {
         return me.data(["approve", data.plan_id, "--yes", ...(data.confirm ? ["--confirm", data.confirm] : [])]);
       };
       for (const [object, [fields, edit]] of Object.entries(cases)) {
+        // 6.0 gets only the objects whose API differs there.
+        if (!lab.atLeast("7.0") && !/^(host|template|item|maintenance|proxy)$/.test(object)) continue;
         const created = await approved("api.call", { method: `${object}.create`, params: fields });
         const [[idsName, ids]] = Object.entries(created.result);
         const updated = await approved("api.call", {

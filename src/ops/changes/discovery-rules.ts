@@ -93,11 +93,10 @@ async function planRule({ zabbix }: Context, rule: Rule, asked: Partial<Policy>,
   const update = policyUpdate(rule, asked);
   const { heirs, onHosts, lost } = await reachOf(zabbix, rule);
   const byId = new Map([rule, ...heirs].map((own) => [own.itemid, own]));
-  const differ = (a: Policy, b: Policy): boolean =>
-    !isSame(pick(a, LOST_RESOURCE_FIELDS), pick(b, LOST_RESOURCE_FIELDS));
+  const differ = (a: Policy, b: Policy): boolean => !isSame(restoring(a, update), restoring(b, update));
   const customised = heirs.filter((heir) => differ(heir, byId.get(heir.templateid) as Rule));
   // From the template downwards, since each update overwrites the copies beneath it.
-  const restore = [rule, ...customised].map((own) => ({ itemid: own.itemid, ...sendable(restoring(own)) }));
+  const restore = [rule, ...customised].map((own) => ({ itemid: own.itemid, ...sendable(restoring(own, update)) }));
   const next = { ...rule, ...update };
   const isIdle = !differ(rule, next) && customised.length === 0;
   return {

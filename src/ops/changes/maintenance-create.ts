@@ -66,7 +66,7 @@ export const maintenanceCreate = defineWrite({
   summary: "Silence hosts or groups for a while",
   details: "Takes exact names and * patterns. Repeating a request within 15 minutes reuses its window.",
   scope: "maintenance",
-  hint: "hosts or groups; for or until",
+  hint: "hosts or groups; for, as 2h, or until",
   input: {
     hosts: optional(list("Exact names, or patterns such as web*")),
     groups: optional(list("Host groups, with their subgroups")),

@@ -67,6 +67,7 @@ export function planView(plan: PresentedPlan, ui: Ui): Block[] {
       Zabbix: `${plan.url} (profile ${plan.profile})`,
       Risk: plan.risk === "destructive" && ui.paint("red", plan.risk),
       "Needs a person": status === "planned" && plan.needs_person,
+      "Confirm with": plan.confirm,
       "Authorised by": plan.authorised_by,
       Result:
         isRecord(plan.result) &&

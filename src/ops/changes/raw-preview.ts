@@ -1,6 +1,6 @@
 import { abridge, isRecord, plural, unique } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
-import { type Draft, type FieldChange, isSame, pin, reversed, type Target } from "../../domain/change.ts";
+import { type Draft, type FieldChange, isSame, pick, pin, reversed, type Target } from "../../domain/change.ts";
 import { writablePeriod } from "../../domain/maintenance-window.ts";
 import { maskDeep } from "../../domain/masking.ts";
 import type { TimePeriod } from "../../domain/periods.ts";
@@ -17,7 +17,8 @@ const IRREVERSIBLE =
 /** All that may change on an item whose type runs code. */
 const LABELS = ["itemid", "name", "description", "tags", "status", "units", "valuemapid", "delay", "history", "trends"];
 /** Zabbix adds these to the entries of a list, and does not take them back. */
-const READ_ONLY = /^(hostid|hostmacroid|gitemid|graphid|automatic)$/;
+const READ_ONLY = /^(hostid|gitemid|graphid|automatic)$/;
+const IDENTIFYING = ["macro", "hostmacroid", "tag", "interfaceid"];
 
 const asText = (value: unknown): unknown =>
   JSON.parse(JSON.stringify(value, (_, part) => (typeof part === "number" ? String(part) : part)));
@@ -30,32 +31,28 @@ function currentValue(object: string, row: Fields, field: string): unknown {
   return value.map((entry) => Object.fromEntries(Object.entries(entry).filter(([name]) => !READ_ONLY.test(name))));
 }
 
-/** Ids become names, and secrets are masked. `row` gives a value its context, such as its macro's name. */
-async function shown(zabbix: Reader, object: string, row: Fields, field: string, value: unknown): Promise<unknown> {
+/** Ids become names, and secrets are masked. `macro` is the name by which a macro's value is judged. */
+async function shown(zabbix: Reader, object: string, macro: unknown, field: string, value: unknown): Promise<unknown> {
   if (value === undefined) return null;
   const reference = referenceOf(object, field);
   if (reference) return namesOf(zabbix, reference, idsIn(field, value, reference.key));
-  return maskDeep({ macro: row.macro, [field]: asText(value) }, object)[field];
+  return maskDeep<Fields>({ macro, [field]: asText(value) }, object)[field];
 }
 
 /** A hidden value is always shown as new: whether it equals the old one would itself be a leak. */
 const markedNew = (value: unknown): unknown => JSON.parse(JSON.stringify(value).replaceAll(MASK, `${MASK} (new)`));
 
 function changesOf(zabbix: Reader, object: string, old: Fields, row: Fields, target?: string): Promise<FieldChange[]> {
+  // A renamed macro stays hidden if either of its names suggests a secret.
+  const macro = [old.macro, row.macro].join("");
   return Promise.all(
     Object.entries(row).map(async ([field, value]) => {
       const [before, after] = await Promise.all([
-        shown(zabbix, object, old, field, currentValue(object, old, field)),
-        shown(
-          zabbix,
-          object,
-          { ...row, ...(old.macro !== undefined && { macro: `${old.macro}${row.macro ?? ""}` }) },
-          field,
-          value,
-        ),
+        shown(zabbix, object, old.macro, field, currentValue(object, old, field)),
+        shown(zabbix, object, macro, field, value),
       ]);
-      const kept = isRecord(before) && isRecord(after) ? { ...before, ...after } : after;
-      return { target, field, before, after: markedNew(kept) };
+      const replaced = isRecord(before) && isRecord(after) ? pick(before, Object.keys(after)) : before;
+      return { target, field, before: replaced, after: markedNew(after) };
     }),
   );
 }
@@ -105,10 +102,12 @@ function checkExistingItem(method: string, old: Fields, row: Fields): void {
 
 function removals({ target, field, before, after }: FieldChange): string[] {
   if (!Array.isArray(before) || !Array.isArray(after)) return [];
-  const label = (entry: unknown): string =>
-    isRecord(entry) ? String(entry.macro ?? entry.tag ?? entry.interfaceid ?? JSON.stringify(entry)) : String(entry);
-  const kept = new Set(after.map(label));
-  const lost = before.map(label).filter((entry) => !kept.has(entry));
+  const labels = (entry: unknown): string[] => {
+    const named = isRecord(entry) ? IDENTIFYING.flatMap((name) => entry[name] ?? []) : [entry];
+    return named.length > 0 ? named.map(String) : [JSON.stringify(entry)];
+  };
+  const kept = new Set(after.flatMap(labels));
+  const lost = before.map(labels).flatMap((own) => (own.some((label) => kept.has(label)) ? [] : own.slice(0, 1)));
   return lost.length > 0
     ? [`'${field}' replaces the whole list${target ? ` of ${target}` : ""}, so this removes: ${abridge(lost, 10)}.`]
     : [];
@@ -131,7 +130,7 @@ export async function planUpdate(
       const earlier = Object.fromEntries(Object.keys(row).map((field) => [field, currentValue(object, old, field)]));
       const isKept = (field: string): boolean =>
         earlier[field] !== undefined &&
-        isSame(earlier[field], maskDeep({ macro: old.macro, ...earlier }, object)[field as "macro"]);
+        isSame(earlier[field], maskDeep<Fields>({ macro: old.macro, ...earlier }, object)[field]);
       const lasting = Object.keys(row).find((field) => IRREVERSIBLE.test(field) || !isKept(field));
       const changes = await changesOf(
         zabbix,
@@ -156,7 +155,7 @@ export async function planUpdate(
     calls: [{ method, params: [...updates.values()] }],
     preconditions,
     undo: lasting
-      ? { impossible: `the earlier '${lasting}' is secret, or cannot be restored by sending it back` }
+      ? { impossible: `the earlier '${lasting}' is secret, or cannot simply be sent back` }
       : { calls: [{ method, params: parts.map(({ restore }) => restore) }], watch: [watch] },
   };
 }

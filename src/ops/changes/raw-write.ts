@@ -1,7 +1,10 @@
 // Raw writes that a named operation also makes get that operation's plan; the rest are previewed field by field.
-import { unique } from "../../core/collections.ts";
+
+import { isRecord, unique } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import type { ApiCall, Draft } from "../../domain/change.ts";
+import { writablePeriod } from "../../domain/maintenance-window.ts";
+import type { TimePeriod } from "../../domain/periods.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { assessCall, denied, type Fields, rowsOf, writeRule } from "../../zabbix/methods.ts";
 import { idsIn } from "../../zabbix/raw-objects.ts";
@@ -42,14 +45,24 @@ function planAcknowledge(context: Context, [row, ...others]: Fields[]): Promise<
   });
 }
 
-/** Zabbix 7.2 dropped the plain id lists; every release takes objects. */
-function withObjectLists({ hostids, groupids, ...row }: Fields): Fields {
+/** Zabbix 7.2 dropped the plain id lists, and no release takes back the lists and periods that `get` returns. */
+function writableWindow({
+  hostids,
+  groupids,
+  hosts = hostids,
+  groups = groupids,
+  timeperiods,
+  ...row
+}: Fields): Fields {
   const objects = (field: string, ids: unknown, key: string): Fields[] =>
     idsIn(field, ids, key).map((id) => ({ [key]: id }));
+  const period = (given: unknown): unknown =>
+    isRecord(given) && "timeperiod_type" in given ? writablePeriod(given as unknown as TimePeriod) : given;
   return {
-    ...(hostids !== undefined && { hosts: objects("hostids", hostids, "hostid") }),
-    ...(groupids !== undefined && { groups: objects("groupids", groupids, "groupid") }),
     ...row,
+    ...(hosts !== undefined && { hosts: objects("hosts", hosts, "hostid") }),
+    ...(groups !== undefined && { groups: objects("groups", groups, "groupid") }),
+    ...(timeperiods !== undefined && { timeperiods: rowsOf(timeperiods).map(period) }),
   };
 }
 
@@ -62,7 +75,7 @@ export async function planRaw(call: ApiCall, context: Context): Promise<Draft> {
     return method === "maintenance.delete" ? planDeletion(context, ids) : planDelete(context, method, key, ids);
   }
   const given = rowsOf(params) as Fields[];
-  const rows = method.startsWith("maintenance.") ? given.map(withObjectLists) : given;
+  const rows = method.startsWith("maintenance.") ? given.map(writableWindow) : given;
   if (method === "event.acknowledge") return planAcknowledge(context, rows);
   if (method === "mediatype.update")
     return planMediaTypes(
