@@ -150,6 +150,7 @@ export async function readEstate(
     ).values(),
   ];
   const hostids = rows.flatMap(({ hosts }) => hosts.map(({ hostid }) => hostid));
+  if (needsTags || needsLineage(outline.actions)) context.progress("Reading items and templates");
   const [hostRows, lineageOf, itemTagsOf] = await Promise.all([
     completeRows(
       "hostid",

@@ -4,7 +4,6 @@ import { Failure } from "../core/errors.ts";
 import { eventMeets, filterHolds, type Judge, meets } from "../domain/alerts/conditions.ts";
 import {
   type Action,
-  type Change,
   ENABLED,
   type EventFacts,
   type Hold,
@@ -16,7 +15,7 @@ import { recipientsOf } from "../domain/alerts/routes.ts";
 import { contains } from "../domain/alerts/schedule.ts";
 import { maintenanceHolds } from "../domain/alerts/suppression.ts";
 import { DAY } from "../domain/calendar.ts";
-import { completeRules, isSuperAdmin, type Outline } from "./alert-rules.ts";
+import { completeRules, type Outline } from "./alert-rules.ts";
 import {
   HOST_QUERY,
   hostMaker,
@@ -25,13 +24,12 @@ import {
   TRIGGER_ORIGIN,
   type TriggerOrigin,
 } from "./alert-subjects.ts";
-import type { Context } from "./context.ts";
+import { type Context, zabbixNow } from "./context.ts";
 import { type ProblemEvent, updateNames } from "./events.ts";
 import type { Reader } from "./reader.ts";
 
 /** Reading up to this many possible recipients takes less time than one more request to narrow them down. */
 const MAX_USERS_ON_SPEC = 1000;
-const MAX_CHANGES = 200;
 const MANUAL = "0";
 const NEVER = Number.POSITIVE_INFINITY;
 
@@ -45,8 +43,12 @@ interface History {
   acknowledges: { clock: string; action: string; suppress_until?: string }[];
 }
 
-/** The problem's row and its recovery's. */
-async function readHistory(zabbix: Reader, { eventid, r_eventid }: ProblemEvent): Promise<(History | undefined)[]> {
+const UNEVENTFUL: History = { eventid: "", clock: "", c_eventid: "", suppression_data: [], acknowledges: [] };
+
+/** The problem's row and its recovery's, unless nothing has happened to it. */
+async function readHistory(zabbix: Reader, event: ProblemEvent): Promise<(History | undefined)[]> {
+  const { eventid, r_eventid } = event;
+  if (r_eventid === "0" && event.suppression_data.length + event.acknowledges.length === 0) return [];
   const rows = await zabbix.list<History>("event", {
     output: ["eventid", "clock", "c_eventid"],
     eventids: [eventid, r_eventid],
@@ -106,35 +108,6 @@ function reconcile(scheduled: MaintenanceHold[], history: History, now: number, 
   ];
 }
 
-const AUDITED: Record<string, Change["kind"]> = {
-  0: "user",
-  3: "media type",
-  5: "action",
-  11: "user group",
-  27: "maintenance",
-};
-const VERBS: Change["verb"][] = ["created", "changed", "deleted"];
-
-/** Only a Super admin may read the audit log, and its `details`, which can hold secrets, are never asked for. */
-async function readChanges(zabbix: Reader, since: number): Promise<Change[] | undefined> {
-  if (!(await isSuperAdmin(zabbix))) return undefined;
-  const rows = await zabbix.get("auditlog", {
-    output: ["clock", "action", "resourcetype", "resourceid", "resourcename"],
-    filter: { resourcetype: Object.keys(AUDITED), action: Object.keys(VERBS) },
-    time_from: since + 1,
-    sortfield: "clock",
-    sortorder: "DESC",
-    limit: MAX_CHANGES,
-  });
-  return rows.map((row) => ({
-    kind: AUDITED[row.resourcetype] as Change["kind"],
-    id: row.resourceid,
-    name: row.resourcename,
-    verb: VERBS[Number(row.action)] as Change["verb"],
-    clock: Number(row.clock),
-  }));
-}
-
 function cancellationOf(trigger: TriggerRow, hosts: { status: string }[]): string | undefined {
   const parts = { trigger: [trigger], host: hosts, item: trigger.items };
   const [part] = Object.entries(parts).find(([, rows]) => rows.some(({ status }) => status !== ENABLED)) ?? [];
@@ -147,11 +120,12 @@ async function readIncident(
   facts: EventFacts,
   outline: Outline,
 ): Promise<Incident> {
-  const { zabbix, now } = context;
+  const { zabbix } = context;
+  const now = await zabbixNow(context);
   const clock = Number(event.clock);
   const triggerids = [event.objectid];
   const isOpen = event.r_eventid === "0";
-  const [[trigger], hostRows, maker, dependencies, [history, recovery], changes] = await Promise.all([
+  const [[trigger], hostRows, maker, dependencies, [history = UNEVENTFUL, recovery]] = await Promise.all([
     zabbix.list<TriggerRow>("trigger", {
       output: ["triggerid", "templateid", "priority", "status"],
       triggerids,
@@ -162,10 +136,8 @@ async function readIncident(
     hostMaker(context, outline, { from: clock, to: Math.max(now, clock) + DAY }),
     isOpen ? readDependencyHolds(zabbix, { triggerids }) : undefined,
     readHistory(zabbix, event),
-    // The log only adds detail, and a role may deny it.
-    readChanges(zabbix, clock).catch(() => undefined),
   ]);
-  if (!trigger || !history) throw new Failure("NOT_FOUND", "the problem's trigger has just been deleted");
+  if (!trigger) throw new Failure("NOT_FOUND", "the problem's trigger has just been deleted");
   const hosts = hostRows.map(maker.make);
   // The problem exists, so nothing that it depends on was firing as it began.
   const dependency = [...(dependencies?.values() ?? [])].map((hold) => ({
@@ -175,7 +147,7 @@ async function readIncident(
   const maintenance = reconcile(maintenanceHolds(facts, hosts), history, now, isOpen);
   return {
     ...facts,
-    ...{ clock, now, hosts, changes },
+    ...{ clock, now, hosts },
     resolved: isOpen ? undefined : Number(recovery?.clock ?? now),
     priority: Number(trigger.priority),
     lineage: (await readLineages(zabbix, [trigger], outline.actions))(trigger),

@@ -1,5 +1,6 @@
 import { unique } from "../core/collections.ts";
 import { Failure } from "../core/errors.ts";
+import { type Change, ENABLED } from "../domain/alerts/model.ts";
 import { type Attempt, maskTransportError, refusalIn } from "../domain/alerts/records.ts";
 import { DAY } from "../domain/calendar.ts";
 import { matcher } from "../domain/patterns.ts";
@@ -10,7 +11,9 @@ import type { Reader } from "./reader.ts";
 
 export const MAX_ALERTS = 5000;
 const MAX_ERRORS_READ = 200;
+const MAX_CHANGES = 200;
 const COMMAND = "1";
+const CLOSE_NEW = "1";
 const [SENT, FAILED] = ["1", "2"];
 const WITHHELD = "(the error is withheld, since it may quote a secret)";
 
@@ -136,6 +139,16 @@ export async function failingMediaTypes({ zabbix, now }: Context): Promise<strin
   return [...latest.values()].flatMap(({ status, mediatypes }) => (status === FAILED && mediatypes?.[0]?.name) || []);
 }
 
+/** The enabled correlation rules that can close a new problem before any action sees it. */
+export async function closingCorrelations({ zabbix }: Context): Promise<string[]> {
+  const rules = await zabbix.list<{ name: string; operations: { type: string }[] }>("correlation", {
+    output: ["name"],
+    filter: { status: ENABLED },
+    selectOperations: ["type"],
+  });
+  return rules.filter(({ operations }) => operations.some(({ type }) => type === CLOSE_NEW)).map(({ name }) => name);
+}
+
 /** By username, id or full name. Undefined if there is none that a limited token can see. */
 export async function findUser(
   zabbix: Reader,
@@ -161,4 +174,32 @@ export async function findUser(
   throw new Failure("NOT_FOUND", `user '${text}' was not found`, {
     suggestion: "give a Zabbix username, or leave user out to hear about every recipient",
   });
+}
+
+const AUDITED: Record<string, Change["kind"]> = {
+  0: "user",
+  3: "media type",
+  5: "action",
+  11: "user group",
+  27: "maintenance",
+};
+const VERBS: Change["verb"][] = ["created", "changed", "deleted"];
+
+/** Only a Super admin may read the audit log, and its `details`, which can hold secrets, are never asked for. */
+export async function readChanges(zabbix: Reader, since: number): Promise<Change[]> {
+  const rows = await zabbix.get("auditlog", {
+    output: ["clock", "action", "resourcetype", "resourceid", "resourcename"],
+    filter: { resourcetype: Object.keys(AUDITED), action: Object.keys(VERBS) },
+    time_from: since + 1,
+    sortfield: "clock",
+    sortorder: "DESC",
+    limit: MAX_CHANGES,
+  });
+  return rows.map((row) => ({
+    kind: AUDITED[row.resourcetype] as Change["kind"],
+    id: row.resourceid,
+    name: row.resourcename,
+    verb: VERBS[Number(row.action)] as Change["verb"],
+    clock: Number(row.clock),
+  }));
 }

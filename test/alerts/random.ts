@@ -120,7 +120,7 @@ async function createPeople(lab, { pick, times, chance, several, below }, { grou
   return { usrgrpids, userids, types };
 }
 
-function filterOf(lab, { pick, several, chance, below }, { groupids, hostids, triggerids }, templates, periods) {
+function filterOf({ pick, several, chance, below }, { groupids, hostids, triggerids }, templates, periods) {
   const kinds = [
     () => condition(0, below(2), pick(groupids)),
     () => condition(1, below(2), pick(hostids)),
@@ -139,7 +139,7 @@ function filterOf(lab, { pick, several, chance, below }, { groupids, hostids, tr
   const isRefused = conditions.filter(({ conditiontype }) => conditiontype === 2).length > 1;
   if (evaltype < 3) return { evaltype: isRefused ? 2 : evaltype, conditions };
   const join = (labels) => {
-    const negation = lab.atLeast("7.0") && chance(20) ? "not " : "";
+    const negation = chance(20) ? "not " : "";
     if (labels.length === 1) return negation + labels;
     const cut = 1 + below(labels.length - 1);
     const text = `${join(labels.slice(0, cut))} ${isRefused ? "or" : pick(["and", "or"])} ${join(labels.slice(cut))}`;
@@ -183,7 +183,7 @@ export async function buildRandom(lab, seed, { templates, mediaTypes }) {
       status: Number(chance(10)),
       esc_period: "2h",
       pause_suppressed: Number(chance(60)),
-      filter: filterOf(lab, random, estate, templates, periods),
+      filter: filterOf(random, estate, templates, periods),
       operations: times(pick([1, 1, 2]), operation),
     })),
   );

@@ -30,7 +30,14 @@ const filtering = (expect, filter) => ({
 const lateStep = { operation: { from: 2 }, action: { esc_period: "{$STEP}" }, isSlow: true };
 const unacknowledged = { from: 2, opconditions: [condition(14, IS, 0)] };
 const update = (fields) => (lab, ids) => lab.rpc("event.acknowledge", { eventids: ids.eventid, ...fields });
-const send = (key, value) => (lab, ids) => lab.send([{ host: ids.host, key, value }]);
+const resolve = async (lab, { host, eventid }) => {
+  await lab.send([{ host, key: "fault", value: 0 }]);
+  await lab.until(() => lab.sql(`select 1 from event_recovery where eventid = ${eventid}`), "the recovery");
+};
+const fireParent = async (lab, { host, parentid }) => {
+  await lab.send([{ host, key: "parent", value: 1 }]);
+  await lab.problemOf(parentid);
+};
 const formula = (text, expect) => ({
   conditions: () => [condition(SEVERITY, IS, 5), condition(TAG, IS, "team")],
   filter: { evaltype: 3, formula: text },
@@ -70,7 +77,7 @@ export const SETUPS = {
   "time in these hours": needing(DELIVERED, [TIME, IN, hoursAround("UTC")]),
   "time in another day, by macro": needing(MISSED, [TIME, IN, "{$ANOTHER_DAY}"]),
   "time outside": needing(MISSED, [TIME, OUTSIDE, ALWAYS]),
-  "time outside an undefined macro": needing(MISSED, [TIME, OUTSIDE, "{$UNDEFINED}"]),
+  "time outside an undefined macro": needing(MISSED, [TIME, OUTSIDE, "{$UNDEFINED}"], { says: /not a valid period/ }),
   "suppressed: yes, outside maintenance": needing(MISSED, [SUPPRESSED, YES]),
   "suppressed: no, in maintenance": needing(MISSED, [SUPPRESSED, NO], {
     maintenance: {},
@@ -95,7 +102,7 @@ export const SETUPS = {
   "or, with one that holds": needing(DELIVERED, [NAME, HAS, "no such text"], { filter: { evaltype: 2 } }),
   "a formula that holds": formula("A and (B or C)", DELIVERED),
   "a formula that fails": formula("(A and B) or (A and B and C)", MISSED),
-  "a formula with not": { ...formula("A and not (B or C)", MISSED), since: "7.0", says: /not \(tag name = 'team'\)/ },
+  "a formula with not": { ...formula("A and not (B or C)", MISSED), says: /not \(tag name = 'team'\)/ },
 
   "a disabled action": { action: { status: 1 }, expect: ["not_sent", "action_disabled"] },
   "no action for this host": { action: null, expect: MISSED, says: /^No action is aimed at this problem/ },
@@ -115,14 +122,14 @@ export const SETUPS = {
     expect: ["pending", "suppressed"],
   },
   "one of two hosts in maintenance": { maintenance: {}, twoHosts: true, readsBoth: true, expect: DELIVERED },
-  "resolved in maintenance": { maintenance: {}, after: send("fault", 0), expect: ["not_sent", "suppressed"] },
-  "resolved at once": { after: send("fault", 0), expect: DELIVERED },
+  "resolved in maintenance": { maintenance: {}, after: resolve, expect: ["not_sent", "suppressed"] },
+  "resolved at once": { after: resolve, expect: DELIVERED },
 
   "step 3 is hours away": { operation: { from: 3 }, expect: ["pending", "escalation_pending"] },
   "step 2 has come": { ...lateStep, expect: DELIVERED },
   "resolved before step 2": {
     operation: { from: 2 },
-    after: send("fault", 0),
+    after: resolve,
     expect: ["not_sent", "resolved_before_step"],
   },
   "unacknowledged at step 2": { ...lateStep, operation: unacknowledged, expect: DELIVERED },
@@ -147,7 +154,7 @@ export const SETUPS = {
   "its dependency fires before step 2": {
     ...lateStep,
     hasParent: true,
-    after: send("parent", 1),
+    after: fireParent,
     expect: ["pending", "dependency_firing"],
   },
   "its trigger is disabled before step 2": {
@@ -183,7 +190,11 @@ export const SETUPS = {
   "a tag filter on another group": filtering(["not_sent", "tag_filtered"], (ids) => ({ groupid: ids.otherGroupid })),
 
   "no media": { media: [], expect: ["failed", "no_media"] },
-  "no media of the operation's type": { only: "Phone", expect: ["failed", "no_media"] },
+  "no media of the operation's type": {
+    only: "Phone",
+    says: /no 'Phone' media is defined/,
+    expect: ["failed", "no_media"],
+  },
   "disabled media": { media: [{ active: 1 }], expect: ["not_sent", "media_disabled"] },
   "media for disasters": {
     media: [{ severity: 32 }],

@@ -39,8 +39,8 @@ export function hoursAround(zone) {
 }
 
 /** A day that it is nowhere on earth. */
-export const anotherDay = () => Temporal.Now.zonedDateTimeISO("UTC").add({ days: 3 });
-export const ANOTHER_DAY = `${anotherDay().dayOfWeek},00:00-24:00`;
+export const anotherDay = Temporal.Now.zonedDateTimeISO("UTC").add({ days: 3 });
+export const ANOTHER_DAY = `${anotherDay.dayOfWeek},00:00-24:00`;
 
 /** Members of an LDAP group need no password, and hashing one is slow. */
 export const userGroup = (lab, name, rights, fields = {}) => ({
@@ -178,13 +178,12 @@ const merged = (parts) => ({
 export const predictEvents = (lab, eventids) =>
   blindly(lab, async (context) => {
     const outline = await readOutline(context);
-    const parts = [];
-    for (const eventid of eventids) {
+    const predictOne = async (eventid) => {
       const event = await findEvent(context, eventid);
       const { incident, rules } = await readModel(context, event, outline);
-      parts.push(expectedRows(event.objectid, incident, rules, context.now));
-    }
-    return merged(parts);
+      return expectedRows(event.objectid, incident, rules, context.now);
+    };
+    return merged(await Promise.all(eventids.map(predictOne)));
   });
 
 /** What `alert coverage` would predict for the first step of triggers that have not fired yet. */

@@ -116,6 +116,27 @@ export function describeUse(lab, stage) {
       expect(data).toMatchObject({ verdict: "not_sent", reasons: [{ code: "not_modelled" }], delivery_attempts: [] });
     });
 
+    test("once a window is over, its schedule still explains a dropped message", async () => {
+      await lab.sql(`delete from event_suppress where eventid = ${stage.named("resolved in maintenance").eventid}`);
+      const [reason] = (await why("resolved in maintenance")).data.reasons;
+      expect([reason.code, reason.uncertain]).toEqual(["suppressed", undefined]);
+    });
+
+    test("among very many users, only the matching actions' recipients are read", async () => {
+      const crowd = Array.from({ length: 1500 }, (_, n) => ({ userid: String(50_000 + n) }));
+      const onReply = ({ result }, { params }) => {
+        if (params.selectUsers && result[0]?.usrgrpid)
+          result.find(({ usrgrpid }) => usrgrpid === stage.named("no rights").usrgrpid).users.push(...crowd);
+      };
+      await using proxy = await startProxy(lab, { onReply });
+      const { eventid, userid } = stage.named("disabled media");
+      const { reasons } = await product({ url: proxy.url, token: lab.token }).data(`alert why ${eventid}`);
+      expect(reasons[0].code).toBe("media_disabled");
+      expect(proxy.calls.filter(({ method }) => method === "user.get")).toMatchObject([
+        { params: { userids: [userid] } },
+      ]);
+    });
+
     test("draws the chain at a terminal", async () => {
       const { text } = await stage.zabbix.terminal(`alert why ${stage.named("media for disasters").eventid}`);
       expect(text).toMatch(/Verdict +Not sent/);
@@ -216,7 +237,7 @@ export function describeUse(lab, stage) {
     });
 
     test("at another time, periods open and maintenance has ended", async () => {
-      const at = anotherDay().withPlainTime("12:00").toLocaleString("en-US", { weekday: "long" });
+      const at = anotherDay.toLocaleString("en-US", { weekday: "long" });
       for (const title of ["media for another day", "time in another day, by macro", "in maintenance"])
         expect((await coverage(title, { at: `${at} 12:00` })).summary).toEqual({
           covered: 1,
@@ -233,6 +254,7 @@ export function describeUse(lab, stage) {
         warnings: expect.arrayContaining([
           expect.stringContaining("only at a later step"),
           expect.stringContaining("Broken"),
+          expect.stringContaining("Close at once"),
         ]),
       });
     });

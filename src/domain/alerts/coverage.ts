@@ -41,7 +41,7 @@ export function outlookOf(incident: Incident, rules: Rules, seesRules: boolean):
   const [first] =
     findings.length > 0
       ? explainFindings(doubts.length > 0 ? doubts : findings, incident, rules)
-      : explainActions(incident, rules, true);
+      : explainActions(incident, rules, "last resort");
   return { state: doubts.length > 0 ? "unknown" : "uncovered", reason: first?.reason as Reason };
 }
 

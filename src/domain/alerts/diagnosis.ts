@@ -4,6 +4,7 @@ import { compareKeys, type SortKey } from "../../core/paging.ts";
 import { MINUTE } from "../calendar.ts";
 import { rfc3339 } from "../time.ts";
 import {
+  type Action,
   type Change,
   GATE_ORDER,
   GATES,
@@ -14,9 +15,17 @@ import {
   type ReasonCode,
   type Rules,
 } from "./model.ts";
-import { doubtfulConditions, type Explained, nearMisses } from "./near-misses.ts";
+import { doubtfulConditions, type Explained, nearMisses, type Reach } from "./near-misses.ts";
 import { actionGates, passes, type Route, recipientsOf } from "./routes.ts";
-import { blockWording, doubtWording, quoted, USE_SUPER_ADMIN, type Wording, waitWording } from "./wording.ts";
+import {
+  blockWording,
+  doubtWording,
+  quoted,
+  REVEAL_MACRO,
+  USE_SUPER_ADMIN,
+  type Wording,
+  waitWording,
+} from "./wording.ts";
 
 /** The escalator works in rounds, and rechecks a paused escalation once a minute. */
 const GRACE = 2 * MINUTE;
@@ -43,19 +52,14 @@ export function findingOf(route: Route, { now, clock, resolved = now, hypothetic
   const [shut] = gatesThatSay(false, gates);
   if (shut)
     return { route, gate: shut, standing: isPast(step) || shut === "suppression" ? "blocked" : "blocked later" };
-  const isWaiting = hypothetical ? step.at > now || step.hold?.certain : step.at > now - GRACE;
+  const isWaiting = step.at > now || (hypothetical && step.hold?.certain);
   const [doubt] = gatesThatSay(null, gates);
-  if (doubt && (hypothetical || step.at <= now)) return { route, gate: doubt, standing: "doubtful" };
-  if (!isWaiting) return { route, standing: "overdue" };
+  if (doubt && !isWaiting) return { route, gate: doubt, standing: "doubtful" };
+  if (!isWaiting && (hypothetical || step.at <= now - GRACE)) return { route, standing: "overdue" };
   const [missed] = firstTry && isPast(firstTry.step) ? gatesThatSay(false, firstTry.gates) : [];
-  return missed
-    ? {
-        route: { ...route, ...firstTry, gates: { ...gates, ...firstTry?.gates } },
-        gate: missed,
-        standing: "waiting",
-        due: step.at,
-      }
-    : { route, standing: "waiting", due: step.at };
+  if (!firstTry || !missed) return { route, standing: "waiting", due: step.at };
+  const firstRoute = { ...route, step: firstTry.step, gates: { ...gates, ...firstTry.gates } };
+  return { route: firstRoute, gate: missed, standing: "waiting", due: doubt ? undefined : step.at };
 }
 
 /** Each person's nearest routes, the real cause first. */
@@ -124,6 +128,8 @@ function wordsFor(
       "Look for a change since then, a deleted maintenance, or a stalled escalator in the server's log.",
     ];
   const { hold } = route.step;
+  if (gate === "step" && standing === "doubtful")
+    return ["escalation_pending", `a secret macro hides when step ${route.step.number} is due`, REVEAL_MACRO];
   if (!gate) return [hold?.certain ? GATES[hold.gate] : "escalation_pending", ...waitWording(route, who, incident)];
   if (standing !== "doubtful") return [GATES[gate], ...blockWording(gate, route, who, incident, rules)];
   const doubt = doubtWording(gate, route, who, incident, rules);
@@ -161,9 +167,13 @@ export function explainFindings(findings: Finding[], incident: Incident, rules: 
     );
     const due = Number.isFinite(first.due) && !incident.hypothetical ? rfc3339(first.due as number) : undefined;
     const change = changedSince(first, incident);
+    const isWaiting = first.standing === "waiting";
+    // Where a hold has no end, the gates after it are unknown, but the hold is not in doubt.
+    const isUnsure = isWaiting && (change !== undefined || (step.hold ? gates.conditions : passes(gates)) === null);
     const sentences = [
       `${lead}, but ${cause}.`,
-      first.gate && due && `A repeat is due at ${due}.`,
+      first.gate && isWaiting && (due ? `A repeat is due at ${due}.` : "A later repeat may get through."),
+      isWaiting && gates.conditions === null && "Whether its conditions held is not certain.",
       change && `It may never come: ${describeChange(change)}.`,
     ];
     const reason: Reason = {
@@ -173,21 +183,17 @@ export function explainFindings(findings: Finding[], incident: Incident, rules: 
       ...(first.gate === "conditions" && { code: GATES.conditions, ...doubtfulConditions(action, incident, rules) }),
       ...namedUsers(usernames),
       due,
-      uncertain:
-        first.standing === "doubtful" ||
-        (first.standing === "waiting" && (passes(gates) === null || change !== undefined)) ||
-        undefined,
+      uncertain: first.standing === "doubtful" || isUnsure || undefined,
     };
     const presumesUnsent = !first.gate && step.at <= incident.now;
     return { reason, gates, action, user: user.username, presumesUnsent };
   });
 }
 
-/**
- * Reasons that lie in the actions rather than in their recipients. With `userid`, only actions that address that
- * person count. `isLastResort` says that nothing else explains the silence.
- */
-export function explainActions(incident: Incident, rules: Rules, isLastResort: boolean, userid?: string): Explained[] {
+const sendsMessages = ({ action }: { action: Action }): boolean => action.operations.some(({ opmessage }) => opmessage);
+
+/** Reasons that lie in the actions rather than their recipients. With `userid`, only that person's actions count. */
+export function explainActions(incident: Incident, rules: Rules, reach: Reach, userid?: string): Explained[] {
   if (incident.closedByCorrelation) {
     const message = "A global correlation rule closed this problem as it began, and no action runs for such a problem.";
     const fix = "Review the rules under Event correlation that close the new event.";
@@ -199,9 +205,12 @@ export function explainActions(incident: Incident, rules: Rules, isLastResort: b
     return userid ? recipients.includes(userid) : recipients.length > 0;
   };
   const silent = judged.filter((entry) => passes(entry.gates) && !addresses(entry));
-  const stopped = judged.filter((entry) => passes(entry.gates) === false && (!userid || addresses(entry)));
-  const close = nearMisses(stopped, isLastResort && !userid && silent.length === 0, incident, rules);
-  if (!isLastResort || (silent.length === 0 && !userid)) return close;
+  const stopped = judged.filter(
+    (entry) => passes(entry.gates) === false && (userid ? addresses(entry) : sendsMessages(entry)),
+  );
+  const hasOwnReason = reach === "last resort" && (silent.length > 0 || userid !== undefined);
+  const close = nearMisses(stopped, hasOwnReason ? "close" : reach, incident, rules);
+  if (!hasOwnReason) return close;
 
   const lead =
     silent.length > 0 &&
@@ -213,7 +222,9 @@ export function explainActions(incident: Incident, rules: Rules, isLastResort: b
   if (!userid) {
     const message = `${lead}, but no operation addresses anyone: they run commands, or their user groups are empty.`;
     const fix = "Add a 'Send message' operation, or add users to its user groups.";
-    return [{ reason: { code: GATES.recipients, message, fix }, gates, action: silent[0]?.action }, ...close];
+    const own = { reason: { code: GATES.recipients, message, fix }, gates, action: silent[0]?.action };
+    // An action that only runs commands was never meant to tell anyone.
+    return silent.some(sendsMessages) ? [own, ...close] : [...close, own];
   }
   const who = rules.users.get(userid)?.username;
   const reason: Reason = {

@@ -1,5 +1,5 @@
 // Actions that started nothing: which of them came close, and by what they missed.
-import { abridge, plural } from "../../core/collections.ts";
+import { abridge, plural, unique } from "../../core/collections.ts";
 import { rfc3339 } from "../time.ts";
 import { byLabel, isNegative, meets, OPERATOR, suppressionsAtStart, TYPE } from "./conditions.ts";
 import { shortfall } from "./formula.ts";
@@ -83,7 +83,9 @@ function missesOf(action: Action, incident: Incident, rules: Rules): Miss[][] {
 function describeMisses(misses: Miss[][], incident: Incident, rules: Rules): string {
   const describe = ({ condition, wanted }: Miss): string =>
     wanted ? describeCondition(condition, rules) : `not (${describeCondition(condition, rules)})`;
-  const needs = misses.map((options) => options.slice(0, 3).map(describe).join(" or ") + (options[3] ? " or …" : ""));
+  const needs = misses
+    .map((options) => unique(options.map(describe)))
+    .map((options) => options.slice(0, 3).join(" or ") + (options[3] ? " or …" : ""));
   const actuals = new Set(misses.flat().flatMap(({ condition }) => actualFor(condition, incident) ?? []));
   return [needs.join(", and "), ...actuals].join("; ");
 }
@@ -135,12 +137,15 @@ export interface Explained {
 }
 
 /**
- * Reasons from the actions that did not start, closest first. Actions meant for other problems are only counted,
- * and are a reason, like the stock action, only when `isLastResort`.
+ * How far to look for a reason. If someone was told, only at actions aimed at this very problem; if nothing else
+ * explains the silence, as far as the stock action.
  */
+export type Reach = "aimed" | "close" | "last resort";
+
+/** Reasons from the actions that did not start, closest first. Those for other hosts are only ever counted. */
 export function nearMisses(
   stopped: { action: Action; gates: Gates }[],
-  isLastResort: boolean,
+  reach: Reach,
   incident: Incident,
   rules: Rules,
 ): Explained[] {
@@ -168,6 +173,8 @@ export function nearMisses(
         },
   });
   const at = (...levels: Closeness[]) => ranked.filter(({ closeness }) => levels.includes(closeness));
+  if (reach === "aimed") return at("aimed here, but disabled", "aimed here, one condition short").map(explain);
+  const isLastResort = reach === "last resort";
   const close = at(...CLOSENESS.slice(0, CLOSENESS.indexOf("for other problems")));
   if (!isLastResort || close.length > 0) return [...close, ...(isLastResort ? at("stock") : [])].map(explain);
 

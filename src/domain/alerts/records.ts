@@ -37,7 +37,8 @@ const TOKEN_LIKE = /(?=[\w-]{0,64}\d)(?=[\w-]{0,64}[a-z])[\w-]{24,}/gi;
 
 /** A transport's error may quote what it was given: the recipient's address, the message or a webhook's parameters. */
 export function maskTransportError(error: string, given: string[]): string {
-  const secrets = unique(given.flatMap((text) => [text, ...text.split(/[\r\n]+/)]).map((text) => text.trim()))
+  const pieces = given.flatMap((text) => [text, ...text.split(/[\r\n]+/)]).map((text) => text.trim().toWellFormed());
+  const secrets = unique(pieces.flatMap((text) => [text, JSON.stringify(text).slice(1, -1), encodeURIComponent(text)]))
     .filter((text) => text.length > 2 && error.includes(text))
     .sort((a, b) => b.length - a.length);
   // A short value is masked only as a whole word, or it would eat into ordinary ones.

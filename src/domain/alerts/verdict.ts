@@ -1,10 +1,10 @@
 // Joins what Zabbix recorded with what the model reconstructs.
 import { explainActions, explainFindings, type Finding, findingsOf } from "./diagnosis.ts";
-import { type Action, GATE_ORDER, type Gates, gatesThatSay, type Incident, type Reason, type Rules } from "./model.ts";
+import { GATE_ORDER, type Gates, gatesThatSay, type Incident, type Reason, type Rules } from "./model.ts";
 import type { Explained } from "./near-misses.ts";
 import { type Attempt, explainAttempts, refusalIn, stepsRun } from "./records.ts";
 import { actionGates, passes, predict, type Route } from "./routes.ts";
-import { USE_SUPER_ADMIN } from "./wording.ts";
+import { mediaTypeName, USE_SUPER_ADMIN } from "./wording.ts";
 
 export type Verdict = "delivered" | "partly_delivered" | "failed" | "pending" | "not_sent" | "unknown";
 
@@ -23,10 +23,10 @@ export interface Case {
 export interface Judgement {
   verdict: Verdict;
   reasons: Reason[];
-  /** The gates behind the first reason, or those of a message that arrived. */
+  /** The gates behind the first reason, or those of a message that arrived if all is well. */
   chain?: Omit<Explained, "reason">;
-  /** The actions that the reasons are about. */
-  actions: Action[];
+  /** Whether knowing what has changed since could alter the reasons. */
+  hangsOnChanges: boolean;
   matched?: number;
 }
 
@@ -66,16 +66,17 @@ function reconstruct({ incident: bare, rules }: NonNullable<Case["model"]>, ever
   const findings = findingsOf(untraced, incident);
   const missedSomeone = findings.some(
     ({ standing, gate, route }) =>
-      ["overdue", "blocked"].includes(standing) &&
+      (standing === "overdue" || standing === "blocked" || (standing === "doubtful" && route.user.sight === "full")) &&
       gate !== "acknowledgement" &&
       route.gates.conditions &&
       !isTold(route.user.userid),
   );
   const concerned = userid ? [userid] : [...byUser.keys()];
   const isLastResort = routes.length === 0 && !concerned.some((id) => byUser.has(id));
+  const reach = concerned.some(isTold) ? "aimed" : isLastResort ? "last resort" : "close";
   const explained = [
     ...explainFindings([...findings, ...faultsBehind(findings)], incident, rules),
-    ...(concerned.some(isTold) ? [] : explainActions(incident, rules, isLastResort, userid)),
+    ...explainActions(incident, rules, reach, userid),
   ];
   const matched = rules.actions.filter((action) => passes(actionGates(action, incident, rules))).length;
   return {
@@ -87,9 +88,11 @@ function reconstruct({ incident: bare, rules }: NonNullable<Case["model"]>, ever
   };
 }
 
-function blindness({ attempts, model, seesAttempts }: Case): Reason {
+function blindness({ attempts, model, seesAttempts, seesRules }: Case): Reason {
   const blind = (message: string): Reason => ({ code: "not_visible", message, fix: USE_SUPER_ADMIN });
   if (attempts === null) return blind("Zabbix's record of messages could not be read, so any may have gone out.");
+  if (seesRules)
+    return { ...blind("Only part of Zabbix's record of messages was read."), fix: "See the event's page in Zabbix." };
   if (!seesAttempts)
     return blind(
       "This token cannot see everyone's messages and actions, so some may have gone out that it is not shown.",
@@ -113,13 +116,11 @@ export function judge(known: Case): Judgement {
   );
   const has = (...statuses: Attempt["status"][]): boolean => attempts.some(({ status }) => statuses.includes(status));
   const modelled = model && reconstruct(model, known.attempts ?? [], userid);
+  const routeOf = (attempt: Attempt): Route | undefined => modelled?.routes.find((route) => isRouteOf(attempt, route));
   const traceOf = (attempt: Attempt): Omit<Explained, "reason"> => ({
     action: model?.rules.actions.find(({ actionid }) => actionid === attempt.actionid),
     user: attempt.user,
-    gates: gatesOfRecord(
-      attempt,
-      modelled?.routes.find((route) => isRouteOf(attempt, route)),
-    ),
+    gates: gatesOfRecord(attempt, routeOf(attempt)),
   });
 
   let verdict: Verdict = "not_sent";
@@ -129,7 +130,15 @@ export function judge(known: Case): Judgement {
   else if (has("failed")) verdict = "failed";
   else if (modelled?.isWaiting) verdict = "pending";
 
-  const recorded = explainAttempts(attempts).map(({ reason, attempt }) => ({ reason, ...traceOf(attempt) }));
+  // The record of missing media does not say which type the operation wanted.
+  const withWantedType = (attempt: Attempt): Attempt => {
+    const route = attempt.mediaType ? undefined : routeOf(attempt);
+    return route && model ? { ...attempt, mediaType: mediaTypeName(route, model.rules) } : attempt;
+  };
+  const recorded = explainAttempts(attempts.map(withWantedType)).map(({ reason, attempt }) => ({
+    reason,
+    ...traceOf(attempt),
+  }));
   // A message that cannot be seen is not a message that is missing.
   const inferred = (modelled?.explained ?? []).filter(
     ({ reason, action, presumesUnsent }) =>
@@ -146,8 +155,12 @@ export function judge(known: Case): Judgement {
   return {
     verdict,
     reasons,
-    chain: verdict === "delivered" && sent && !first ? traceOf(sent) : first,
-    actions: explained.flatMap(({ action }) => action ?? []),
+    chain: verdict === "delivered" && sent && !(userid && first) ? traceOf(sent) : first,
+    hangsOnChanges: inferred.some(
+      ({ reason, action }) =>
+        reason.code === "unexplained" ||
+        (reason.due !== undefined && !known.attempts?.some(({ actionid }) => actionid === action?.actionid)),
+    ),
     matched: modelled?.matched,
   };
 }

@@ -18,12 +18,14 @@ export const severityLabel = (level: number): string =>
   (SEVERITIES[level] ?? "").replace("_", " ").replace(/^./, (letter) => letter.toUpperCase());
 
 export const STATE_THE_ZONE = "Set 'timezone' in the profile to the Zabbix server's zone, and ask again.";
+export const REVEAL_MACRO = "Make that global macro a plain text one, and ask again.";
 export const USE_SUPER_ADMIN = "Ask again with a Super admin's token.";
 
 /** A macro's value is shown only when it is evidently a period. */
 export function periodLabel(period: string, rules: Rules): string {
   const expanded = rules.expand(period);
-  return expanded !== period && isValidPeriod(expanded) ? `${period} = ${expanded}` : period;
+  if (isValidPeriod(expanded) === false) return `${period}, which is not a valid period`;
+  return expanded !== undefined && expanded !== period ? `${period} = ${expanded}` : period;
 }
 
 export const tagList = ({ tags }: Incident): string => abridge(unique(tags.map(formatTag)).sort(), 6) || "none";
@@ -37,7 +39,7 @@ export function waitWording({ step }: Route, who: string, incident: Incident): W
   if (hold?.certain) return holdWording(hold, incident);
   return [
     `step ${number}, which addresses ${who}, is due ${when(at, incident)}`,
-    at - incident.clock > 0 ? "Wait, or move the operation to an earlier step." : "Ask again in a few seconds.",
+    at > incident.now ? "To be told sooner, move the operation to an earlier step." : "Ask again in a few seconds.",
   ];
 }
 
@@ -59,7 +61,7 @@ function holdWording({ gate, by, to }: Hold, incident: Incident): Wording {
   ];
 }
 
-const mediaTypeName = ({ medium, operation }: Route, rules: Rules): string | undefined =>
+export const mediaTypeName = ({ medium, operation }: Route, rules: Rules): string | undefined =>
   rules.mediaTypes.get(medium?.mediatypeid ?? operation.opmessage?.mediatypeid ?? "")?.name;
 
 /** The gates at which Zabbix records a failure, so that these words serve for records too. */
@@ -67,7 +69,7 @@ export const recordedWordings = (who: string, type: string | undefined) =>
   ({
     media: [
       `no ${type ? `'${type}' ` : ""}media is defined for ${who}`,
-      `Add ${type ? `'${type}' media` : "media that the operation sends to"} under Users > Media.`,
+      `Add ${type ? `'${type}' ` : ""}media for them under Users > Media.`,
     ],
     period_valid: [
       `the '${type}' media of ${who} has an invalid active period`,
@@ -164,7 +166,7 @@ export function doubtWording(
   rules: Rules,
 ): Wording | undefined {
   const { user, medium, step } = route;
-  const secret = "Make the global macro a plain text one, or check it in Zabbix.";
+
   switch (gate) {
     case "monitored":
       return [
@@ -176,8 +178,7 @@ export function doubtWording(
         `messages are paused for suppressed problems, and ${step.hold?.by} may ${incident.hypothetical ? "apply" : "have applied"}`,
         rules.serverZone ? "Check that window's schedule and tags." : STATE_THE_ZONE,
       ];
-    case "step":
-      return [`a secret macro hides when step ${step.number} is due`, secret];
+
     case "tags":
       return [
         `the tag filters of ${who} depend on tags that are known only when the trigger fires`,
@@ -186,7 +187,7 @@ export function doubtWording(
     case "period": {
       const period = medium?.period ?? "";
       const active = `the '${mediaTypeName(route, rules)}' media of ${who} is active only ${periodLabel(period, rules)}`;
-      if (rules.expand(period) === undefined) return [`${active}, a secret macro`, secret];
+      if (rules.expand(period) === undefined) return [`${active}, a secret macro`, REVEAL_MACRO];
       return user.timezone ? [`${active} in the server's time zone, which is not known`, STATE_THE_ZONE] : undefined;
     }
     default:

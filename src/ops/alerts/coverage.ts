@@ -1,14 +1,12 @@
-import { abridge, plural, unique } from "../../core/collections.ts";
+import { abridge, plural } from "../../core/collections.ts";
 import { group, host, optional, severity, text, whole } from "../../core/params.ts";
 import { parseSeverity } from "../../domain/severity.ts";
 import { parseInstant, rfc3339 } from "../../domain/time.ts";
 import { findScope } from "../../zabbix/lookups.ts";
 import { defineRead } from "../define.ts";
+import { firstOf, fixLine } from "./views.ts";
 
 const DEFAULT_CAUSES = 5;
-
-const hostList = ({ hosts, host_count = hosts.length }: { hosts: string[]; host_count?: number }): string =>
-  hosts.join(", ") + (host_count > hosts.length ? ` and ${host_count - hosts.length} more` : "");
 
 export const alertCoverage = defineRead({
   name: "alert.coverage",
@@ -28,20 +26,21 @@ export const alertCoverage = defineRead({
   async run(input, context) {
     const at = input.at === undefined ? undefined : parseInstant(input.at, context.now, context.zone, "future");
     const minimum = input.severity === undefined ? undefined : parseSeverity(input.severity);
-    const [{ assessCoverage }, { readEstate }, { failingMediaTypes }] = await Promise.all([
+    const [{ assessCoverage }, { readEstate }, { closingCorrelations, failingMediaTypes }] = await Promise.all([
       import("../../domain/alerts/coverage.ts"),
       import("../../zabbix/alert-estate.ts"),
       import("../../zabbix/alert-records.ts"),
     ]);
-    const [{ rules, triggers, hostids }, failing] = await Promise.all([
+    const [{ rules, triggers, hostids }, failing, closing] = await Promise.all([
       readEstate(context, findScope(context, input), minimum, at === context.now ? undefined : at),
       context.optional("recent deliveries", failingMediaTypes(context)),
+      context.optional("the correlation rules", closingCorrelations(context)),
     ]);
     const seesAll = (await context.zabbix.server()).identity?.role === "super_admin";
     const { summary, gaps, delayed } = assessCoverage(triggers, rules, seesAll, input.limit ?? DEFAULT_CAUSES);
 
     const watched = new Set(triggers.flatMap(({ incident }) => incident.hosts.map(({ hostid }) => hostid)));
-    const unwatched = unique(hostids).filter((hostid) => !watched.has(hostid)).length;
+    const unwatched = hostids.filter((hostid) => !watched.has(hostid)).length;
     if (hostids.length === 0) context.warn("No monitored host is in scope, so nothing can fire.");
     if (unwatched > 0)
       context.warn(
@@ -55,6 +54,8 @@ export const alertCoverage = defineRead({
       context.warn(
         `Covered means that Zabbix would try to send, and its latest attempt by ${abridge(failing)} failed.`,
       );
+    if (closing?.length && summary.covered > 0)
+      context.warn(`Not taken into account: correlation rules that close new problems (${abridge(closing)}).`);
     if (!seesAll)
       context.incomplete("This token sees only some hosts, actions and recipients, so it can prove no gap.");
     return { data: { at: rfc3339(at ?? context.now), summary, gaps } };
@@ -75,12 +76,12 @@ export const alertCoverage = defineRead({
             [
               ui.paint(
                 "dim",
-                `${plural(cause.triggers, "trigger")}, such as '${cause.example.name}', on ${hostList(cause)}`,
+                `${plural(cause.triggers, "trigger")}, such as '${cause.example.name}', on ${firstOf(cause.hosts, cause.host_count)}`,
               ),
             ],
             "    ",
           ),
-          ui.bullets([cause.fix], `    ${ui.paint("cyan", "fix:")} `),
+          fixLine(ui, cause.fix, 4),
         ]),
         ...(gap.cause_count
           ? [ui.paint("dim", `  Showing ${gap.causes.length} of ${gap.cause_count} causes; raise --limit for more.`)]

@@ -5,7 +5,14 @@ import type { Attempt } from "../../domain/alerts/records.ts";
 import { type Judgement, judge, type Verdict } from "../../domain/alerts/verdict.ts";
 import { rfc3339 } from "../../domain/time.ts";
 import { readModel } from "../../zabbix/alert-incident.ts";
-import { type AlertRow, attemptsOf, findUser, MAX_ALERTS, readAlerts } from "../../zabbix/alert-records.ts";
+import {
+  type AlertRow,
+  attemptsOf,
+  findUser,
+  MAX_ALERTS,
+  readAlerts,
+  readChanges,
+} from "../../zabbix/alert-records.ts";
 import { type Outline, readOutline } from "../../zabbix/alert-rules.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { describeEvent, type EventRow, findEvent, type ProblemEvent } from "../../zabbix/events.ts";
@@ -80,22 +87,12 @@ function chainOf({ chain, reasons: [first] }: Judgement): Answer["chain"] {
   return { action: chain.action?.name, user: chain.user, gates: Object.fromEntries(gates) };
 }
 
-/** `guessed` were read before the event was known, and serve if it is a trigger's open problem. */
-async function readAttempts(
-  context: Context,
-  event: ProblemEvent,
-  guessed: AlertRow[] | undefined,
-  userid?: string,
-): Promise<Attempt[]> {
+/** `early` were read before the event was known, and serve if it proved to be a trigger's problem. */
+async function readAttempts(context: Context, event: ProblemEvent, early: AlertRow[] | undefined): Promise<Attempt[]> {
   const kind = { eventsource: Number(event.source), eventobject: Number(event.object) };
-  const read = (eventid: string): Promise<AlertRow[]> =>
-    readAlerts(context.zabbix, {
-      ...kind,
-      eventids: [eventid],
-      userids: guessed?.length === MAX_ALERTS && userid ? [userid] : undefined,
-    });
+  const read = (eventid: string): Promise<AlertRow[]> => readAlerts(context.zabbix, { ...kind, eventids: [eventid] });
   const [ofProblem, ofRecovery] = await Promise.all([
-    guessed && (guessed.length < MAX_ALERTS || !userid) ? guessed : read(event.eventid),
+    early ?? read(event.eventid),
     event.r_eventid === "0" ? [] : read(event.r_eventid),
   ]);
   if (ofProblem.length === MAX_ALERTS) context.incomplete(`Only the first ${MAX_ALERTS} recorded attempts were read.`);
@@ -120,19 +117,26 @@ export async function answerWhy(input: { event: string; user?: string }, context
   const recorded = unique((guessed ?? []).map(({ actionid }) => actionid));
   const [described, attempts, model] = await Promise.all([
     describeEvent(context, event),
-    context.optional("the recorded messages", readAttempts(context, event, guessed, user?.userid)),
+    context.optional("the recorded messages", readAttempts(context, event, guessed)),
     outline && canModel && userid !== "hidden"
       ? context.optional("the recipients and the trigger", readModel(context, event, outline, { userid, recorded }))
       : undefined,
   ]);
 
   const seesAll = identity?.role === "super_admin";
-  const seesAttempts = attempts !== null && (seesAll || (userid !== undefined && userid === identity?.userid));
+  const isWhole = attempts !== null && attempts.length < MAX_ALERTS;
+  const seesAttempts = isWhole && (seesAll || (userid !== undefined && userid === identity?.userid));
   const seesRules = seesAll && (Boolean(model) || !canModel);
-  const judgement = judge({ attempts, model: model ?? undefined, userid, seesAttempts, seesRules });
+  const known = { attempts, model: model ?? undefined, userid, seesAttempts, seesRules };
+  let judgement = judge(known);
+  if (judgement.hangsOnChanges && seesAll && model) {
+    // The log only adds detail, and a role may deny it.
+    const changes = await readChanges(zabbix, model.incident.clock).catch(() => undefined);
+    judgement = judge({ ...known, model: { ...model, incident: { ...model.incident, changes } } });
+  }
   const { verdict, reasons, matched } = judgement;
   if (reasons.some(({ code }) => code === "not_visible"))
-    context.incomplete("This token sees only part of the alerting.");
+    context.incomplete("Only part of the alerting could be seen.");
   if (reasons.length > MAX_REASONS) context.warn(`Left out: ${plural(reasons.length - MAX_REASONS, "lesser reason")}.`);
 
   const own = attempts?.filter((attempt) => !userid || attempt.userid === userid);

@@ -1,10 +1,11 @@
 import { abridge } from "../../core/collections.ts";
 import { id, optional, text } from "../../core/params.ts";
-import type { Style, Ui } from "../../core/ui.ts";
+import type { Block, Style, Ui } from "../../core/ui.ts";
 import type { Gate } from "../../domain/alerts/model.ts";
 import type { Verdict } from "../../domain/alerts/verdict.ts";
 import { defineRead } from "../define.ts";
 import { problemState, timeAndAge } from "../views.ts";
+import { firstOf, fixLine } from "./views.ts";
 import type { Answer, GateState } from "./why-answer.ts";
 
 const VERDICTS: Record<Verdict, [Style, string]> = {
@@ -47,7 +48,7 @@ const GATE_LABELS: Record<Gate, string> = {
   delivery: "Transport delivered it",
 };
 
-function drawChain(ui: Ui, { action, user, gates }: NonNullable<Answer["chain"]>): ReturnType<Ui["section"]> {
+function drawChain(ui: Ui, { action, user, gates }: NonNullable<Answer["chain"]>): Block {
   const lines = Object.entries(gates).map(([gate, state]) => {
     const [style, mark] = MARKS[state];
     const label = GATE_LABELS[gate as Gate];
@@ -76,7 +77,7 @@ export const alertWhy = defineRead({
     const explanation = reasons.map(({ code, message, fix, uncertain }, index) =>
       [
         ui.bullets([`${message} ${ui.paint("dim", `(${code}${uncertain ? ", uncertain" : ""})`)}`], `${index + 1}. `),
-        ui.bullets([fix], `   ${ui.paint("cyan", "fix:")} `),
+        fixLine(ui, fix, 3),
       ].join("\n"),
     );
     return [
@@ -87,7 +88,7 @@ export const alertWhy = defineRead({
         State: problemState(event),
         User: user,
         Verdict: ui.paint("bold", ui.paint(style, word)),
-        Notified: notified && abridge(notified.users, 10) + (notified.user_count ? ` of ${notified.user_count}` : ""),
+        Notified: notified && firstOf(notified.users, notified.user_count),
         Actions: actions && `${actions.matched} of ${actions.total} matched`,
       }),
       ui.section("Why", explanation.join("\n")),
