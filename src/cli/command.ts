@@ -22,6 +22,8 @@ export interface Local<Params extends TProperties = TProperties, Data = unknown>
   kind: "local";
   /** It writes its own output: there is no envelope, and a failure goes to stderr. */
   ownsOutput?: boolean;
+  /** It may ask a person something, so no spinner runs beside it. */
+  prompts?: boolean;
   run(input: Input<Params>, shell: Shell): Promise<Result<Data>>;
 }
 

@@ -79,7 +79,8 @@ export async function invoke(
   });
 
   const finished = new AbortController();
-  const spins = command.kind !== "local" && system.stderr.isTerminal && !flags.debug;
+  const usesTerminal = command.kind === "local" && (command.ownsOutput || command.prompts);
+  const spins = !usesTerminal && system.stderr.isTerminal && !flags.debug;
   const spinner = spins ? startSpinner(system.stderr) : undefined;
   const columns = isPage ? ui.width : undefined;
   const caller = { runtime, signal: finished.signal, suggest: ui.command, progress: spinner?.update, columns };

@@ -72,7 +72,7 @@ export async function reachOf(zabbix: Reader, rule: Rule): Promise<Reach> {
 /** Whether `discoveryrule.update` with these rows would bring forward the deletion of items that are lost now. */
 export async function erasesLostItems(zabbix: Reader, updates: Record<string, unknown>[]): Promise<boolean> {
   const rules = await zabbix.get("discoveryrule", { ...RULE, itemids: updates.map(({ itemid }) => itemid) });
-  const seesEverything = (await zabbix.server()).identity?.role === "super_admin";
+  const seesEverything = await zabbix.seesEverything();
   const verdicts = rules.map(async (rule) => {
     const next: Policy = { ...rule, ...updates.find(({ itemid }) => itemid === rule.itemid) };
     // Hosts that the token cannot see inherit the change too, and may have lost items.

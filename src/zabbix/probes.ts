@@ -45,7 +45,7 @@ export async function requireWritable(
   key: string,
   targets: { id?: string; name: string }[],
 ): Promise<void> {
-  if (targets.length === 0 || (await zabbix.server()).identity?.role === "super_admin") return;
+  if (targets.length === 0 || (await zabbix.seesEverything())) return;
   const rows = await zabbix.get(object, { output: [key], [`${key}s`]: targets.map(({ id }) => id), editable: true });
   const writable = new Set<unknown>(rows.map((row) => row[key]));
   const denied = targets.filter(({ id }) => !writable.has(id)).map(({ name }) => `'${name}'`);

@@ -79,6 +79,11 @@ export class Reader {
     return this.#connection.probe(this.#signal);
   }
 
+  /** Any other token may be shown only a part of what exists, without being told. */
+  async seesEverything(): Promise<boolean> {
+    return (await this.server()).identity?.role === "super_admin";
+  }
+
   async supports(feature: Feature): Promise<boolean> {
     return hasFeature((await this.server()).release, feature);
   }

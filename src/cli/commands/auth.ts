@@ -22,6 +22,7 @@ async function verify(
 
 export const login = defineLocal({
   name: "login",
+  prompts: true,
   summary: "Check an API token and store it in a profile",
   details:
     "The token comes from a prompt, --token-stdin or the environment. Create one in Zabbix under User settings > API tokens.",

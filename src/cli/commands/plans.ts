@@ -97,6 +97,7 @@ function explainMissingVariables(plan: Plan, error: unknown): never {
 
 export const approve = defineLocal({
   name: "approve",
+  prompts: true,
   summary: "Review a plan and apply it",
   details: "Works while allow_write is off. A destructive plan needs its target named back.",
   ...ONE_PLAN,

@@ -141,7 +141,7 @@ export async function planLostResources(
   const undoCalls = parts.flatMap(({ restore }) =>
     restore.map((params): ApiCall => ({ method: "discoveryrule.update", params })),
   );
-  const isLimited = rules.some(isOnTemplate) && (await zabbix.server()).identity?.role !== "super_admin";
+  const isLimited = rules.some(isOnTemplate) && !(await zabbix.seesEverything());
   return {
     summary: parts
       .map(

@@ -2,8 +2,7 @@ import { indexBy, plural, unique } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import { optional, text } from "../../core/params.ts";
 import { pin } from "../../domain/change.ts";
-import { isPattern, matcher } from "../../domain/patterns.ts";
-import { maskKey } from "../../domain/secrets.ts";
+import { itemMatcher } from "../../zabbix/items.ts";
 import { probe } from "../../zabbix/probes.ts";
 import { exactHost, hostTarget } from "../../zabbix/write-targets.ts";
 import { defineWrite } from "../define.ts";
@@ -29,9 +28,7 @@ export const itemsRecheck = defineWrite({
     type Item = (typeof items)[number];
     const sourceOf = (item: Item | undefined): Item | undefined =>
       item?.type === DEPENDENT ? sourceOf(byId.get(item.master_itemid)) : item;
-    // Matched on the masked key, so that a search cannot test a guess at what is hidden.
-    const matches = matcher(isPattern(search) ? search : `*${search}*`);
-    const wanted = items.filter(({ name, key_ }) => matches(name) || matches(maskKey(key_, name)));
+    const wanted = items.filter(itemMatcher(search));
     const sources = wanted
       .map(sourceOf)
       .filter((item): item is Item => item !== undefined && !UNPOLLED_TYPES.includes(item.type));
@@ -55,8 +52,7 @@ export const itemsRecheck = defineWrite({
       impactCount: polled.length,
       notes: [
         skipped > 0 && `${plural(skipped, "matching item")} cannot be polled.`,
-        (await zabbix.server()).identity?.role !== "super_admin" &&
-          "Zabbix 6.0 and early 7.0 releases let only a Super admin do this.",
+        !(await zabbix.seesEverything()) && "Zabbix 6.0 and early 7.0 releases let only a Super admin do this.",
       ],
       calls: [{ method: "task.create", params: itemids.map((itemid) => ({ type: CHECK_NOW, request: { itemid } })) }],
       preconditions: [pin(probe("an item", "item", { output: OUTPUT, itemids, monitored: true }), polled)],

@@ -97,7 +97,7 @@ export const thresholdsSet = defineWrite({
     if (isInput) throw notThreshold("an item or interface also uses it, so it could redirect a check");
     const old = lookup(macro);
     if (old && !isPlainQuantity(old.value ?? "")) throw notThreshold("its current value is not a number");
-    const isLimited = (await zabbix.server()).identity?.role !== "super_admin";
+    const isLimited = !(await zabbix.seesEverything());
     if (isLimited && old?.origin !== "host")
       context.warn("A template that this token may not read could be what sets the current value.");
 

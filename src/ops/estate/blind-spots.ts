@@ -11,7 +11,7 @@ import type { Scope } from "../../zabbix/lookups.ts";
 import { readMaintenances } from "../../zabbix/maintenance.ts";
 import type { OpenProblems, Problem } from "../../zabbix/problems.ts";
 import { isInMaintenance, type unreachableHosts } from "../../zabbix/reachability.ts";
-import { clip, isSuperAdmin } from "./wording.ts";
+import { clip } from "./wording.ts";
 
 const LONG_SILENCE = DAY;
 const MOST_OF_A_KIND = 2;
@@ -126,7 +126,8 @@ export async function notificationSpots(context: Context, scope: Scope): Promise
     sortorder: "DESC",
     limit: MAX_ALERTS,
   });
-  if (!(await isSuperAdmin(context))) context.warn("This token may not see other users' failed notifications.");
+  if (!(await context.zabbix.seesEverything()))
+    context.warn("This token may not see other users' failed notifications.");
   const failed = alerts.filter(({ alerttype }) => alerttype === MESSAGE);
   const [commonest] = [...Map.groupBy(failed, ({ error }) => error).values()].sort((a, b) => b.length - a.length);
   if (!commonest?.[0]) return [];

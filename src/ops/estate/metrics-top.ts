@@ -6,7 +6,7 @@ import { parseDuration, rfc3339 } from "../../domain/time.ts";
 import { formatUnits } from "../../domain/values.ts";
 import { allRows, rowsById } from "../../zabbix/bulk.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { isNumeric, itemLabel, itemSearch } from "../../zabbix/items.ts";
+import { isNumeric, itemLabel, itemMatcher, itemSearch } from "../../zabbix/items.ts";
 import { findScope, HOST_NAMES } from "../../zabbix/lookups.ts";
 import { defineRead } from "../define.ts";
 import { type Figures, ITEM_QUERY, type Item, RANKINGS, tidy, warnOfUnranked } from "./rankings.ts";
@@ -25,7 +25,9 @@ async function chooseItems(
 ): Promise<Item[]> {
   const { search } = input;
   const where = { ...(await findScope(context, input)), monitored: true, ...itemSearch(search) };
-  const matching = await allRows(context, "item", where, { ...ITEM_QUERY, webitems: true });
+  const matching = (await allRows(context, "item", where, { ...ITEM_QUERY, webitems: true })).filter(
+    itemMatcher(search),
+  );
   const numeric = matching.filter(isNumeric);
   if (numeric.length === 0) {
     throw new Failure("NOT_FOUND", `no ${matching.length > 0 ? "numeric" : "monitored"} item matches '${search}'`, {

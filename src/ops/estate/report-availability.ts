@@ -11,7 +11,7 @@ import { HOST_NAMES, type Scope, tagFilter } from "../../zabbix/lookups.ts";
 import { maintenancePeriods } from "../../zabbix/maintenance-periods.ts";
 import { hostsByTrigger, overlapping, type ProblemPeriod, problemPeriods } from "../../zabbix/outages.ts";
 import { hostTitle } from "../views.ts";
-import { duration, isSuperAdmin } from "./wording.ts";
+import { duration } from "./wording.ts";
 
 const HOSTS_PER_COUNT = 5000;
 const AVAILABILITY_TAG = "scope=availability";
@@ -96,7 +96,7 @@ export async function availabilityReport(
     warnOfMilder(context, scope, window, Math.min(...severities)),
   ]);
   if (scope.hostids && hosts.length < scope.hostids.length) context.warn("Only monitored hosts are measured.");
-  if (excludeMaintenance && !(await isSuperAdmin(context))) {
+  if (excludeMaintenance && !(await context.zabbix.seesEverything())) {
     context.incomplete("Maintenance that includes a host or group that this token may not read is not excluded.");
   }
   // A window with tags covers some of a host's problems, not the host.

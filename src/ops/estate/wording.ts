@@ -9,12 +9,9 @@ export function clip(text: string, most = 120): string {
   return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : letters.join("");
 }
 
-export const isSuperAdmin = async ({ zabbix }: Context): Promise<boolean> =>
-  (await zabbix.server()).identity?.role === "super_admin";
-
 /** A total over the estate is only a total over what the token sees, and must say so. */
 export async function warnOfLimitedSight(context: Context): Promise<void> {
-  if (!(await isSuperAdmin(context)))
+  if (!(await context.zabbix.seesEverything()))
     context.warn("This covers only the hosts, problems and maintenance that this token may read.");
 }
 

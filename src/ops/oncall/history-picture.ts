@@ -58,8 +58,9 @@ export async function drawHistory(
 ): Promise<Uint8Array> {
   const itemids = subjects.map(({ itemid }) => itemid);
   const problemsOf = await context.optional("the problems for the chart", problemsByItem(context, itemids, window));
-  const role = (await context.zabbix.server()).identity?.role;
-  const limited = role === "super_admin" ? undefined : "Only problems that this token may see are shaded.";
+  const limited = (await context.zabbix.seesEverything())
+    ? undefined
+    : "Only problems that this token may see are shaded.";
   return drawPng({
     title,
     window,

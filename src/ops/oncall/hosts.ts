@@ -111,7 +111,7 @@ export const hostGet = defineRead({
       context.optional("the proxies", readProxies(context)),
     ]);
     if (!found) throw hostNotFound(input.host);
-    if ((await context.zabbix.server()).identity?.role !== "super_admin") {
+    if (!(await context.zabbix.seesEverything())) {
       context.warn("Groups and templates that this token may not read are not listed.");
     }
     const hasProxy = found.proxyid !== "0" || found.proxy_groupid !== "0";

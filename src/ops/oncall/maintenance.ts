@@ -30,7 +30,7 @@ export const maintenanceList = defineRead({
       .filter((window) => hosts?.some((candidate) => covers(window, candidate)) ?? true)
       .map((window) => maintenanceRow(context, window))
       .filter((row) => row.active || !input.active);
-    if ((await zabbix.server()).identity?.role !== "super_admin") {
+    if (!(await zabbix.seesEverything())) {
       context.warn("Windows that include a host or group that this token may not read are not listed.");
     }
     const { rows, page } = paginate(matching, input, (row) => [STATE_ORDER[row.state], -Number(row.maintenanceid)]);

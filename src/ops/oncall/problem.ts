@@ -44,7 +44,7 @@ async function readThresholds(context: Context, references: string[], macros: Ma
     const found = macros(macro);
     return { macro, value: found ? maskMacro(macro, found.value) : null, origin: found?.origin ?? null };
   });
-  const seesAll = (await context.zabbix.server()).identity?.role === "super_admin";
+  const seesAll = await context.zabbix.seesEverything();
   for (const { macro, origin } of thresholds) {
     if (origin === null && seesAll) context.warn(`${macro} is not defined.`);
     else if (origin === null)
