@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { invalid } from "../core/errors.ts";
 
+const MAX_LINES_SEARCHED = 1000;
 const REASONS: Record<string, string> = {
   ENOENT: "it does not exist",
   EACCES: "permission denied",
@@ -34,15 +35,25 @@ export function readIfPresent(path: string, what: string): string {
   return readText(path, what);
 }
 
+export function isToml(text: string): boolean {
+  try {
+    Bun.TOML.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 export function parseToml(text: string, path: string): Record<string, unknown> {
   try {
     return Bun.TOML.parse(text) as Record<string, unknown>;
-  } catch (error) {
-    // The parser's own message quotes the text, which may be a token.
-    const { line } = (error as { position?: { line?: number } }).position ?? {};
+  } catch {
+    // The parser's own message quotes the text, which may be a token, and gives no line.
+    const lines = text.split("\n", MAX_LINES_SEARCHED);
+    const lastGood = lines.findLastIndex((_, index) => isToml(`${lines.slice(0, index + 1).join("\n")}\n`));
     throw invalid(
-      `${path} is not valid TOML${line ? ` (line ${line})` : ""}`,
-      "text needs straight quotes, a Windows path needs 'single' ones, and a key may appear only once",
+      `${path} is not valid TOML at line ${lastGood + 2}`,
+      "look for curly quotes, non-breaking spaces, a key given twice, or a Windows path that is not in 'single' quotes",
     );
   }
 }

@@ -1,5 +1,6 @@
 // Edits lines in place, since writing parsed TOML back would drop the user's comments.
 import { invalid } from "../core/errors.ts";
+import { isToml } from "./files.ts";
 
 export interface TomlEdit {
   /** Empty for the top level. */
@@ -15,15 +16,6 @@ type Table = Record<string, unknown>;
 const isHeader = (line: string): boolean => /^\s*\[[\w\s."'-]+\]\s*(#.*)?$/.test(line);
 const isRemark = (line: string): boolean => /^\s*(#.*)?$/.test(line);
 const pathOf = (header: string): string => header.replace(/#.*|[\s"'[\]]/g, "");
-
-function parses(text: string): boolean {
-  try {
-    Bun.TOML.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
-}
 
 /** A table's lines from `start`, less the remarks that lead into the next table. */
 function endOfTable(lines: string[], start: number): number {
@@ -55,9 +47,9 @@ function setKey(lines: string[], path: string, key: string, value: TomlEdit["val
     return;
   }
   let length = 1;
-  while (at + length < end && !parses(lines.slice(at, at + length).join("\n"))) length++;
+  while (at + length < end && !isToml(lines.slice(at, at + length).join("\n"))) length++;
   const old = lines.slice(at, at + length).join("\n");
-  const remark = [...old.matchAll(/\s*#/g)].find(({ index }) => parses(old.slice(0, index)));
+  const remark = [...old.matchAll(/\s*#/g)].find(({ index }) => isToml(old.slice(0, index)));
   lines.splice(at, length, ...entry.map((line) => line + (remark ? old.slice(remark.index) : "")));
 }
 
@@ -84,7 +76,7 @@ export function editToml(text: string, edits: TomlEdit[], path: string): string 
     else setKey(lines, edit.table.join("."), edit.key, edit.value);
   }
   const edited = [...lines, ""].join(text.includes("\r\n") ? "\r\n" : "\n");
-  if (parses(edited) && Bun.deepEquals(withoutEmptyTables(Bun.TOML.parse(edited)), withoutEmptyTables(intended))) {
+  if (isToml(edited) && Bun.deepEquals(withoutEmptyTables(Bun.TOML.parse(edited)), withoutEmptyTables(intended))) {
     return edited;
   }
   throw invalid(

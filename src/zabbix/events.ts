@@ -23,13 +23,14 @@ const OTHER_EVENTS = [
   { source: 3, object: 0 },
   { source: 3, object: 4 },
   { source: 3, object: 5 },
-  { source: 4, object: 6 },
+  // A service has no hosts, and asking for them crashes the frontend.
+  { source: 4, object: 6, selectHosts: undefined },
 ];
 const EVENT_SOURCES: Record<string, string> = { 3: "internal", 4: "service" };
 
 async function eventOfKind(zabbix: Reader, eventid: string, kind: object): Promise<ProblemEvent | undefined> {
   const [event] = await zabbix.get("event", { ...EVENT_QUERY, ...kind, eventids: [eventid] });
-  if (event?.value !== "0") return event;
+  if (event?.value !== "0") return event && { ...event, hosts: event.hosts ?? [] };
   const earlier = await zabbix.get("event", {
     output: ["eventid", "r_eventid"],
     ...kind,

@@ -9,8 +9,10 @@ import {
   type Fault,
   faultsOf,
   HOST_STATE_QUERY,
+  hasProxy,
   hostAvailability,
   isInMaintenance,
+  proxyOf,
   readProxies,
 } from "./reachability.ts";
 
@@ -59,6 +61,8 @@ export async function hostHealth(context: Context, { hostid, host: name }: HostR
   const expectsData = monitored && !(inMaintenance && host.maintenance_type === NO_DATA_COLLECTION);
   const items = allItems && (expectsData ? allItems : { ...allItems, silent: [] });
   const faults = monitored ? faultsOf(host, proxies ?? []) : [];
+  if (proxies && hasProxy(host) && !proxyOf(host, proxies))
+    context.incomplete("This token cannot see the host's proxy.");
   const shown = problems?.shown;
   const worst = shown?.reduce((level, { severity }) => Math.max(level, Number(severity)), -1);
   const status: HostStatus = {

@@ -3,6 +3,7 @@ import { expandMacros, type MacroLookup, showMacros } from "../domain/macros.ts"
 import { foldCase, isPattern, matcher } from "../domain/patterns.ts";
 import { maskKey } from "../domain/secrets.ts";
 import { type Deadline, deadlinesFor, rhythmTexts } from "../domain/silence.ts";
+import { allRows } from "./bulk.ts";
 import { type Context, scheduleZone, zabbixNow } from "./context.ts";
 import { searchFor } from "./lookups.ts";
 import { loadMacros } from "./macros.ts";
@@ -133,7 +134,7 @@ export interface ItemHealth {
 /** Judges every enabled item of a host. */
 export async function itemHealth(context: Context, hostid: string): Promise<ItemHealth> {
   const { zabbix } = context;
-  const all = await zabbix.get("item", { ...RHYTHM_QUERY, hostids: [hostid] });
+  const all = await allRows(context, "item", { hostids: [hostid], webitems: true }, RHYTHM_QUERY);
   const { deadlineOf, macros } = await loadDeadlines(context, hostid, all);
   const now = await zabbixNow(context);
   const enabled = all.filter(({ status }) => status === "0");

@@ -71,7 +71,12 @@ export const hostRef = ({ hostid, host, name }: HostRef): HostRef => ({ hostid, 
 
 /** For reads: an exact match, else any that contain the text. */
 function findHosts(zabbix: Reader, text: string): Promise<HostRef[]> {
-  return zabbix.remembered(`host ${text}`, async () => {
+  return zabbix.remembered(`host ${text}`, async (earlier?: HostRef[]) => {
+    // Nothing outranks an exact technical name, so one indexed call verifies it.
+    if (earlier?.[0]?.host === text) {
+      const same = await zabbix.get("host", { output: HOST_NAMES, filter: { host: text } });
+      if (same[0]?.host === text) return same.map(hostRef);
+    }
     const [exact, partial] = await Promise.all([
       hostsNamed(zabbix, text),
       isPattern(text) ? [] : zabbix.get("host", { output: HOST_NAMES, ...searchFor(text, "host", "name"), limit: 200 }),

@@ -58,7 +58,7 @@ export const problemRow = (problem: Problem, hosts?: HostRef[] | null, suppresse
   name: problem.name,
   severity: severityName(problem.severity),
   started: rfc3339(problem.clock),
-  hosts: hosts && unique(hosts.map(({ name }) => name)),
+  hosts: hosts && some(unique(hosts.map(({ name }) => name))),
   acknowledged: problem.acknowledged === "1" || undefined,
   suppressed_by: suppressedBy && some(suppressedBy),
   symptom_of: problem.cause_eventid === "0" ? undefined : problem.cause_eventid,
@@ -70,13 +70,15 @@ async function triggerVisibility(
   query: object,
   lane?: string,
 ): Promise<Map<string, "shown" | "dependent" | "disabled">> {
-  const ids = async (extra: object): Promise<string[]> =>
-    (await zabbix.get("trigger", { output: ["triggerid"], ...query, ...extra }, { lane })).map((row) => row.triggerid);
+  const ids = async (extra: object, ownLane?: string): Promise<string[]> =>
+    (await zabbix.get("trigger", { output: ["triggerid"], ...query, ...extra }, { lane: ownLane })).map(
+      (row) => row.triggerid,
+    );
   const [all, monitored, dependents, unhidden] = await Promise.all([
     ids({}),
-    ids({ monitored: true }),
-    ids({ monitored: true, dependent: true }),
-    ids({ monitored: true, dependent: true, skipDependent: true }),
+    ids({ monitored: true }, lane),
+    ids({ monitored: true, dependent: true }, lane),
+    ids({ monitored: true, dependent: true, skipDependent: true }, lane),
   ]);
   return new Map([
     ...all.map((id) => [id, "disabled"] as const),

@@ -96,9 +96,9 @@ export class Reader {
    * For lookups such as name to id, never for monitoring state. An earlier answer is returned at once and
    * `lookup` joins the next request; if it disagrees, the executor discards the run and starts again.
    */
-  async remembered<Value>(key: string, lookup: () => Promise<Value>): Promise<Value> {
-    const earlier = this.#trustsMemory ? this.#connection.memory.get(key) : undefined;
-    const fresh = lookup().then(
+  async remembered<Value>(key: string, lookup: (earlier?: Value) => Promise<Value>): Promise<Value> {
+    const earlier = this.#trustsMemory ? (this.#connection.memory.get(key) as Value) : undefined;
+    const fresh = lookup(earlier).then(
       (value) => this.remember(key, value),
       (error) => {
         this.#connection.memory.delete(key);
@@ -112,7 +112,7 @@ export class Reader {
         (error: Error) => error,
       ),
     );
-    return earlier as Value;
+    return earlier;
   }
 
   remember<Value>(key: string, value: Value): Value {

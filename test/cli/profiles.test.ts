@@ -22,8 +22,8 @@ test.each([
   [`${PROFILE}scopes = ["everything"]`, "must be a list of"],
   [`${PROFILE}timezone = "Mars/Olympus"`, "must be a zone name"],
   [`${PROFILE}token = "0123456789abcdef"`, "unknown key 'token'"],
-  [`${PROFILE}url = 0123456789abcdef`, "is not valid TOML"],
-  ["[profiles.prod]\nurl = “https://zabbix.example.com”", "is not valid TOML"],
+  [`${PROFILE}url = 0123456789abcdef`, "is not valid TOML at line 3"],
+  ["[profiles.prod]\nurl = “https://zabbix.example.com”", "is not valid TOML at line 2"],
   [Buffer.from(`\uFEFF${PROFILE}`, "utf16le"), "is not UTF-8"],
 ])("a faulty config.toml is refused by cause (%#)", async (text, cause) => {
   const { code, error, stdout } = await configured(text).cli("profile list");

@@ -175,6 +175,14 @@ eachLab("connection", {}, (lab) => {
     expect([(await through(lab, { HTTP_PROXY: proxy.url }).cli("host list")).code, proxy.requests]).toEqual([0, 0]);
   });
 
+  test("a refusal that came through a proxy variable says so", async () => {
+    using gateway = serve({ fetch: () => new Response("no", { status: 403 }) });
+    const { error } = await through({ url: "http://zabbix.invalid" }, { HTTP_PROXY: gateway.url.origin }).cli(
+      "host list",
+    );
+    expect(error.message).toMatch(/HTTP 403.*HTTP_PROXY/);
+  });
+
   test("an unexpected shape is an error, never zero", async () => {
     await using proxy = await startProxy(lab, {
       onReply(reply, { params }) {

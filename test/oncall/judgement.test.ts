@@ -164,6 +164,23 @@ eachLab("judgement", {}, (lab) => {
     expect(seen).toEqual((await data("metrics latest quiet --limit 500")).values);
   });
 
+  if (lab.atLeast("6.2"))
+    test("a host with only an active agent is unreachable once that stops checking in", async () => {
+      const hostid = await lab.hostId("quiet");
+      expect(await data("unreachable")).toEqual([]);
+      // No agent runs for it, so the state that the server would reach is set directly.
+      await lab.sql(`update host_rtdata set active_available = 2 where hostid = ${hostid}`);
+      expect(await data("unreachable")).toMatchObject([{ host: "quiet", via: "active_agent" }]);
+    });
+
+  test.each(["Asia/Shanghai", "中国标准时间", ":/etc/localtime", "UTC+3", ""])(
+    "the local zone '%s' is no obstacle",
+    async (TZ) => {
+      const { code, stdout } = await cli(`problems get ${events[0].eventid} --output table`, { env: { TZ } });
+      expect([code, stdout]).toEqual([0, expect.stringMatching(/Started +\d{4}-/)]);
+    },
+  );
+
   test("a problem of a disabled trigger is left out and counted", async () => {
     await lab.rpc("trigger.update", { triggerid: flapper.triggers["Too hot"], status: 1 });
     expect(await cli("problems list")).toMatchObject({

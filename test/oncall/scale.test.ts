@@ -34,9 +34,21 @@ eachLab("scale", { seed: "large", versions: ["7.0"] }, (lab) => {
     expect((await cli("triggers list --group Sites")).meta.total).toBe(8000);
   });
 
+  test("a host with 50,000 items is judged whole, within the frontend's memory", async () => {
+    const hostid = await lab.hostId("node-01999");
+    await lab.sql(`
+      insert into items (itemid, hostid, type, key_, name, delay, history)
+        select n, ${hostid}, 7, 'bulk.' || n, 'Bulk ' || n, '1m', '90d' from generate_series(5000001, 5050000) n;
+      insert into item_rtdata (itemid) select generate_series(5000001, 5050000);
+      analyze items, item_rtdata`);
+    expect((await data("host status node-01999")).stale_items).toBe(50_000);
+    expect((await cli("metrics latest node-01999")).meta).toMatchObject({ total: 50_040, partial: false });
+  });
+
   test("triage agrees with the list, in a bounded answer that the worst incident leads", async () => {
     const { stdout, data: triage } = await cli("triage");
     expect(stdout.length).toBeLessThan(8000);
+    expect(triage.counts).toMatchObject({ total: 3000 });
     expect(triage.incidents[0].severity).toBe("disaster");
   });
 });

@@ -45,8 +45,11 @@ const profileList = defineLocal({
   summary: "The stored profiles",
   input: {},
   examples: { All: {} },
-  async run(_input, { runtime }) {
+  async run(_input, { runtime, call }) {
     const config = readConfig(runtime.settings.env);
+    const chosen = chosenProfile(runtime.settings.env, config, undefined);
+    if (chosen !== undefined && !config.profiles.has(chosen))
+      call.warnings.add(`The active profile, '${chosen}', does not exist.`);
     return { data: [...config.profiles].map(([profile, settings]) => overview(runtime, config, profile, settings)) };
   },
 });

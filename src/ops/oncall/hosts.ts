@@ -15,6 +15,7 @@ import {
 import {
   availability,
   HOST_STATE_QUERY,
+  hasProxy,
   hostAvailability,
   interfaceAddress,
   interfaceType,
@@ -114,7 +115,6 @@ export const hostGet = defineRead({
     if (!(await context.zabbix.seesEverything())) {
       context.warn("Groups and templates that this token may not read are not listed.");
     }
-    const hasProxy = found.proxyid !== "0" || found.proxy_groupid !== "0";
     const data = {
       ...ref,
       monitored: found.status === "0",
@@ -124,7 +124,7 @@ export const hostGet = defineRead({
       groups: found.hostgroups.map(({ name }) => name).sort(),
       templates: found.parentTemplates.map(({ name }) => name).sort(),
       tags: some(found.tags.map(formatTag)),
-      proxy: hasProxy ? (proxyOf(found, proxies ?? [])?.name ?? null) : undefined,
+      proxy: hasProxy(found) ? (proxyOf(found, proxies ?? [])?.name ?? null) : undefined,
       interfaces: found.interfaces.map((entry) => ({
         type: interfaceType(entry),
         address: interfaceAddress(entry),
