@@ -7,10 +7,13 @@ const ROOT = join(import.meta.dir, "..");
 const NAME = "zabbix-ai-cli-mcp";
 const BINARY = join(ROOT, "dist", NAME);
 
-const TOUR: [question: string, args: string[]][] = [
-  ["What is broken?", ["problems", "list"]],
-  ["What is going on with the orders database?", ["host", "investigate", "db1"]],
+/** Each question's command, given the id of the problem of which nobody was told. */
+const tour = (missedEvent: string): [question: string, args: string[]][] => [
+  ["What is broken?", ["triage"]],
+  ["Why was nobody paged about the replica?", ["alert", "why", missedEvent]],
+  ["Why is this till silent?", ["host", "investigate", "pos-tallinn-1"]],
   ["Did web1's CPU spike in the last day?", ["metrics", "history", "web1", "CPU", "--last", "24h"]],
+  ["Which disk fills first?", ["metrics", "top", "/data", "--by", "time-to-full"]],
 ];
 
 const heading = (text: string): void => console.log(`\n${styleText("bold", text)}`);
@@ -21,8 +24,9 @@ async function main(): Promise<void> {
   await run([process.execPath, "build.ts"], { cwd: ROOT });
   const lab = await startLab({ name: DEFAULT_LAB, version, seed: "small" });
   const env = productEnv(lab);
+  const [missed] = await lab.rpc<{ eventid: string }[]>("problem.get", { search: { name: "Replication lag" } });
 
-  for (const [question, args] of TOUR) {
+  for (const [question, args] of tour(String(missed?.eventid))) {
     heading(question);
     console.log(styleText("dim", `$ dist/${NAME} ${args.join(" ")}`));
     const stdio: ["ignore", "inherit", "inherit"] = ["ignore", "inherit", "inherit"];

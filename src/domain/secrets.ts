@@ -35,6 +35,9 @@ export function maskKey(key: string, itemName: string): string {
 
 const URL_TAIL = /(\b[a-z]{2,10}:\/\/[^\s/"']{1,256}\/)[^\s"']+/gi;
 
+/** An address in an error keeps its site; its path may be a key. */
+export const maskUrlPaths = (text: string): string => text.replace(URL_TAIL, `$1${MASK}`);
+
 interface FailedItem {
   error: string;
   key_: string;
@@ -57,11 +60,11 @@ export function maskItemError(
     const value = lookup(macro)?.value ?? "";
     return value.length > 3 && maskMacro(macro, value) === MASK ? value : [];
   });
-  return [...args, ...steps, ...values]
+  const masked = [...args, ...steps, ...values]
     .map((secret) => secret.trim())
     .filter(Boolean)
-    .reduce((text, secret) => text.replaceAll(secret, MASK), error)
-    .replace(URL_TAIL, `$1${MASK}`);
+    .reduce((text, secret) => text.replaceAll(secret, MASK), error);
+  return maskUrlPaths(masked);
 }
 
 /** A link that people follow keeps its path, and loses the query values that could be keys. */

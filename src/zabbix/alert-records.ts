@@ -4,7 +4,6 @@ import { type Change, ENABLED } from "../domain/alerts/model.ts";
 import { type Attempt, maskTransportError, refusalIn } from "../domain/alerts/records.ts";
 import { DAY } from "../domain/calendar.ts";
 import { matcher } from "../domain/patterns.ts";
-import { isSuperAdmin } from "./alert-rules.ts";
 import type { Context } from "./context.ts";
 import { ambiguous, searchFor } from "./lookups.ts";
 import type { Reader } from "./reader.ts";
@@ -170,7 +169,7 @@ export async function findUser(
       text,
       [user, ...others].map(({ username }) => username),
     );
-  if (user || !(await isSuperAdmin(zabbix))) return user;
+  if (user || !(await zabbix.seesEverything())) return user;
   throw new Failure("NOT_FOUND", `user '${text}' was not found`, {
     suggestion: "give a Zabbix username, or leave user out to hear about every recipient",
   });

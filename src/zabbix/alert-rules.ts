@@ -32,9 +32,6 @@ export interface Outline extends Omit<Rules, "users" | "nameOf"> {
   windows: Record<"maintenanceid" | "active_since" | "active_till", string>[];
 }
 
-export const isSuperAdmin = async (zabbix: Reader): Promise<boolean> =>
-  (await zabbix.server()).identity?.role === "super_admin";
-
 async function readActions(zabbix: Reader): Promise<Action[]> {
   const rows = await zabbix.list<ActionRow>("action", {
     output: ["actionid", "name", "status", "esc_period", "pause_suppressed", "pause_symptoms"],

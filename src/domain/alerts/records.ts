@@ -1,6 +1,6 @@
 // What Zabbix recorded of its attempts to deliver. These are facts; the rest of the model is reconstruction.
 import { abridge, unique } from "../../core/collections.ts";
-import { MASK } from "../secrets.ts";
+import { MASK, maskUrlPaths } from "../secrets.ts";
 import { namedUsers } from "./diagnosis.ts";
 import { GATES, type Incident, type Reason } from "./model.ts";
 import { recordedWordings, type Wording } from "./wording.ts";
@@ -31,7 +31,6 @@ const REFUSALS = [
 export const refusalIn = (error = ""): (typeof REFUSALS)[number][1] | undefined =>
   REFUSALS.find(([text]) => error.startsWith(text))?.[1];
 
-const URL_TAIL = /(\b[a-z]{2,10}:\/\/[^\s/"']{1,256}\/)[^\s"']+/gi;
 const ADDRESS = /[\w.+-]{1,64}@[\w-]{1,63}(\.[\w-]{1,63})+/g;
 const TOKEN_LIKE = /(?=[\w-]{0,64}\d)(?=[\w-]{0,64}[a-z])[\w-]{24,}/gi;
 
@@ -44,9 +43,7 @@ export function maskTransportError(error: string, given: string[]): string {
   // A short value is masked only as a whole word, or it would eat into ordinary ones.
   const pattern = (text: string): RegExp =>
     new RegExp(text.length < 8 ? `(?<!\\w)${RegExp.escape(text)}(?!\\w)` : RegExp.escape(text), "g");
-  return secrets
-    .reduce((text, secret) => text.replace(pattern(secret), MASK), error)
-    .replace(URL_TAIL, `$1${MASK}`)
+  return maskUrlPaths(secrets.reduce((text, secret) => text.replace(pattern(secret), MASK), error))
     .replace(ADDRESS, MASK)
     .replace(TOKEN_LIKE, MASK)
     .trim();

@@ -36,7 +36,7 @@ export const alertCoverage = defineRead({
       context.optional("recent deliveries", failingMediaTypes(context)),
       context.optional("the correlation rules", closingCorrelations(context)),
     ]);
-    const seesAll = (await context.zabbix.server()).identity?.role === "super_admin";
+    const seesAll = await context.zabbix.seesEverything();
     const { summary, gaps, delayed } = assessCoverage(triggers, rules, seesAll, input.limit ?? DEFAULT_CAUSES);
 
     const watched = new Set(triggers.flatMap(({ incident }) => incident.hosts.map(({ hostid }) => hostid)));
