@@ -53,7 +53,10 @@ async function readMediaTypes(zabbix: Reader): Promise<Rules["mediaTypes"]> {
   // Some releases leave templates out for a lesser token, and newer ones refuse the question.
   const rows = await zabbix
     .list<MediaTypeRow>("mediatype", { ...query, selectMessageTemplates: ["eventsource", "recovery"] })
-    .catch(() => zabbix.list<MediaTypeRow>("mediatype", query));
+    .catch(async (error) => {
+      if (await zabbix.seesEverything()) throw error;
+      return zabbix.list<MediaTypeRow>("mediatype", query);
+    });
   return new Map(
     rows.map(({ mediatypeid, name, status, message_templates: templates }) => {
       const found = templates?.some((one) => one.eventsource === TRIGGER_SOURCE && one.recovery === PROBLEM_MESSAGE);
