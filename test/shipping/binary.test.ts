@@ -28,6 +28,11 @@ test.skipIf(lacks("actionlint"))("actionlint accepts the workflows", async () =>
   expect(await run(["actionlint", ...workflows], { cwd: ROOT })).toBe("");
 });
 
+test.skipIf(lacks("npm") || lacks("ps"))("npm passes its flags on to the build", async () => {
+  const building = run(["npm", "run", "build", "--", "--platform", "plan9"], { cwd: ROOT });
+  await expect(building).rejects.toThrow('no platform "plan9"');
+});
+
 test("the lock file holds no address", () => {
   expect(readFileSync(join(ROOT, "bun.lock"), "utf8")).not.toContain("://");
 });
