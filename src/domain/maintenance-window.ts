@@ -17,9 +17,10 @@ export function ceilEnd(time: number): number {
   return Math.ceil(time / MINUTE) * MINUTE;
 }
 
-/** A bare number is seconds to the parser, and minutes or hours to whoever typed it. */
+/** A small bare number is seconds to the parser, and minutes or hours to whoever typed it. */
 export function parseLength(name: string, text: string): number {
-  if (/^\d{1,2}$/.test(text)) throw invalid(`'${name}' needs a unit`, `write ${text}m or ${text}h`);
+  if (/^\d+$/.test(text) && Number(text) < SHORTEST_PERIOD)
+    throw invalid(`'${name}' needs a unit`, `write ${text}m or ${text}h`);
   return parseDuration(text);
 }
 
@@ -37,7 +38,9 @@ export function wantedWindow(input: WindowInput, now: number, zone: string): Win
   if (input.start_in && input.start_at)
     throw invalid("'start_in' and 'start_at' both set the start", "give only one of them");
   const delay = input.start_in && !/^0[smh]?$/.test(input.start_in) ? parseLength("start_in", input.start_in) : 0;
-  const start = input.start_at ? parseInstant(input.start_at, floorMinute(now), zone, "future") : now + delay;
+  // The minute that has begun is today's, not tomorrow's, and the length still counts from now.
+  const asked = input.start_at ? parseInstant(input.start_at, floorMinute(now), zone, "future") : now + delay;
+  const start = asked === floorMinute(now) ? now : asked;
   const end = input.for
     ? start + parseLength("for", input.for)
     : parseInstant(input.until as string, start, zone, "future");

@@ -87,6 +87,7 @@ function maskScalar(field: string, text: string, row: Record<string, unknown>, p
       return maskKey(text, typeof row.name === "string" ? row.name : "");
     case "params":
       return place === "preprocessing" && isPlainQuantity(text) ? text : MASK;
+    case "parameter":
     case "expression":
     case "recovery_expression":
       return place === "expressions" ? text : maskExpression(text);

@@ -1,6 +1,9 @@
 export const MASK = "***";
 
-const SECRET_NAME = /pass|pwd|secret|token|key|auth|credential|community|psk|pin(?![a-z])|salt|cookie|session/i;
+const SECRET_NAME =
+  /pass|pwd|secret|token|key|auth|credential|community|psk|salt|cookie|session|(pin|pw|otp|creds?)(?![a-z])/i;
+/** `{$ORACLE.SESSIONS.MAX.WARN}` and `{$DISK.CRIT:"/keycloak"}` are thresholds, whatever they measure. */
+const THRESHOLD_NAME = /^\{\$[\w.]*[._](MAX|MIN|WARN|CRIT|THRESHOLD|TIMEOUT)(:(?:"(?:[^"\\]|\\.)*"|[^}]*))?\}$/;
 const URL_PASSWORD = /(:\/\/[^\s/:@]{0,256}:)[^\s/@]{1,256}@/g;
 const ASSIGNMENT =
   /((?:password|passwd|pwd|secret|token|api[_-]?key|community)(?:=|":\s?"))[^\s&;,"']+|(Bearer )[\w.~+/=-]{16,}/gi;
@@ -11,20 +14,22 @@ export const maskText = (text: string): string =>
 
 export const isPlainQuantity = (value: string): boolean => /^-?\d{1,20}(\.\d{1,20})?[KMGTsmhdw]?$/.test(value);
 
-export const suggestsSecret = (macro: string): boolean => SECRET_NAME.test(macro);
+export const suggestsSecret = (macro: string): boolean => SECRET_NAME.test(macro) && !THRESHOLD_NAME.test(macro);
 
 /** A macro shows only if it is a number, size or duration and its name does not suggest a secret. */
 export const maskMacro = (macro: string, value: string | undefined): string =>
   value !== undefined && isPlainQuantity(value) && !suggestsSecret(macro) ? value : MASK;
 
-// Built-in key families whose arguments name a thing to measure and never a credential.
+// Built-in keys whose arguments name a thing to measure and never a credential. A user parameter may share a prefix.
 const HARMLESS_KEY =
-  /^(agent\.|icmpping|kernel\.|net\.(if|tcp|udp)\.|perf_counter|sensor|service\.|system\.(?!run)|systemd\.|vfs\.(fs|dev|dir)\.|vm\.|zabbix$)/;
+  /^(icmpping(loss|sec)?|net\.if\.\w+|net\.(tcp|udp)\.(listen|port|service(\.perf)?|socket\.count)|perf_counter(_en)?|sensor|service\.info|system\.((cpu|hw|sw|swap)\.[\w.]+|hostname|localtime|stat)|systemd\.unit\.\w+|vfs\.((fs|dev|dir)\.[\w.]+|file\.(cksum|exists|md5sum|size|time))|vm\.v?memory\.\w+|zabbix)$/;
+
+export const hasOpenArguments = (family: string): boolean => HARMLESS_KEY.test(family);
 
 /** Keys such as `mysql.ping[user,password]` carry credentials, so an argument shows only when it evidently is none. */
 export function maskKey(key: string, itemName: string): string {
   const [, family, args] = /^([^[]*)\[(.*)\]$/s.exec(key) ?? [];
-  if (family === undefined || args === undefined || HARMLESS_KEY.test(family)) return key;
+  if (family === undefined || args === undefined || hasOpenArguments(family)) return key;
   const shown = args.split(",").map((arg) => {
     const bare = arg.trim().replace(/^"|"$/g, "");
     const isHarmless = /^(\d{0,5}|\{[$#]?[\w.]+\})$/.test(bare) || itemName.toLowerCase().includes(bare.toLowerCase());
@@ -37,6 +42,8 @@ const URL_TAIL = /(\b[a-z]{2,10}:\/\/[^\s/"']{1,256}\/)[^\s"']+/gi;
 
 /** An address in an error keeps its site; its path may be a key. */
 export const maskUrlPaths = (text: string): string => text.replace(URL_TAIL, `$1${MASK}`);
+
+const QUOTED_KEY = /(?<=\/[^/]{0,128}\/)[\w.-]+\[[^\]]*\]/g;
 
 interface FailedItem {
   error: string;
@@ -56,14 +63,18 @@ export function maskItemError(
   const steps = preprocessing
     .flatMap(({ params }) => params.split("\n"))
     .filter((text) => text.length > 3 && !/^[$/]/.test(text) && !isPlainQuantity(text));
-  const values = (key_.match(/\{\$[^}]*\}/g) ?? []).flatMap((macro) => {
-    const value = lookup(macro)?.value ?? "";
-    return value.length > 3 && maskMacro(macro, value) === MASK ? value : [];
-  });
+  const values = ([key_, ...preprocessing.map(({ params }) => params)].join().match(/\{\$[^}]*\}/g) ?? []).flatMap(
+    (macro) => {
+      const value = lookup(macro)?.value ?? "";
+      return value.length > 3 && maskMacro(macro, value) === MASK ? value : [];
+    },
+  );
+  // A calculated item's error quotes the keys of other items.
+  const unquoted = error.replace(QUOTED_KEY, (key) => maskKey(key, name));
   const masked = [...args, ...steps, ...values]
     .map((secret) => secret.trim())
     .filter(Boolean)
-    .reduce((text, secret) => text.replaceAll(secret, MASK), error);
+    .reduce((text, secret) => text.replaceAll(secret, MASK), unquoted);
   return maskUrlPaths(masked);
 }
 

@@ -31,8 +31,17 @@ const validator: jsonSchemaValidator = {
       : { valid: false, data: undefined, errorMessage: "the value does not match its schema" },
 };
 
-/** The SDK checks a call twice, and only its second check answers "invalid params" rather than "internal error". */
-const AnyToolCall = CallToolRequestSchema.pick({ method: true }).loose() as unknown as typeof CallToolRequestSchema;
+/**
+ * The SDK checks a call twice, and only its second check answers "invalid params" rather than "internal error".
+ * So the first is loose, and reads the null that some clients send for no arguments as none.
+ */
+const AnyToolCall = CallToolRequestSchema.extend({
+  params: CallToolRequestSchema.shape.params
+    .pick({})
+    .loose()
+    .transform((params: Record<string, unknown>) => ({ ...params, arguments: params.arguments ?? undefined }))
+    .optional(),
+}) as unknown as typeof CallToolRequestSchema;
 
 /** Clients show a model either the text or the structured form, so each holds the whole envelope. */
 function toolResult({ envelope, image }: Reply): CallToolResult {

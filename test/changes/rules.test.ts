@@ -4,6 +4,7 @@ import * as fc from "fast-check";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { wantedWindow } from "../../src/domain/maintenance-window.ts";
 import { maskDeep, maskExpression } from "../../src/domain/masking.ts";
+import { maskItemError, maskKey, maskMacro } from "../../src/domain/secrets.ts";
 import { Runtime } from "../../src/execute/runtime.ts";
 import { toolsFor } from "../../src/mcp/tools.ts";
 import { isChange } from "../../src/ops/define.ts";
@@ -40,6 +41,11 @@ describe("the tool list", () => {
     expect(changing(await listed([], { URL: "", TOKEN: "", INTROSPECTION: "1" }))).toEqual(CHANGE_TOOLS);
     const tools = toolsFor(new Runtime({ env: me.env() }), { readOnly: false, neverWrites: true });
     expect(changing(tools.map(({ listing }) => listing))).not.toContain("zabbix_write");
+  });
+
+  test("null arguments are taken as none", async () => {
+    await using server = await me.mcp();
+    expect((await server.call("zabbix_write", null)).error.message).toContain("needs 'operation'");
   });
 
   test("names every parameter of every change, and a wrong one is answered with the right ones", async () => {
@@ -149,6 +155,35 @@ test("masking keeps what is useful", () => {
   expect(
     maskExpression('min(/web1/vfs.fs.size[/,pused],5m)>{$MAX:"/"} or find(/db1/db.ping[hunter2],#1,"like","x")=1'),
   ).toBe('min(/web1/vfs.fs.size[/,pused],5m)>{$MAX:"/"} or find(/db1/db.ping[***],#1,"like",***)=1');
+});
+
+test.each([
+  ["{$ORACLE.SESSIONS.MAX.WARN}", "80"],
+  ['{$VFS.FS.PUSED.MAX.CRIT:"/var/lib/keycloak"}', "80"],
+  ["{$DB.PW}", "***"],
+  ['{$LOGIN:"password"}', "***"],
+  ["{$MAX.PASSWORD}", "***"],
+  ["{$PASSWORD} {$CPU.MAX}", "***"],
+])("the number in %s shows as %s", (macro, shown) => expect(maskMacro(macro, "80")).toBe(shown));
+
+test("a secret is masked in a user parameter named like a built-in key, and wherever it is quoted", () => {
+  expect(maskKey("service.health[monitor,orange]", "Health")).toBe("service.health[***,***]");
+  expect(maskKey("service.info[Spooler,state]", "Health")).toBe("service.info[Spooler,state]");
+  expect(maskDeep({ functions: [{ parameter: '$,#1,"like","orange"' }] }, "trigger")).toEqual({
+    functions: [{ parameter: '$,#1,"like",***' }],
+  });
+  const item = { key_: "calc", name: "Calc" };
+  expect(
+    maskItemError({ ...item, error: 'item "/db1/db.ping[orange]" is disabled at "last(//db.ping[orange])"' }),
+  ).toBe('item "/db1/db.ping[***]" is disabled at "last(//db.ping[***])"');
+  const thrown = { ...item, error: "Failed: bad orange", preprocessing: [{ params: "throw 'bad {$LOGIN}'" }] };
+  expect(maskItemError(thrown, () => ({ value: "orange" }))).toBe("Failed: bad ***");
+});
+
+test("a window that starts now lasts its whole length, and a length that could be minutes is refused", () => {
+  const now = 1_800_000_030;
+  expect(wantedWindow({ for: "2h", start_at: "now" }, now, "UTC").to).toBeGreaterThanOrEqual(now + 7200);
+  expect(() => wantedWindow({ for: "120" }, now, "UTC")).toThrow("needs a unit");
 });
 
 test("a window covers all that was asked for, in whole minutes", () => {

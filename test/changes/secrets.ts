@@ -76,6 +76,8 @@ export function secretTests(lab) {
         ["item.get", { search: { key_: "db.ping[monitor,z" }, startSearch: true }],
         ["item.get", { search: { key_: "*z*" }, searchWildcardsEnabled: true }],
         ["item.get", { search: { key_: "zq" } }],
+        ["item.get", { search: { key_: "system.RUN[z" } }],
+        ["item.get", { search: { key_: "vfs.fs.*[z" }, searchWildcardsEnabled: true }],
         ["item.get", { filter: { key_: "db.ping[monitor,guess]" } }],
         ["item.get", { sortfield: "key_" }],
         ["trigger.get", { expandComment: true }],

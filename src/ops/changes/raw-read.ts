@@ -5,12 +5,13 @@ import { DEFAULT_LIMIT } from "../../core/paging.ts";
 import type { ApiCall } from "../../domain/change.ts";
 import { macrosIn } from "../../domain/macros.ts";
 import { maskCall, OPEN_INVENTORY } from "../../domain/masking.ts";
-import { MASK, suggestsSecret } from "../../domain/secrets.ts";
+import { hasOpenArguments, MASK, suggestsSecret } from "../../domain/secrets.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { READS, SEARCHABLE } from "../../zabbix/method-table.ts";
+import { SEARCHABLE } from "../../zabbix/method-table.ts";
 import { assessCall, denied, type Fields, isRead, objectOf, rowsOf } from "../../zabbix/methods.ts";
 import type { Reader } from "../../zabbix/reader.ts";
 import { SELECTED } from "../../zabbix/rows.ts";
+import { queryOf } from "./raw-options.ts";
 
 const UNLIMITED = ["apiinfo.version", "settings.get", "housekeeping.get", "task.get", "sla.getsli"];
 const MOST_ROWS = 100_000;
@@ -21,44 +22,24 @@ const PEOPLE = ["user", "auditlog"];
 const EXPRESSIONS = ["expression", "recovery_expression"] as const;
 const KEY_FAMILY = /^[a-z]+(\.[a-z0-9_]*)*$/i;
 
-/** Models send nested lists and booleans as strings, and Zabbix would read "false" as true. */
-function decoded(name: string, value: unknown): unknown {
-  if (typeof value !== "string") return value;
-  if (name === "sortorder") return value.toUpperCase();
-  if (!/^\s*([[{]|(true|false)$)/.test(value)) return value;
-  try {
-    return JSON.parse(value);
-  } catch {
-    throw invalid(
-      `'${name}' is not valid JSON`,
-      'use double quotes, as in {"search":{"name":"web"},"groupids":["69"]}',
-    );
-  }
-}
-
-function checkOptions(method: string, query: Fields): void {
-  const selects = READS.get(method) ?? [];
-  const unknown = Object.keys(query).find((name) => /^select/i.test(name) && !selects.includes(name));
-  if (unknown)
-    throw invalid(`${method} has no '${unknown}'`, `its select parameters are: ${selects.join(", ") || "none"}`);
-  if (query.output === "count") throw invalid(`Zabbix ignores "output": "count"`, 'use "countOutput": true');
-  if ("expandComment" in query) throw denied("expandComment", "it reveals the values of macros", "leave it out");
-}
-
 /** A key's arguments may be secret and its start never is, so a search on `key_` is held to the start. */
 function checkKeySearch(query: Fields, warn: Context["warn"]): void {
   const { search = {}, filter = {} } = query as Record<string, Fields>;
   const refusal = denied(
     "this search on 'key_'",
     "a key's arguments may hold credentials",
-    'search for its start alone, as in {"search":{"key_":"vfs.fs"}}, or by name',
+    'search for its start alone, as in {"search":{"key_":"vfs.fs"}}, or by name; add "startSearch":true for a start without a dot',
   );
   if (rowsOf(filter.key_).some((key) => !KEY_FAMILY.test(String(key)) && maskCall("item", { key_: key }).key_ !== key))
     throw refusal;
   if (search.key_ === undefined) return;
   const wildcards = query.searchWildcardsEnabled !== undefined;
   const starts = rowsOf(search.key_).map((text) => (wildcards ? String(text).replace(/\*$/, "") : String(text)));
-  if (!starts.every((text) => KEY_FAMILY.test(text))) throw refusal;
+  const isOpen = (text: string): boolean => {
+    const [family = ""] = text.toLowerCase().split("[");
+    return KEY_FAMILY.test(family) && (!text.includes("[") || hasOpenArguments(family));
+  };
+  if (!starts.every(isOpen)) throw refusal;
   if (query.startSearch === true) return;
   if (Object.keys(search).length > 1 || !starts.every((text) => text.includes("."))) throw refusal;
   query.startSearch = true;
@@ -138,7 +119,7 @@ async function hideExpandedSecrets(zabbix: Reader, object: string, answer: objec
 }
 
 export async function readRaw(call: ApiCall, { zabbix, warn }: Context): Promise<Result> {
-  const { method, params } = call;
+  const { method } = call;
   if (!isRead(method)) {
     assessCall(call, { raw: true });
     throw denied(
@@ -147,11 +128,7 @@ export async function readRaw(call: ApiCall, { zabbix, warn }: Context): Promise
       "where changes are allowed, plan it as the operation api.call of zabbix_plan_create",
     );
   }
-  if (Array.isArray(params) && params.length > 0)
-    throw invalid(`${method} takes an object`, 'for example {"output":["name"]}');
-  const given = Object.entries(params).filter(([, value]) => value !== null && value !== "");
-  const query: Fields = Object.fromEntries(given.map(([name, value]) => [name, decoded(name, value)]));
-  checkOptions(method, query);
+  const query = queryOf(call, warn);
   checkProbing(method, query);
   checkKeySearch(query, warn);
 
@@ -171,6 +148,8 @@ export async function readRaw(call: ApiCall, { zabbix, warn }: Context): Promise
   const more = answer.length > limit;
   if (more) warn(`There are more than these ${limit} rows; narrow the query, or raise 'limit'.`);
   warnOfIgnored(query, rows[0], warn);
+  if (method === "history.get" && rows.length === 0 && query.history === undefined)
+    warn("Only unsigned values were searched; set 'history' to the item's value_type, such as 0 for floats.");
   return {
     data: data(rows),
     page: { total: more ? undefined : rows.length, limit, keys: rows.map(() => []), more, field: "result" },

@@ -12,8 +12,8 @@ import { exactHost, hostTarget } from "../../zabbix/write-targets.ts";
 import { defineWrite } from "../define.ts";
 
 const OWN_MACRO = ["hostmacroid", "macro", "value", "type", "automatic"] as const;
-/** Where a number could be a port, an address or a command's argument. */
-const ITEM_INPUTS = ["key_", "url", "params", "snmp_oid", "jmx_endpoint", "posts"] as const;
+/** Where a number could be a port, an address a command's argument or how long data is kept. */
+const ITEM_INPUTS = ["key_", "url", "params", "snmp_oid", "jmx_endpoint", "posts", "history", "trends"] as const;
 const CALCULATED = "15";
 const TEXT_MACRO = "0";
 
@@ -48,11 +48,12 @@ async function triggerMacros(zabbix: Reader, hostids: string[]): Promise<{ name:
 async function steersChecks(zabbix: Reader, hostids: string[], macro: string): Promise<boolean> {
   const { name } = parseMacro(macro);
   const search = Object.fromEntries(ITEM_INPUTS.map((field) => [field, `{$${name}`]));
-  const [items, interfaces] = await Promise.all([
+  const [items, rules, interfaces] = await Promise.all([
     zabbix.get("item", { output: ["type", ...ITEM_INPUTS], hostids, search, searchByAny: true }),
+    zabbix.get("discoveryrule", { output: ["key_", "url", "params", "lifetime"], hostids }),
     zabbix.get("hostinterface", { output: ["ip", "dns", "port"], hostids }),
   ]);
-  const texts = [...items.filter(({ type }) => type !== CALCULATED), ...interfaces].flatMap(Object.values);
+  const texts = [...items.filter(({ type }) => type !== CALCULATED), ...rules, ...interfaces].flatMap(Object.values);
   return texts.flatMap(macrosIn).some((reference) => parseMacro(reference).name === name);
 }
 
@@ -94,7 +95,10 @@ export const thresholdsSet = defineWrite({
         `its triggers use: ${abridge(used, 40) || "no macros"}`,
       );
     }
-    if (isInput) throw notThreshold("an item or interface also uses it, so it could redirect a check");
+    if (isInput)
+      throw notThreshold(
+        "an item, discovery rule or interface also uses it, so it could redirect a check or erase data",
+      );
     const old = lookup(macro);
     if (old && !isPlainQuantity(old.value ?? "")) throw notThreshold("its current value is not a number");
     const isLimited = !(await zabbix.seesEverything());
