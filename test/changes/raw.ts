@@ -38,6 +38,65 @@ export function rawTests(lab) {
       expect((await me.cli(raw("host.get", { output: ["hostname"] }))).warnings.join()).toContain("ignored hostname");
     });
 
+    test("an option that Zabbix would misread is put right, refused or reported", async () => {
+      await using server = await me.mcp();
+      const read = (method, params) => server.call("zabbix_api_call", { method, params });
+      const off = await lab.createHost({ host: "raw-off", status: 1, items: [{ key: "vfs.fs.size[/,pused]" }] });
+      const hostids = off.hostid;
+      const unflagged = await read("host.get", { hostids, monitored_hosts: false, output: "host, status", search: [] });
+      expect(unflagged.data.result).toMatchObject([{ host: "raw-off", status: "1" }]);
+      expect(unflagged.warnings.join()).toContain("monitored_hosts");
+      expect((await read("item.get", { hostids, templated: "false", inherited: true })).data.result).toEqual([]);
+      expect((await read("item.get", { hostids, search: { key_: "vfs.fs.size[/," } })).data.result).toHaveLength(1);
+      const sorted = { filter: { host: '["raw1","raw-off"]' }, sortfield: ["hostid"], sortorder: ["desc"] };
+      expect((await read("host.get", sorted)).data.result).toMatchObject([{ host: "raw-off" }, { host: "raw1" }]);
+      expect((await read("host.get", { filter: { host: [] } })).warnings.join()).toContain("narrows nothing");
+      expect((await read("history.get", { hostids })).warnings.join()).toContain("value_type");
+      for (const params of [{ hostid: hostids }, { host: "raw-off" }])
+        expect((await read("host.get", params)).error.suggestion).toContain("filter");
+    });
+
+    test("a write takes lists as text or ids, and an empty value clears no list", async () => {
+      const { hostid } = await lab.createHost({ host: "raw-loose", groups: ["Raw A"], tags: { env: "prod" } });
+      const groupid = await lab.groupId("Raw B");
+      const call = raw("host.update", { hostid, groups: `[${groupid}]`, tags: "", templates: null });
+      expect((await me.apply(call, "--confirm", "raw-loose")).changes).toEqual([
+        { field: "groups", before: ["Raw A"], after: ["Raw B"] },
+      ]);
+      const maintenanceid = await lab.createMaintenance("Raw loose", { hostids: [hostid], groupids: [groupid] });
+      const plan = await me.data(raw("maintenance.update", { maintenanceid, description: "x", groups: null }));
+      expect(plan.changes).toEqual([{ field: "description", before: "", after: "x" }]);
+      await me.refused(raw("item.create", { hostid, preprocessing: '[{"type":21}]' }), "OPERATION_DENIED");
+    });
+
+    test("a plan shows what Zabbix changes along with what was asked", async () => {
+      const inner = await lab.createTemplate({ host: "Raw inner", triggers: [{ name: "Shared", key: "shared" }] });
+      const outer = await lab.createTemplate({ host: "Raw outer", templates: [inner.hostid] });
+      const { hostid } = await lab.createHost({ host: "raw-named", name: "Raw orders", templates: [outer.hostid] });
+      await lab.createHost({ host: "raw-heir", templates: [inner.hostid] });
+      await me.apply(raw("host.update", { hostid, host: "raw-renamed" }), "--confirm", "raw-named");
+      expect(await one(lab, "host", { hostids: hostid })).toMatchObject({ host: "raw-renamed", name: "Raw orders" });
+
+      const tags = [{ tag: "a", value: "b" }];
+      const maintenanceid = await lab.createMaintenance("Raw tagged", { hostids: [hostid] }, { tags });
+      const widened = await me.apply(raw("maintenance.update", { maintenanceid, maintenance_type: 1 }));
+      expect(widened.changes).toContainEqual({ field: "tags", before: [expect.objectContaining(tags[0])], after: [] });
+
+      const plans = await Promise.all(
+        [
+          raw("trigger.update", { triggerid: inner.triggers.Shared, status: 1 }),
+          raw("trigger.create", { description: "More", expression: "last(/Raw inner/shared)>5" }),
+          raw("usermacro.create", { hostid: inner.hostid, macro: "{$A}", value: "1" }),
+          raw("item.delete", [inner.items.shared]),
+        ].map((call) => me.data(call)),
+      );
+      for (const plan of plans) expect(plan).toMatchObject({ impact_count: 2, impact: { inheriting_hosts: 2 } });
+      expect(plans[0].undo_note).toContain("own copies");
+      expect(plans[3].impact.triggers).toBe(1);
+      const own = await me.data(raw("item.update", { itemid: host.items["raw.item[0]"], units: "B" }));
+      expect(own.impact).toBeUndefined();
+    });
+
     test("an update previews what a list replacement removes, needs a person, and is undone", async () => {
       const groups = async () =>
         (await lab.rpc("hostgroup.get", { hostids: host.hostid })).map(({ name }) => name).sort();

@@ -100,6 +100,14 @@ function checkExistingItem(method: string, old: Fields, row: Fields): void {
     );
 }
 
+/** Zabbix replaces a renamed host's visible name unless it is sent too. */
+const keepingName = (object: string, old: Fields, row: Fields): Fields =>
+  object === "host" && "host" in row ? { name: old.name === old.host ? row.host : old.name, ...row } : row;
+
+/** A window that stops data collection loses its tags, and so covers every problem. */
+const dropsTags = (old: Fields, row: Fields): boolean =>
+  String(row.maintenance_type) === "1" && rowsOf(old.tags).length > 0;
+
 function removals({ target, field, before, after }: FieldChange): string[] {
   if (!Array.isArray(before) || !Array.isArray(after)) return [];
   const labels = (entry: unknown): string[] => {
@@ -125,7 +133,8 @@ export async function planUpdate(
   const { watch, rows, targets, preconditions } = await findObjects(zabbix, object, key, [...updates.keys()]);
   const parts = await Promise.all(
     rows.map(async (old) => {
-      const { [key]: id, ...row } = updates.get(String(old[key])) as Fields;
+      const { [key]: id, ...asked } = updates.get(String(old[key])) as Fields;
+      const row = keepingName(object, old, asked);
       checkExistingItem(method, old, row);
       const earlier = Object.fromEntries(Object.keys(row).map((field) => [field, currentValue(object, old, field)]));
       const isKept = (field: string): boolean =>
@@ -136,10 +145,10 @@ export async function planUpdate(
         zabbix,
         object,
         old,
-        row,
+        dropsTags(old, row) ? { ...row, tags: [] } : row,
         rows.length > 1 ? nameOf(object, old) + onOwners([old]) : undefined,
       );
-      return { changes, lasting, restore: { [key]: id, ...earlier } };
+      return { changes, lasting, update: { [key]: id, ...row }, restore: { [key]: id, ...earlier } };
     }),
   );
   const changes = parts.flatMap((part) => part.changes);
@@ -148,11 +157,8 @@ export async function planUpdate(
     summary: summaryOf("Update", object, targets) + onOwners(rows),
     targets,
     changes,
-    notes: [
-      ...changes.flatMap(removals),
-      object.startsWith("template") && "Every host linked to a template inherits its changes.",
-    ],
-    calls: [{ method, params: [...updates.values()] }],
+    notes: changes.flatMap(removals),
+    calls: [{ method, params: parts.map(({ update }) => update) }],
     preconditions,
     undo: lasting
       ? { impossible: `the earlier '${lasting}' is secret, or cannot simply be sent back` }
@@ -163,16 +169,18 @@ export async function planUpdate(
 export async function planDelete({ zabbix }: Context, method: string, key: string, ids: string[]): Promise<Draft> {
   const object = objectOf(method);
   const { rows, targets, preconditions } = await findObjects(zabbix, object, key, ids);
-  const owners = object === "host" ? { hostids: ids } : object === "template" ? { templateids: ids } : undefined;
-  const [items, hosts] = await Promise.all([
-    owners && zabbix.count("item", { hostids: ids, webitems: true }),
-    owners?.templateids && zabbix.count("host", owners),
+  const [items, triggers] = await Promise.all([
+    /^(host|template)$/.test(object) ? zabbix.count("item", { hostids: ids, webitems: true }) : undefined,
+    object === "item" ? zabbix.count("trigger", { itemids: ids }) : undefined,
   ]);
   return {
     summary: summaryOf("Delete", object, targets) + onOwners(rows),
     targets,
     changes: targets.map(({ name }) => ({ field: object, before: name, after: null })),
-    impact: owners && { items, directly_linked_hosts: hosts },
+    impact: (items ?? triggers) === undefined ? undefined : { items, triggers },
+    notes: [
+      object.startsWith("item") && "Its dependent items, and the triggers that use any of them, are deleted too.",
+    ],
     calls: [{ method, params: ids }],
     preconditions,
     undo: { impossible: "Zabbix keeps nothing of what is deleted" },

@@ -6,13 +6,15 @@ import type { ApiCall, Draft } from "../../domain/change.ts";
 import { writablePeriod } from "../../domain/maintenance-window.ts";
 import type { TimePeriod } from "../../domain/periods.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { assessCall, denied, type Fields, rowsOf, writeRule } from "../../zabbix/methods.ts";
-import { idsIn } from "../../zabbix/raw-objects.ts";
+import { assessCall, denied, type Fields, isId, objectOf, rowsOf, writeRule } from "../../zabbix/methods.ts";
+import { idsIn, referenceOf, selectOf } from "../../zabbix/raw-objects.ts";
 import { askedPolicy, planLostResources } from "./discovery-rules.ts";
 import { planDeletion } from "./maintenance-edit.ts";
 import { planMediaTypes } from "./media-types.ts";
 import { planProblemUpdate, STEP_BITS, type Step } from "./problem-update.ts";
+import { decoded } from "./raw-options.ts";
 import { planBulk, planCreate, planDelete, planUpdate } from "./raw-preview.ts";
+import { withInheritors } from "./raw-reach.ts";
 
 function byId<Value>(rows: Fields[], key: string, read: (row: Fields) => Value): Map<string, Value> {
   const ids = idsIn(key, rows, key);
@@ -45,37 +47,32 @@ function planAcknowledge(context: Context, [row, ...others]: Fields[]): Promise<
   });
 }
 
-/** Zabbix 7.2 dropped the plain id lists, and no release takes back the lists and periods that `get` returns. */
-function writableWindow({
-  hostids,
-  groupids,
-  hosts = hostids,
-  groups = groupids,
-  timeperiods,
-  ...row
-}: Fields): Fields {
-  const objects = (field: string, ids: unknown, key: string): Fields[] =>
-    idsIn(field, ids, key).map((id) => ({ [key]: id }));
-  const period = (given: unknown): unknown =>
-    isRecord(given) && "timeperiod_type" in given ? writablePeriod(given as unknown as TimePeriod) : given;
-  return {
-    ...row,
-    ...(hosts !== undefined && { hosts: objects("hosts", hosts, "hostid") }),
-    ...(groups !== undefined && { groups: objects("groups", groups, "groupid") }),
-    ...(timeperiods !== undefined && { timeperiods: rowsOf(timeperiods).map(period) }),
-  };
+/** An unused field is left out, and a list takes the form that a write needs, which is not the one that `get` returns. */
+function writableRow(object: string, row: Fields): Fields {
+  const fields = Object.entries(row).flatMap(([field, given]) => {
+    const reference = referenceOf(object, field);
+    const isNested = reference || selectOf(object, field) || /^(eventids|details|interface)$/.test(field);
+    if (given === null || (isNested && given === "")) return [];
+    const value = isNested ? decoded(field, given) : given;
+    if (!reference || /ids?(_|$)/.test(field)) return [[field, value]];
+    return [[field, idsIn(field, value, reference.key).map((id) => ({ [reference.key]: id }))]];
+  });
+  return Object.fromEntries(fields);
 }
 
-export async function planRaw(call: ApiCall, context: Context): Promise<Draft> {
-  assessCall(call, { raw: true });
-  const { method, params } = call;
+/** Zabbix 7.2 dropped the plain id lists, and no release takes back the periods that `get` returns. */
+function writableWindow({ hostids, groupids, ...row }: Fields): Fields {
+  const lists = { hosts: row.hosts ?? hostids ?? null, groups: row.groups ?? groupids ?? null };
+  const { timeperiods, ...window } = writableRow("maintenance", { ...row, ...lists });
+  const period = (given: unknown): unknown =>
+    isRecord(given) && "timeperiod_type" in given ? writablePeriod(given as unknown as TimePeriod) : given;
+  return { ...window, ...(timeperiods !== undefined && { timeperiods: rowsOf(timeperiods).map(period) }) };
+}
+
+function preview(context: Context, method: string, rows: Fields[], ids: string[]): Promise<Draft> {
   const { key } = writeRule(method, { raw: true });
-  if (method.includes(".delete")) {
-    const ids = unique(rowsOf(params).map(String));
-    return method === "maintenance.delete" ? planDeletion(context, ids) : planDelete(context, method, key, ids);
-  }
-  const given = rowsOf(params) as Fields[];
-  const rows = method.startsWith("maintenance.") ? given.map(writableWindow) : given;
+  if (method === "maintenance.delete") return planDeletion(context, ids);
+  if (method.includes(".delete")) return planDelete(context, method, key, ids);
   if (method === "event.acknowledge") return planAcknowledge(context, rows);
   if (method === "mediatype.update")
     return planMediaTypes(
@@ -93,4 +90,14 @@ export async function planRaw(call: ApiCall, context: Context): Promise<Draft> {
     );
   if (rows.length > 1) throw invalid(`${method} takes one object`);
   return planBulk(context, method, key, rows[0] as Fields);
+}
+
+export async function planRaw({ method, params }: ApiCall, context: Context): Promise<Draft> {
+  const object = objectOf(method);
+  const given = rowsOf(params).map((row) =>
+    !isRecord(row) ? row : object === "maintenance" ? writableWindow(row) : writableRow(object, row),
+  );
+  assessCall({ method, params: given }, { raw: true });
+  const [rows, ids] = [given.filter(isRecord), unique(given.filter(isId).map(String))];
+  return withInheritors(context.zabbix, method, rows, await preview(context, method, rows, ids));
 }
