@@ -30,6 +30,8 @@ import type { Reader } from "./reader.ts";
 
 /** Reading up to this many possible recipients takes less time than one more request to narrow them down. */
 const MAX_USERS_ON_SPEC = 1000;
+/** Recipients of disabled actions are read only to improve a fix. */
+const MAX_IDLE_USERS = 50;
 const MANUAL = "0";
 const NEVER = Number.POSITIVE_INFINITY;
 
@@ -172,16 +174,20 @@ export async function readModel(
   const facts = { name: event.name, tags: event.tags, severity: Number(firstChange?.old_severity ?? event.severity) };
   const possible = (judge: Judge): Action[] =>
     outline.actions.filter((action) => recorded.includes(action.actionid) || filterHolds(action, judge) !== false);
-  const recipients = (actions: Action[]): string[] =>
-    unique(actions.flatMap((action) => (action.status === ENABLED ? recipientsOf(action, outline.members) : [])));
+  const recipients = (actions: Action[], enabled = true): string[] =>
+    unique(actions.flatMap((one) => ((one.status === ENABLED) === enabled ? recipientsOf(one, outline.members) : [])));
 
-  const onSpec = userid ? [userid] : recipients(possible((condition) => eventMeets(facts, condition)));
+  const candidates = possible((condition) => eventMeets(facts, condition));
+  const onSpec = userid ? [userid] : recipients(candidates);
+  const idle = userid ? [] : recipients(candidates, false).slice(0, MAX_IDLE_USERS);
   const reading = readIncident(context, event, facts, outline);
   const narrowed = (incident: Incident): Promise<Rules> =>
     completeRules(context.zabbix, outline, recipients(possible((condition) => meets(incident, condition, outline))));
   const [incident, rules] = await Promise.all([
     reading,
-    onSpec.length > MAX_USERS_ON_SPEC ? reading.then(narrowed) : completeRules(context.zabbix, outline, onSpec),
+    onSpec.length > MAX_USERS_ON_SPEC
+      ? reading.then(narrowed)
+      : completeRules(context.zabbix, outline, unique([...onSpec, ...idle])),
   ]);
   return { incident, rules };
 }

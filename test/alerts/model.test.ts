@@ -65,9 +65,10 @@ const incidentOf = (fields = {}) => ({
   ...fields,
 });
 
-const why = (actions, { medium, attempts = [], ...incident } = {}) =>
+const why = (actions, { medium, attempts = [], userid, ...incident } = {}) =>
   judge({
     attempts,
+    userid,
     model: { incident: incidentOf(incident), rules: rulesOf(actions, medium) },
     seesAttempts: true,
     seesRules: true,
@@ -169,6 +170,26 @@ describe("ranking", () => {
     expect(named([stock, ...teams])).toEqual([expect.stringContaining("3 enabled actions are for other"), "Stock"]);
     expect(named([stock, teams[0]])).toEqual(["a", "Stock"]);
     expect(named([stock])).toEqual(["Stock"]);
+  });
+
+  test("a disabled action that is aimed here and one condition short is named with both faults", () => {
+    const [first] = why([stock, action("Web", [ELSEWHERE]), action("Old", [HERE, DISASTER], { status: "1" })]).reasons;
+    expect(first.message).toBe("Action 'Old' is disabled, and also needs severity ≥ Disaster; this was High.");
+  });
+
+  test("a person is not told to join an action that already addresses them", () => {
+    const codes = (actions) => why(actions, { userid: "1" }).reasons.map(({ code }) => code);
+    expect(codes([stock])).toEqual(["action_disabled"]);
+    expect(codes([stock, action("Team", [["26", "0", "a", "team"]])])).toEqual([
+      "conditions_not_met",
+      "action_disabled",
+    ]);
+    expect(codes([action("Web", [ELSEWHERE])])).toEqual(["not_a_recipient"]);
+  });
+
+  test("the fix for a disabled action tells of the fault that lies behind it", () => {
+    expect(why([stock]).reasons[0].fix).toEndWith("new problems only.");
+    expect(why([stock], { medium: { active: "1" } }).reasons[0].fix).toContain("media of dba-oncall is disabled");
   });
 
   test("an action that only runs commands hides no near miss", () => {

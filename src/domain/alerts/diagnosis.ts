@@ -6,6 +6,7 @@ import { rfc3339 } from "../time.ts";
 import {
   type Action,
   type Change,
+  ENABLED,
   GATE_ORDER,
   GATES,
   type Gate,
@@ -16,7 +17,7 @@ import {
   type Rules,
 } from "./model.ts";
 import { doubtfulConditions, type Explained, nearMisses, type Reach } from "./near-misses.ts";
-import { actionGates, passes, type Route, recipientsOf } from "./routes.ts";
+import { actionGates, passes, predict, type Route, recipientsOf } from "./routes.ts";
 import {
   blockWording,
   doubtWording,
@@ -190,6 +191,21 @@ export function explainFindings(findings: Finding[], incident: Incident, rules: 
   });
 }
 
+/** Enabling an action is no fix if its message would then stop further on, as that of the stock action does. */
+export function withFaultBehind(explained: Explained, incident: Incident, rules: Rules, userid?: string): Explained {
+  const { action, gates, reason } = explained;
+  if (!action || gates.action !== false || !gates.conditions) return explained;
+  if (!userid && !recipientsOf(action, rules.members).every((id) => rules.users.has(id))) return explained;
+  const routes = predict(incident, { ...rules, actions: [{ ...action, status: ENABLED }] });
+  const findings = findingsOf([...routes], incident);
+  const [first] = findings;
+  const isShut = ({ gate, standing }: Finding): boolean =>
+    standing === "blocked" && GATE_ORDER.indexOf(gate as Gate) >= GATE_ORDER.indexOf("user");
+  if (!first || !findings.every(isShut)) return explained;
+  const [, cause, fix] = wordsFor(first, first.route.user.username, incident, rules);
+  return { ...explained, reason: { ...reason, fix: `${reason.fix} That is not enough, since ${cause}. ${fix}` } };
+}
+
 const sendsMessages = ({ action }: { action: Action }): boolean => action.operations.some(({ opmessage }) => opmessage);
 
 /** Reasons that lie in the actions rather than their recipients. With `userid`, only that person's actions count. */
@@ -209,7 +225,7 @@ export function explainActions(incident: Incident, rules: Rules, reach: Reach, u
     (entry) => passes(entry.gates) === false && (userid ? addresses(entry) : sendsMessages(entry)),
   );
   const hasOwnReason = reach === "last resort" && (silent.length > 0 || userid !== undefined);
-  const close = nearMisses(stopped, hasOwnReason ? "close" : reach, incident, rules);
+  const close = nearMisses(stopped, !hasOwnReason ? reach : silent.length > 0 ? "close" : "personal", incident, rules);
   if (!hasOwnReason) return close;
 
   const lead =
@@ -226,6 +242,7 @@ export function explainActions(incident: Incident, rules: Rules, reach: Reach, u
     // An action that only runs commands was never meant to tell anyone.
     return silent.some(sendsMessages) ? [own, ...close] : [...close, own];
   }
+  if (!lead && close.length > 0) return close;
   const who = rules.users.get(userid)?.username;
   const reason: Reason = {
     code: "not_a_recipient",

@@ -19,6 +19,7 @@ const CLOSENESS = [
   "aimed here, one condition short",
   "general, but disabled",
   "aimed here or general, conditions short",
+  "aimed here, but disabled and short",
   "for other problems",
   "stock",
   "unrelated",
@@ -112,13 +113,15 @@ function closenessOf(action: Action, gates: Gates, misses: Miss[][], incident: I
         ({ condition, wanted }) => types.includes(condition.conditiontype) && wanted !== isNegative(condition),
       ),
     );
-  if (gates.conditions === false && (!isEnabled || seeksOther(PLACES, "some"))) return "unrelated";
+  if (gates.conditions === false && seeksOther(PLACES, "some")) return "unrelated";
   // A condition that shuts this very problem out shows as much aim as one that selects it.
   const isAimed = [...action.conditions.values()].some(
     (condition) =>
       TARGETS.includes(condition.conditiontype) && meets(incident, condition, rules) === !isNegative(condition),
   );
   if (!isEnabled) {
+    if (gates.conditions === false)
+      return isAimed && misses.length === 1 ? "aimed here, but disabled and short" : "unrelated";
     if (action.actionid === STOCK_ACTION && action.conditions.size === 0) return "stock";
     return isAimed ? "aimed here, but disabled" : "general, but disabled";
   }
@@ -138,9 +141,9 @@ export interface Explained {
 
 /**
  * How far to look for a reason. If someone was told, only at actions aimed at this very problem; if nothing else
- * explains the silence, as far as the stock action.
+ * explains the silence, as far as the stock action. For one person, at the actions that are meant for them.
  */
-export type Reach = "aimed" | "close" | "last resort";
+export type Reach = "aimed" | "close" | "personal" | "last resort";
 
 /** Reasons from the actions that did not start, closest first. Those for other hosts are only ever counted. */
 export function nearMisses(
@@ -157,29 +160,30 @@ export function nearMisses(
     .sort(
       (a, b) => CLOSENESS.indexOf(a.closeness) - CLOSENESS.indexOf(b.closeness) || a.misses.length - b.misses.length,
     );
-  const explain = ({ action, gates, misses }: (typeof ranked)[number]): Explained => ({
-    action,
-    gates,
-    reason: gates.action
-      ? {
-          code: "conditions_not_met",
-          message: `Action '${action.name}' needs ${describeMisses(misses, incident, rules)}.`,
-          fix: `Change ${misses.length > 1 ? "those conditions" : "that condition"}, or add an action for such problems.`,
-        }
-      : {
-          code: "action_disabled",
-          message: `Action '${action.name}' ${gates.conditions ? "matches" : "may match"}, but is disabled.`,
-          fix: `Enable action '${action.name}'; it will act on new problems only.`,
-        },
-  });
+  function explain({ action, gates, misses }: (typeof ranked)[number]): Explained {
+    const name = `'${action.name}'`;
+    const said = (code: Reason["code"], message: string, fix: string): Explained => ({
+      action,
+      gates,
+      reason: { code, message: `Action ${name} ${message}.`, fix },
+    });
+    const enable = `Enable action ${name}; it will act on new problems only.`;
+    if (gates.conditions !== false)
+      return said("action_disabled", `${gates.conditions ? "matches" : "may match"}, but is disabled`, enable);
+    const needs = `needs ${describeMisses(misses, incident, rules)}`;
+    const change = `Change ${misses.length > 1 ? "those conditions" : "that condition"}`;
+    return gates.action
+      ? said("conditions_not_met", needs, `${change}, or add an action for such problems.`)
+      : said("action_disabled", `is disabled, and also ${needs}`, `${change}. ${enable}`);
+  }
   const at = (...levels: Closeness[]) => ranked.filter(({ closeness }) => levels.includes(closeness));
   if (reach === "aimed") return at("aimed here, but disabled", "aimed here, one condition short").map(explain);
-  const isLastResort = reach === "last resort";
   const close = at(...CLOSENESS.slice(0, CLOSENESS.indexOf("for other problems")));
-  if (!isLastResort || close.length > 0) return [...close, ...(isLastResort ? at("stock") : [])].map(explain);
+  if (reach === "close") return close.map(explain);
 
   const [others, stock] = [at("for other problems"), at("stock")];
-  if (others.length > 0 && others.length <= MAX_FOR_OTHER_PROBLEMS) return [...others, ...stock].map(explain);
+  const nearest = close.length > 0 || others.length > MAX_FOR_OTHER_PROBLEMS ? close : others;
+  if (nearest.length > 0 || reach === "personal") return [...nearest, ...stock].map(explain);
   const enabled = ranked.filter(({ gates }) => gates.action).length;
   if (enabled === 0 && stock.length > 0) return stock.map(explain);
   const groups = abridge(

@@ -1,5 +1,5 @@
 // Joins what Zabbix recorded with what the model reconstructs.
-import { explainActions, explainFindings, type Finding, findingsOf } from "./diagnosis.ts";
+import { explainActions, explainFindings, type Finding, findingsOf, withFaultBehind } from "./diagnosis.ts";
 import { GATE_ORDER, type Gates, gatesThatSay, type Incident, type Reason, type Rules } from "./model.ts";
 import type { Explained } from "./near-misses.ts";
 import { type Attempt, explainAttempts, refusalIn, stepsRun } from "./records.ts";
@@ -76,7 +76,9 @@ function reconstruct({ incident: bare, rules }: NonNullable<Case["model"]>, ever
   const reach = concerned.some(isTold) ? "aimed" : isLastResort ? "last resort" : "close";
   const explained = [
     ...explainFindings([...findings, ...faultsBehind(findings)], incident, rules),
-    ...explainActions(incident, rules, reach, userid),
+    ...explainActions(incident, rules, reach, userid).map((one, index) =>
+      index === 0 ? withFaultBehind(one, incident, rules, userid) : one,
+    ),
   ];
   const matched = rules.actions.filter((action) => passes(actionGates(action, incident, rules))).length;
   return {
