@@ -171,3 +171,11 @@ export function foldProblems(problems: OpenProblem[], evidence: Evidence): Incid
     .sort((a, b) => compareKeys(a.key, b.key))
     .map(({ incident }) => incident);
 }
+
+/** The first `most` of ranked incidents. A suppressed one that is worse than all the others keeps the last place. */
+export function shortlist(incidents: Incident[], most: number): Incident[] {
+  const first = incidents.slice(0, most);
+  const muted = incidents.find(isSuppressed);
+  if (!muted || most < 2 || first.some(({ severity }) => severity >= muted.severity)) return first;
+  return [...first.slice(0, -1), muted];
+}

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { foldProblems } from "../../src/domain/incidents.ts";
+import { foldProblems, shortlist } from "../../src/domain/incidents.ts";
+import { incidentRow } from "../../src/ops/estate/incident-rows.ts";
 
 const problem = (id, more = {}) => ({
   eventid: `${id}`,
@@ -82,6 +83,37 @@ test("one raised to disaster leaves its template's crowd, and a suppressed one c
     ["template", "1", 50],
     ["single", "52", 1],
   ]);
+});
+
+test("a suppressed problem that is the worst of all is never cut from the list", () => {
+  const shown = (severity) => {
+    const problems = [...ids(20).map((id) => problem(id)), problem(21, { severity, suppressed: true })];
+    return shortlist(fold(problems, []), 3).map(({ lead }) => lead.eventid);
+  };
+  expect(shown(5)).toEqual(["20", "19", "21"]);
+  expect(shown(2)).toEqual(["20", "19", "18"]);
+});
+
+test("a disaster that is folded in with commoner problems is named", () => {
+  const problems = ids(7).map((id) =>
+    problem(id, id === 7 ? { name: "Fire", severity: 5 } : { name: `Slow ${id % 3}` }),
+  );
+  const evidence = {
+    triggers: new Map(ids(7).map((id) => trigger(id, { host: "a" }))),
+    deadProxies: new Map([["a", "p"]]),
+  };
+  const context = { suggest: () => "", link: () => "" };
+  const row = incidentRow(context, foldProblems(problems, evidence)[0], evidence, { suppressedBy: new Map() });
+  expect(row).toMatchObject({ kind: "proxy", severity: "disaster", evidence: expect.stringContaining("'Fire'") });
+});
+
+test("a credential in a problem's name stays out of the incident's link", () => {
+  const problems = ids(2).map((id) => problem(id, { name: "Login failed: password=hunter2abc" }));
+  const evidence = { triggers: new Map(ids(2).map((id) => trigger(id, { origin: "90" }))), deadProxies: new Map() };
+  const context = { suggest: () => "", link: (page, query) => `${page}?${new URLSearchParams(query)}` };
+  const row = incidentRow(context, foldProblems(problems, evidence)[0], evidence, { suppressedBy: new Map() });
+  expect(row.kind).toBe("template");
+  expect(JSON.stringify(row)).not.toContain("hunter2");
 });
 
 const estates = fc.array(

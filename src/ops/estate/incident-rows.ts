@@ -1,5 +1,5 @@
 import { abridge, plural, unique } from "../../core/collections.ts";
-import { type Evidence, hostsOf, type Incident, isSuppressed } from "../../domain/incidents.ts";
+import { type Evidence, hostsOf, type Incident, isSuppressed, type OpenProblem } from "../../domain/incidents.ts";
 import { isPattern } from "../../domain/patterns.ts";
 import { type Severity, severityName } from "../../domain/severity.ts";
 import { rfc3339 } from "../../domain/time.ts";
@@ -31,8 +31,12 @@ export interface IncidentRow {
 
 const quote = (name: string): string => `'${clip(name, 60)}'`;
 
-function commonNames(problems: { name: string }[]): string {
-  const groups = [...Map.groupBy(problems, ({ name }) => name)].sort((a, b) => b[1].length - a[1].length);
+/** The worst first, so that the problem which gives an incident its severity is always named. */
+function commonNames(problems: OpenProblem[]): string {
+  const worst = (same: OpenProblem[]): number => same.reduce((level, { severity }) => Math.max(level, severity), 0);
+  const groups = [...Map.groupBy(problems, ({ name }) => name)].sort(
+    ([, a], [, b]) => worst(b) - worst(a) || b.length - a.length,
+  );
   return abridge(
     groups.map(([name, { length }]) => quote(name) + (length > 1 ? ` ×${length}` : "")),
     2,
@@ -77,7 +81,9 @@ export function incidentRow(
   const hosts = unique([lead, ...members].flatMap((member) => hostsOf(member, evidence).map(({ name }) => name)));
   const isMany = kind === "template" || kind === "same_name" || kind === "repeated";
   const hasOneName = listed.every(({ name }) => name === lead.name);
-  const search = isMany && hasOneName && lead.name.length <= LONGEST_SEARCH && !isPattern(lead.name) && lead.name;
+  // A link is encoded, so a credential in the name would pass the masking there.
+  const isSearchable = clip(lead.name, LONGEST_SEARCH) === lead.name && !isPattern(lead.name);
+  const search = isMany && hasOneName && isSearchable && lead.name;
   const name = clip(lead.name) + (isMany && !hasOneName ? " (and similar)" : "");
   return {
     kind,

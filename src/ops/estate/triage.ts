@@ -1,6 +1,6 @@
 import { plural } from "../../core/collections.ts";
 import { group, severity } from "../../core/params.ts";
-import { foldProblems, type Incident, type OpenProblem } from "../../domain/incidents.ts";
+import { foldProblems, type Incident, type OpenProblem, shortlist } from "../../domain/incidents.ts";
 import { parseSeverity, SEVERITIES, type Severity, severityName } from "../../domain/severity.ts";
 import { findScope } from "../../zabbix/lookups.ts";
 import { openProblems, type Problem } from "../../zabbix/problems.ts";
@@ -86,11 +86,12 @@ export const triage = defineRead({
 
     const sources = [unreachable && unpolledSpots(context, unreachable, input.group), silenced, undelivered];
     const spots = sources.flatMap((source) => source ?? []);
-    const rows = incidents
-      .slice(0, MAX_INCIDENTS)
-      .map((incident) => incidentRow(context, incident, evidence, { ...open, group: input.group }));
-    while (rows.length > 1 && JSON.stringify([rows, spots]).length > ROOM) rows.pop();
-    const rest = incidents.slice(rows.length);
+    const rowOf = (incident: Incident): IncidentRow =>
+      incidentRow(context, incident, evidence, { ...open, group: input.group });
+    let listed = shortlist(incidents, MAX_INCIDENTS);
+    while (listed.length > 1 && JSON.stringify([listed.map(rowOf), spots]).length > ROOM)
+      listed = shortlist(incidents, listed.length - 1);
+    const rest = incidents.filter((incident) => !listed.includes(incident));
     const more = {
       incidents: rest.length,
       problems: sizeOf(rest),
@@ -100,7 +101,7 @@ export const triage = defineRead({
     return {
       data: {
         counts: countProblems(shown, sizeOf(incidents) - shown.length),
-        incidents: rows,
+        incidents: listed.map(rowOf),
         more: rest.length > 0 ? more : undefined,
         blind_spots: spots.length === 0 && sources.includes(null) ? null : spots,
       },
