@@ -9,13 +9,15 @@ import type { Context } from "./context.ts";
 import type { NumericItem } from "./series.ts";
 
 /** A row takes about half a kilobyte of the frontend's memory. */
-const USUAL_ROWS = 45_000;
-const MOST_ROWS = 90_000;
+const USUAL_ROWS = 50_000;
+const MOST_ROWS = 100_000;
 const MAX_VALUES = 8_000_000;
 /** A window up to this long is read from history alone. */
 const RAW_SPAN = 2 * HOUR;
-/** The most history that the two ends of a longer window usually need. */
-const ENDS = 3 * HOUR;
+/** The most history that one end of a longer window usually needs. */
+const END = 1.5 * HOUR;
+/** An item that is checked rarely lacks most hours, and has no history in them either. */
+const MOST_HOLES = 12;
 
 /** A history value, or a trend hour stamped at its middle. */
 export interface FleetPoint extends Point {
@@ -23,6 +25,16 @@ export interface FleetPoint extends Point {
 }
 
 export type TrendField = "value_avg" | "value_max";
+
+export interface Reading {
+  field: TrendField;
+  /** For an average, which needs the number of values behind each hour. */
+  weighs?: boolean;
+  /** An instant that no trend hour may straddle. */
+  split?: number;
+  /** Does without the part of an hour that precedes the trends. */
+  fromWholeHour?: boolean;
+}
 
 /** Some items of one type that all lack the same stretch. */
 interface Gap extends Window {
@@ -40,32 +52,40 @@ function refuseBeyondLimit(values: number): void {
   );
 }
 
-/** What of the window lies before and after each item's trends. */
-function gapsOf(items: NumericItem[], trends: Map<string, FleetPoint[]>, { from, to }: Window): Gap[] {
+const straddles = ({ from, to }: Window, instant = -1): boolean => from < instant && instant <= to;
+
+/** What of the window each item's trends leave out. Zabbix loses the running hour's trend when it crashes. */
+function gapsOf(items: NumericItem[], trends: Map<string, FleetPoint[]>, window: Window, reading: Reading): Gap[] {
   const gaps = new Map<string, Gap>();
   for (const { itemid, value_type: type } of items) {
-    const hours = trends.get(itemid)?.sort(byClock) ?? [];
-    const [first, last] = [hours[0], hours.at(-1)];
-    const before = { from, to: first ? first.clock - HOUR / 2 - 1 : to };
-    for (const span of last ? [before, { from: last.clock + HOUR / 2, to }] : [before]) {
-      gaps.getOrInsert(`${type} ${span.from} ${span.to}`, { ...span, type, itemids: [] }).itemids.push(itemid);
+    const add = (from: number, to: number): void => {
+      if (from <= to) gaps.getOrInsert(`${type} ${from} ${to}`, { from, to, type, itemids: [] }).itemids.push(itemid);
+    };
+    let from = window.from;
+    for (const { clock } of trends.get(itemid)?.sort(byClock) ?? []) {
+      const start = clock - HOUR / 2;
+      if (!reading.fromWholeHour || start - from >= HOUR) add(from, start - 1);
+      from = start + HOUR;
     }
+    add(from, window.to);
   }
-  return [...gaps.values()].filter((gap) => gap.from <= gap.to);
+  const { ends = [], holes = [] } = Object.groupBy(gaps.values(), (gap) =>
+    gap.from === window.from || gap.to === window.to || straddles(gap, reading.split) ? "ends" : "holes",
+  );
+  const extent = ({ from, to, itemids }: Gap): number => (to - from) * itemids.length;
+  return [...ends, ...holes.sort((a, b) => extent(b) - extent(a)).slice(0, MOST_HOLES)];
 }
 
-/**
- * Calls `judge` with each item's values in time order: whole hours from trends, and from history whatever lies before
- * and after those. `weighs` is for an average, which needs the number of values behind each hour.
- */
+/** Calls `judge` with each item's values in time order: whole hours from trends, and the rest from history. */
 export async function judgeSeries<Item extends NumericItem, Verdict>(
   context: Context,
   items: Item[],
   window: Window,
-  { field, weighs = false }: { field: TrendField; weighs?: boolean },
+  reading: Reading,
   judge: (item: Item, points: FleetPoint[]) => Verdict,
 ): Promise<Verdict[]> {
   const { zabbix } = context;
+  const { field, weighs, split, fromWholeHour } = reading;
   const length = window.to - window.from;
   const hours = length > RAW_SPAN ? Math.ceil(length / HOUR) : 0;
   let spent = items.length * hours;
@@ -76,7 +96,9 @@ export async function judgeSeries<Item extends NumericItem, Verdict>(
     const output = ["itemid", "clock", field, ...(weighs ? ["num" as const] : [])] as const;
     const wholeHours = { itemids: [...series.keys()], time_from: window.from, time_till: window.to - HOUR + 1 };
     for (const row of hours > 0 ? await zabbix.get("trend", { output, ...wholeHours }, { lane }) : []) {
-      const point = { clock: Number(row.clock) + HOUR / 2, value: Number(row[field]), weight: Number(row.num ?? 1) };
+      const from = Number(row.clock);
+      if (straddles({ from, to: from + HOUR - 1 }, split)) continue;
+      const point = { clock: from + HOUR / 2, value: Number(row[field]), weight: Number(row.num ?? 1) };
       series.get(row.itemid)?.push(point);
     }
 
@@ -109,14 +131,15 @@ export async function judgeSeries<Item extends NumericItem, Verdict>(
     }
 
     // How often items are sampled is not known. The gaps share one request, and each gets its share of the limit.
-    const gaps = gapsOf(chunk, series, window);
-    const share = Math.floor(MOST_ROWS / sum(gaps.map(({ itemids }) => itemids.length)));
-    const filled = await Promise.all(gaps.map((gap) => fill(gap, share * gap.itemids.length)));
+    const gaps = gapsOf(chunk, series, window, reading);
+    const shareOf = ({ from, to, itemids }: Gap): number => itemids.length * Math.min(to - from + MINUTE, RAW_SPAN);
+    const whole = sum(gaps.map(shareOf));
+    const filled = await Promise.all(gaps.map((gap) => fill(gap, Math.ceil((MOST_ROWS * shareOf(gap)) / whole))));
     for (const gap of gaps.filter((_, index) => !filled[index])) await fillInParts(gap);
     return chunk.map((item) => judge(item, series.get(item.itemid)?.sort(byClock) ?? []));
   }
 
-  const rowsPerItem = Math.max(hours, (hours > 0 ? ENDS : length) / MINUTE, 10);
+  const rowsPerItem = Math.max(hours, (hours > 0 ? END * (fromWholeHour ? 1 : 2) : length) / MINUTE, 10);
   const size = Math.ceil(USUAL_ROWS / rowsPerItem);
   return inChunks(context, `values since ${rfc3339(window.from)}`, items, size, readChunk);
 }

@@ -245,6 +245,27 @@ eachLab("estate", { seed: "small" }, (lab) => {
       expect(mixed.said).toContain("4 in B");
     });
 
+    test("a loose search ranks one metric, and a pattern all that it matches", async () => {
+      const loose = await zabbix.cli("metrics top cpu* --group Gaps");
+      expect([loose.data.length, loose.warnings]).toEqual([2, [expect.stringContaining("2 metrics")]]);
+      const { data, warnings } = await zabbix.cli("metrics top CPU --group Gaps");
+      expect(data).toMatchObject([{ name: "CPU utilization", value: 10 }]);
+      expect(warnings).toEqual([expect.stringContaining("'CPU idle time'")]);
+    });
+
+    test("an hour without a trend is read from history", async () => {
+      expect(await zabbix.data("metrics top cpu --group Gaps --by max --last 24h")).toMatchObject([{ value: 99 }]);
+      const [{ previous, current }] = await zabbix.data("metrics top cpu --group Gaps --by change --last 24h");
+      expect(previous).toBe(10);
+      expect(current).toBeWithin(10.06, 10.08);
+    });
+
+    test("a forecast looks further back for a daily check, unless it is given a window", async () => {
+      const command = "metrics top archive --group Gaps --by time-to-full";
+      expect(await zabbix.data(command)).toMatchObject([{ per_day: 1, data_from: iso(seeded.now - 20 * DAY) }]);
+      expect(await zabbix.data(`${command} --last 4d`)).toEqual([]);
+    });
+
     test("averages, maxima and change", async () => {
       expect((await top("load", "--by avg")).ranks).toEqual([
         ["m1", 30],
@@ -320,6 +341,13 @@ eachLab("estate", { seed: "small" }, (lab) => {
     test("outages below the severity that counts are pointed out", async () => {
       const { warnings } = await zabbix.cli("report availability --group Network");
       expect(warnings).toContain("Below this severity, and not counted: 2 problems tagged scope=availability.");
+    });
+
+    test("a host with only milder triggers is not measured, and the warning's command measures it", async () => {
+      const { data, warnings } = await zabbix.cli("report availability --host sw1");
+      expect(data.rows).toMatchObject([{ uptime_percent: null }]);
+      const [, command] = warnings.join().split("zabbix-ai-cli-mcp ");
+      expect((await zabbix.data(command)).rows).toMatchObject([{ outages: 1 }]);
     });
 
     test("severity and maintenance change what counts", async () => {

@@ -83,6 +83,13 @@ async function configure(lab, now) {
     { key: "load", name: "Work load" },
   ];
   for (const host of ["m1", "m2", "m3", "m4"]) await add(host, "Metrics", { items });
+  await add("gaps1", "Gaps", {
+    items: [
+      { key: "cpu.util", name: "CPU utilization", units: "%" },
+      { key: "cpu.util[,idle]", name: "CPU idle time", units: "%" },
+      { key: "archive[pused]", name: "Archive fill", units: "%" },
+    ],
+  });
   return { hosts, base };
 }
 
@@ -115,6 +122,13 @@ function storeMetrics(lab, hosts, now) {
       values("history", id("m1", "load"), "case when ago < 3600 then 30 else 10 end", 600, 6000, 5400),
       values("history", id("m2", "load"), "case ago when 1200 then 5 when 1800 then 45 else 50 end", 1200, 1800, 600),
       values("history", id("m2", "load"), 50, 5000, 5000, 1),
+      // An hour whose trend was lost, with a spike in its history; and a disk that is checked once a day.
+      trends("trends", id("gaps1", "cpu.util"), "10"),
+      `delete from trends where itemid = ${id("gaps1", "cpu.util")} and clock = ${hour - 10 * HOUR};`,
+      values("history", id("gaps1", "cpu.util"), 99, now - hour + 9.5 * HOUR, now - hour + 9.5 * HOUR, 1),
+      values("history", id("gaps1", "cpu.util"), 10, 0, 0, 1),
+      values("history", id("gaps1", "cpu.util[,idle]"), 90, 0, 0, 1),
+      values("history", id("gaps1", "archive[pused]"), "80 - ago / 86400.0", 0, 20 * DAY, DAY),
       // Twice what one request may hold, and no trends.
       values("history", id("m3", "load"), "case when ago = 150000 then 777 else 1 end", 10_000, 200_000, 1),
     ].join(""),

@@ -1,57 +1,17 @@
-import { abridge, indexBy, plural, unique } from "../../core/collections.ts";
-import { Failure, invalid } from "../../core/errors.ts";
+import { indexBy, plural, unique } from "../../core/collections.ts";
+import { invalid } from "../../core/errors.ts";
 import { paginate } from "../../core/paging.ts";
 import { choice, flag, group, optional, paging, text } from "../../core/params.ts";
 import { parseDuration, rfc3339 } from "../../domain/time.ts";
 import { formatUnits } from "../../domain/values.ts";
-import { allRows, rowsById } from "../../zabbix/bulk.ts";
-import type { Context } from "../../zabbix/context.ts";
-import { isNumeric, itemLabel, itemMatcher, itemSearch } from "../../zabbix/items.ts";
-import { findScope, HOST_NAMES } from "../../zabbix/lookups.ts";
+import { rowsById } from "../../zabbix/bulk.ts";
+import { itemLabel } from "../../zabbix/items.ts";
+import { HOST_NAMES } from "../../zabbix/lookups.ts";
 import { defineRead } from "../define.ts";
-import { type Figures, ITEM_QUERY, type Item, RANKINGS, tidy, warnOfUnranked } from "./rankings.ts";
+import { chooseItems } from "./metric-items.ts";
+import { type Figures, type Item, RANKINGS, tidy, warnOfUnranked } from "./rankings.ts";
 import { boundedWindow } from "./scope.ts";
 import { duration, warnOfLimitedSight } from "./wording.ts";
-
-const NO_UNITS = "none";
-
-const inUnits = (units?: string): string => (units === NO_UNITS ? `with units '${NO_UNITS}'` : `in ${units}`);
-const unitsOf = ({ units }: Item): string => units.replace(/^!/, "") || NO_UNITS;
-
-/** An exact name or key stands alone. Of several units, the one asked for or else the commonest is ranked. */
-async function chooseItems(
-  context: Context,
-  input: { search: string; group?: string; units?: string },
-): Promise<Item[]> {
-  const { search } = input;
-  const where = { ...(await findScope(context, input)), monitored: true, ...itemSearch(search) };
-  const matching = (await allRows(context, "item", where, { ...ITEM_QUERY, webitems: true })).filter(
-    itemMatcher(search),
-  );
-  const numeric = matching.filter(isNumeric);
-  if (numeric.length === 0) {
-    throw new Failure("NOT_FOUND", `no ${matching.length > 0 ? "numeric" : "monitored"} item matches '${search}'`, {
-      suggestion: (suggest) => `${suggest("metrics.latest", { host: "HOST" })} shows one host's item names and keys`,
-    });
-  }
-  const exact = numeric.filter(({ name, key_ }) => key_ === search || name.toLowerCase() === search.toLowerCase());
-  const byUnits = [...Map.groupBy(exact.length > 0 ? exact : numeric, unitsOf)].sort(
-    (a, b) => b[1].length - a[1].length || (a[0] < b[0] ? -1 : 1),
-  );
-  const [units, items] = byUnits.find(([own]) => own === (input.units ?? own)) ?? [];
-  const others = byUnits.filter(([own]) => own !== units).map(([own, { length }]) => `${length} ${inUnits(own)}`);
-  if (!items) throw invalid(`no matching item has the units '${input.units}'`, `there are ${abridge(others, 8)}`);
-  if (others.length > 0 && input.units === undefined) {
-    context.warn(
-      `Ranked the items ${inUnits(units)}. Others match too (${abridge(others, 5)}); units chooses among them.`,
-    );
-  }
-  if (exact.length > 0 && exact.length < numeric.length) {
-    const rest = plural(numeric.length - exact.length, "other item");
-    context.warn(`Ranked the exact matches only; '*${search}*' takes in ${rest}.`);
-  }
-  return items;
-}
 
 /** A bound on the value, with Zabbix's suffixes; or, as a duration, on the time that a forecast leaves. */
 function parseBound(bound: string, units: string, isForecast: boolean): (figures: Figures) => number {
@@ -90,12 +50,15 @@ export const metricsTop = defineRead({
     const by = input.by ?? "last";
     const isForecast = by === "time-to-full";
     const span = boundedWindow(input, RANKINGS[by].defaultLast, context);
-    const items = await chooseItems(context, input);
+    const items = await chooseItems(context, input, isForecast);
     const { units } = items[0] as Item;
     const [overAbove, overBelow] = [input.above, input.below].map((bound) =>
       bound === undefined ? undefined : parseBound(bound, units, isForecast),
     );
-    const [verdicts] = await Promise.all([RANKINGS[by].rank(context, items, span), warnOfLimitedSight(context)]);
+    const [verdicts] = await Promise.all([
+      RANKINGS[by].rank(context, items, span, input.last === undefined),
+      warnOfLimitedSight(context),
+    ]);
     warnOfUnranked(context, verdicts);
 
     const ranked = verdicts

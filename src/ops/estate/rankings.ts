@@ -16,11 +16,17 @@ import type { Row } from "../../zabbix/rows.ts";
 /** Zabbix runs two queries for each last value. */
 const LAST_VALUES_PER_CALL = 1000;
 const MAX_OLD_VALUES = 2000;
+/** How far back a forecast looks for an item that is checked too rarely for the default window. */
+const SPARSE_SPAN = 30 * DAY;
+const MAX_SPARSE = 1000;
 const UNSIGNED = "3";
 /** Below this, dropping a fraction can change an order. */
 const SMALL_INTEGER = 100;
 
-export const ITEM_QUERY = { output: ["itemid", "hostid", "name", "key_", "units", "value_type"] } as const;
+export const ITEM_QUERY = {
+  output: ["itemid", "hostid", "name", "key_", "units", "value_type", "flags"],
+  webitems: true,
+} as const;
 export type Item = Row<typeof ITEM_QUERY>;
 
 export interface Figures {
@@ -39,7 +45,8 @@ export interface Figures {
 /** An item's figures, or why it has none: words that complete "12 items ...". */
 export type Verdict = { item: Item } & ({ figures: Figures } | { without: string });
 
-type Ranking = (context: Context, items: Item[], window: Window) => Promise<Verdict[]>;
+/** `mayWiden` if the window is only the default one. */
+type Ranking = (context: Context, items: Item[], window: Window, mayWiden: boolean) => Promise<Verdict[]>;
 
 const NO_VALUES = "with no value in the window";
 
@@ -95,28 +102,29 @@ const overWindow = (
     return { item, figures: { value: measure(item, points), data_from: isLate ? rfc3339(first.clock) : undefined } };
   });
 
+function averageOf(context: Context, item: Item, points: FleetPoint[]): number {
+  const average = sum(points.map(({ value, weight }) => value * weight)) / sum(points.map(({ weight }) => weight));
+  if (item.value_type === UNSIGNED && average < SMALL_INTEGER && points.some(({ weight }) => weight > 1)) {
+    context.warn("Zabbix rounds the hourly averages of integer items down, so these can be low by up to 1.");
+  }
+  return average;
+}
+
 const byAverage: Ranking = (context, items, window) =>
-  overWindow(context, items, window, "value_avg", (item, points) => {
-    const average = sum(points.map(({ value, weight }) => value * weight)) / sum(points.map(({ weight }) => weight));
-    if (item.value_type === UNSIGNED && average < SMALL_INTEGER && points.some(({ weight }) => weight > 1)) {
-      context.warn("Zabbix rounds the hourly averages of integer items down, so these can be low by up to 1.");
-    }
-    return average;
-  });
+  overWindow(context, items, window, "value_avg", (item, points) => averageOf(context, item, points));
 
 const byMaximum: Ranking = (context, items, window) =>
   overWindow(context, items, window, "value_max", (_, points) =>
     points.reduce((most, { value }) => Math.max(most, value), -Infinity),
   );
 
-const byChange: Ranking = async (context, items, window) => {
-  const before = { from: Math.max(0, 2 * window.from - window.to), to: window.from - 1 };
-  const [now, then] = await Promise.all([byAverage(context, items, window), byAverage(context, items, before)]);
-  return now.map((verdict, index) => {
-    const [{ item }, earlier] = [verdict, then[index] as Verdict];
-    if ("without" in verdict) return verdict;
-    if ("without" in earlier) return { item, without: "with no value in the window before" };
-    const [current, previous] = [verdict.figures.value, earlier.figures.value];
+const byChange: Ranking = (context, items, { from, to }) => {
+  const both = { from: Math.max(0, 2 * from - to), to };
+  return judgeSeries(context, items, both, { field: "value_avg", weighs: true, split: from }, (item, points) => {
+    const { now, before } = Object.groupBy(points, ({ clock }) => (clock < from ? "before" : "now"));
+    if (!now) return { item, without: NO_VALUES };
+    if (!before) return { item, without: "with no value in the window before" };
+    const [current, previous] = [averageOf(context, item, now), averageOf(context, item, before)];
     const value = current - previous;
     const change_percent = previous === 0 ? undefined : roundNumber((100 * value) / Math.abs(previous));
     return { item, figures: { value, previous: tidy(previous), current: tidy(current), change_percent } };
@@ -162,26 +170,30 @@ const REFUSALS: Record<Refusal, string> = {
   no_clear_trend: "with no clear trend",
 };
 
-const byTimeToFull: Ranking = async (context, items, window) => {
+const byTimeToFull: Ranking = async (context, items, window, mayWiden) => {
   const limits = await limitsOf(context, items);
   if (limits.size === 0) {
     throw invalid(
       `nothing says when '${items[0]?.name}' is full`,
-      "time-to-full needs a percentage, free space, or used space whose total is also an item",
+      "time-to-full needs a percentage, free space, or used space whose total is also an item; for disks, search 'vfs.fs.*size*pused]'",
     );
   }
+  const sparse = new Set<Item>();
   function judge(item: Item, points: FleetPoint[]): Verdict {
     const { direction = 1, limit = 0 } = limits.get(item) ?? {};
     const age = window.to - (points.at(-1)?.clock ?? window.to);
     if (age > Math.max(DAY / 8, (window.to - window.from) / 4)) return { item, without: "with no recent value" };
     const rising = direction > 0 ? points : points.map(({ clock, value }) => ({ clock, value: -value }));
     const found = forecast(rising, direction * limit);
+    const since = points[0]?.clock ?? window.to;
+    if (found === "too_little_data" && since < (window.from + window.to) / 2) sparse.add(item);
     if (typeof found === "string") return { item, without: REFUSALS[found] };
     const { at, slope, r2, points: count, basis, cleanups } = found;
     const seconds = Math.max(0, Math.round(at - window.to));
     const quality = r2 >= 0.9 ? "good" : r2 >= 0.6 ? "fair" : "poor";
     const figures: Figures = {
       value: currentLevel(points),
+      data_from: since < window.from ? rfc3339(since) : undefined,
       seconds_to_full: seconds,
       full_at: rfc3339(window.to + seconds),
       per_day: Number((direction * slope * DAY).toPrecision(3)),
@@ -190,7 +202,11 @@ const byTimeToFull: Ranking = async (context, items, window) => {
     return { item, figures };
   }
   const unbounded = items.filter((item) => !limits.has(item)).map((item) => ({ item, without: "of unknown capacity" }));
-  return [...(await judgeSeries(context, [...limits.keys()], window, { field: "value_avg" }, judge)), ...unbounded];
+  const read = (some: Item[], from: number): Promise<Verdict[]> =>
+    judgeSeries(context, some, { ...window, from }, { field: "value_avg", fromWholeHour: true }, judge);
+  const verdicts = [...(await read([...limits.keys()], window.from)), ...unbounded];
+  if (!mayWiden || sparse.size > MAX_SPARSE) return verdicts;
+  return [...verdicts.filter(({ item }) => !sparse.has(item)), ...(await read([...sparse], window.to - SPARSE_SPAN))];
 };
 
 export const RANKINGS = {

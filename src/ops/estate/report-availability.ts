@@ -73,11 +73,18 @@ const figures = (parts: Availability[]) => {
   };
 };
 
+interface Terms {
+  severities: number[];
+  excludeMaintenance: boolean;
+  /** The command for this report at the next lower severity. */
+  milder?: string;
+}
+
 export async function availabilityReport(
   context: Context,
   scope: Scope,
   window: Window,
-  { severities, excludeMaintenance, ...paging }: Paging & { severities: number[]; excludeMaintenance: boolean },
+  { severities, excludeMaintenance, milder, ...paging }: Paging & Terms,
 ) {
   const hostQuery = { output: HOST_NAMES, selectHostGroups: ["name"] } as const;
   const listing = allRows(context, "host", { ...scope, monitored_hosts: true }, hostQuery, "hosts");
@@ -118,7 +125,7 @@ export async function availabilityReport(
   if (results.length < hosts.length) {
     const unwatched = plural(hosts.length - results.length, "host has", "hosts have");
     context.warn(
-      `${unwatched} no enabled trigger of these severities, and so no uptime; a lower severity counts more.`,
+      `${unwatched} no enabled trigger of these severities, and so no uptime.${milder === undefined ? "" : ` To count milder problems: ${milder}`}`,
     );
   }
   const { rows, page } = paginate(measured, paging, ({ host, result }) => [
@@ -156,7 +163,9 @@ export function availabilityView({ severities, maintenance, summary, rows }: Rep
   return [
     ui.fields({
       Uptime: `${uptime(summary.uptime_percent)} over ${plural(summary.hosts, "host")}`,
-      Outages: `${summary.outages} on ${plural(summary.hosts_with_outages, "host")}, ${formatDuration(summary.downtime_seconds)} in all`,
+      Outages:
+        summary.hosts > 0 &&
+        `${summary.outages} on ${plural(summary.hosts_with_outages, "host")}, ${formatDuration(summary.downtime_seconds)} in all`,
       "Mean recovery": duration(summary.mttr_seconds),
       "Down means": `an open problem of severity ${ui.severity(severities[0] ?? "")} or worse`,
       Maintenance: maintenance === "excluded" ? "left out of the calculation" : "counts like any other time",

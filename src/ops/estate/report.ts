@@ -1,6 +1,6 @@
 import { invalid } from "../../core/errors.ts";
 import { choice, flag, group, host, optional, paging, text, window } from "../../core/params.ts";
-import { severitiesFrom } from "../../domain/severity.ts";
+import { SEVERITIES, severitiesFrom } from "../../domain/severity.ts";
 import { rfc3339 } from "../../domain/time.ts";
 import { findScope } from "../../zabbix/lookups.ts";
 import { warnOfRetention } from "../../zabbix/outages.ts";
@@ -34,9 +34,12 @@ export const report = defineRead({
       throw invalid("exclude_maintenance is for the availability report", "leave it out");
     }
     const span = boundedWindow(input, "7d", context);
+    const severities = severitiesFrom(input.severity ?? (isNoise ? "0" : "high")) as number[];
+    const lower = SEVERITIES[Math.min(...severities) - 1];
     const options = {
       ...input,
-      severities: severitiesFrom(input.severity ?? (isNoise ? "0" : "high")) as number[],
+      severities,
+      milder: lower && context.suggest("report", { ...input, severity: lower, cursor: undefined }),
       excludeMaintenance: input.exclude_maintenance ?? false,
     };
     const scope = await findScope(context, input);
