@@ -28,8 +28,6 @@ export interface Clue {
   itemids: string[];
   host?: string;
   name?: string;
-  /** The name is only the beginning of the real one. */
-  nameIsCut?: boolean;
   /** The start on the sender's clock, read as if UTC: no notification names its zone. */
   started?: number;
   /** An update's own time, read the same way. */
@@ -83,7 +81,6 @@ function finish(draft: Draft): Clue {
   const stamp = (field: Field): number | undefined => readStamp(values[field]?.join(" ") ?? "");
   const eventids = ids("event", "problemId", "eventId", "recoveryId");
   const name = values.name?.[0] ?? subject?.name;
-  const wholePart = name?.replace(/(?:\.\.\.|…)$/, "");
 
   // On an update's card, "Event time" is the update's.
   const updated = stamp("updateTime") ?? (kind === "update" ? stamp("time") : undefined);
@@ -98,8 +95,8 @@ function finish(draft: Draft): Clue {
     hostids: ids("host", "hostId"),
     itemids: ids("item", "itemId"),
     host: values.host?.[0] ?? subject?.host ?? values.source?.[0] ?? values.address?.[0],
-    name: wholePart,
-    nameIsCut: name !== wholePart || undefined,
+    // A card cuts a long title short.
+    name: name?.replace(/(?:\.\.\.|…)$/, ""),
     started: stated ?? (ended === undefined || age === undefined ? undefined : ended - age),
     updated,
     text: draft.lines.join("\n"),

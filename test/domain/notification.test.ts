@@ -92,7 +92,7 @@ const SHAPES = {
     full,
   ],
   "Discord update": [discordUpdate("Event ID: 7"), { kind: "update", name, host, updated, eventids: [id] }],
-  "Discord cut title": ["OK: Cache: hit ra...", { kind: "recovery", name: "Cache: hit ra", nameIsCut: true }],
+  "Discord cut title": ["OK: Cache: hit ra...", { kind: "recovery", name: "Cache: hit ra" }],
   PagerDuty: [
     `Incident #77104\nSummary: Problem: ${name}\nSource: ${host} : 198.51.100.9\nSeverity: warning\nDedup key: ${id}\nEvent date: 2026.05.17\nEvent time: 21:40:05\nEvent host ip: 198.51.100.9`,
     { ...named, looseIds: [id] },

@@ -118,6 +118,36 @@ eachLab("resolve", {}, (lab) => {
     expect([data.event, data.problems.length]).toEqual([undefined, 1]);
   });
 
+  test("a problem on another host, or of another name, is at most a candidate", async () => {
+    await lab.createHost({ host: "twin2" });
+    const fan = stamp(start + 400);
+    const near = stamp(start + 440);
+    for (const text of [
+      "Problem: Fan failed\nHost: twin2",
+      `Problem: Fan failed\nHost: twin2\nOriginal problem ID: ${ids.other}`,
+      `High: Reactor leak\nHost: twin\n${fan.date} ${fan.time}`,
+      `${near.date} ${near.time}`,
+    ]) {
+      const { data } = await resolve(text);
+      expect([text, data.event]).toEqual([text, undefined]);
+      expect(data.problems.map(({ eventid }) => eventid)).toContain(ids.other);
+    }
+  });
+
+  test("an update is traced to the occurrence that was updated, not to the one that is open", async () => {
+    await lab.rpc("event.acknowledge", { eventids: ids.id, action: 4, message: "noted" });
+    const [[clock]] = await lab.sql(`select clock from acknowledges where eventid = ${ids.id}`);
+    const at = `${stamp(Number(clock)).date} ${stamp(Number(clock)).time}`;
+    const body = `Admin commented problem at ${at}.\nnoted\n\nCurrent problem status is PROBLEM, acknowledged: No.`;
+    const sentLate = Number(clock) - start + 8;
+    for (const text of [
+      `Updated problem: ${NAME}\n${body}`,
+      `${NAME}\n${body}`,
+      `Admin commented problem in ${sentLate}s at ${at}`,
+    ])
+      expect([text, (await resolve(text)).data.event?.eventid]).toEqual([text, ids.id]);
+  });
+
   test("several notifications, a host link and a bare name", async () => {
     const both = await resolve(`${problem(ids)}\nProblem: Fan failed\nHost: twin\nOriginal problem ID: ${ids.other}`);
     expect(both.data.problems.map(({ eventid }) => eventid)).toEqual([ids.id, ids.other]);

@@ -1,3 +1,4 @@
+import { some } from "../../core/collections.ts";
 import type { Clue } from "../../domain/notification.ts";
 import { allEvents } from "../../zabbix/chunks.ts";
 import type { Context } from "../../zabbix/context.ts";
@@ -5,7 +6,7 @@ import { lookUpEvent } from "../../zabbix/events.ts";
 import { HOST_NAMES, type HostRef, hostsNamed } from "../../zabbix/lookups.ts";
 import { PROBLEM_FIELDS, type Problem } from "../../zabbix/problems.ts";
 
-export type Candidate = Problem & { r_eventid: string; hosts: HostRef[] };
+export type Candidate = Problem & { r_eventid: string; hosts: HostRef[]; acknowledges: { clock: string }[] };
 
 export interface Match {
   candidates: Candidate[];
@@ -15,7 +16,12 @@ export interface Match {
   certain: boolean;
 }
 
-const QUERY = { output: [...PROBLEM_FIELDS, "r_eventid"], selectHosts: HOST_NAMES, value: 1 } as const;
+const QUERY = {
+  output: [...PROBLEM_FIELDS, "r_eventid"],
+  selectHosts: HOST_NAMES,
+  selectAcknowledges: ["clock"],
+  value: 1,
+} as const;
 const NEWEST = { sortfield: ["clock", "eventid"], sortorder: "DESC", limit: 200 };
 const WIDEST_ZONE_OFFSET = 14 * 3600;
 const ZONE_STEP = 900;
@@ -34,15 +40,35 @@ function timeError(clock: number, wallClock: number): number {
 }
 
 /** Time only ranks: if nothing fits it, every candidate stays. */
-function closestInTime<Event extends { clock: string }>(events: Event[], { started }: Clue): Event[] | undefined {
+function closestInTime<Event extends { clock: string }>(
+  events: Event[],
+  { started, updated }: Clue,
+): Event[] | undefined {
   if (started === undefined) return undefined;
-  return [1, ROUNDED_AGE]
+  // The age in an update is taken when the message is sent, some seconds after the update.
+  return (updated === undefined ? [1, ROUNDED_AGE] : [ROUNDED_AGE])
     .map((tolerance) => events.filter(({ clock }) => timeError(Number(clock), started) <= tolerance))
     .find(({ length }) => length > 0);
 }
 
-const mentionsHost = (event: Candidate, text: string): boolean =>
-  event.hosts.some(({ host, name }) => text.includes(fold(host)) || text.includes(fold(name)));
+const wasUpdatedThen = ({ acknowledges }: Candidate, { updated }: Clue): boolean =>
+  updated !== undefined && acknowledges.some(({ clock }) => timeError(Number(clock), updated) <= 1);
+
+/** One event in eight falls within a minute of a given time in some zone, so only the very second identifies one. */
+const fitsTheSecond = (event: Candidate, clue: Clue): boolean =>
+  wasUpdatedThen(event, clue) || (clue.started !== undefined && timeError(Number(event.clock), clue.started) <= 1);
+
+const prefer = (events: Candidate[], test: (event: Candidate) => boolean): Candidate[] =>
+  events.some(test) ? events.filter(test) : events;
+
+/** As a whole word, since `web1` is not `web10`. Scripts that have no spaces have no such edges. */
+const mentions = (text: string, name: string): boolean =>
+  new RegExp(`(?<![a-z0-9])${RegExp.escape(fold(name))}(?![a-z0-9])`).test(text);
+
+export function mentionedHost({ hosts }: Candidate, text: string): HostRef | undefined {
+  const folded = fold(text);
+  return hosts.find(({ host, name }) => mentions(folded, host) || mentions(folded, name));
+}
 
 const mentionsName = (event: Candidate, clue: Clue): boolean =>
   fold(clue.text).includes(fold(event.name)) || (clue.name !== undefined && fold(event.name).includes(fold(clue.name)));
@@ -50,7 +76,7 @@ const mentionsName = (event: Candidate, clue: Clue): boolean =>
 /** An id may come from another Zabbix, where it means something else. */
 function contradicts(event: Candidate, clue: Clue): boolean {
   if (clue.triggerid !== undefined && clue.triggerid !== event.objectid) return true;
-  const wrongHost = clue.host !== undefined && event.hosts.length > 0 && !mentionsHost(event, fold(clue.text));
+  const wrongHost = clue.host !== undefined && event.hosts.length > 0 && !mentionedHost(event, clue.text);
   const wrongName = clue.name !== undefined && !mentionsName(event, clue);
   // A host may have been renamed since, and a template may reword the name; the start time then settles it.
   return (wrongHost && wrongName) || ((wrongHost || wrongName) && !closestInTime([event], clue));
@@ -66,7 +92,7 @@ async function matchById(context: Context, clue: Clue): Promise<Match | undefine
       isLabelled ||
       (event &&
         (mentionsName(event, clue) ||
-          mentionsHost(event, fold(clue.text)) ||
+          mentionedHost(event, clue.text) ||
           clue.looseIds.includes(event.objectid) ||
           clue.triggerid === event.objectid));
     if (event && isSupported && !contradicts(event, clue))
@@ -95,11 +121,14 @@ async function matchLoosely({ zabbix }: Context, clue: Clue): Promise<Match> {
   const byTimeAlone = named.length === 0 && clue.name === undefined ? closestInTime(timed, clue) : undefined;
   const eventids = (byTimeAlone ?? named).slice(0, 500).map(({ eventid }) => eventid);
   const events = eventids.length > 0 ? await zabbix.get("event", { ...QUERY, eventids }) : [];
-  const onHost = events.filter((event) => mentionsHost(event, text));
+  const onHost = events.filter((event) => mentionedHost(event, text));
+  const candidates = prefer(onHost.length > 0 ? onHost : events, (event) => wasUpdatedThen(event, clue));
   return {
-    candidates: onHost.length > 0 ? onHost : events,
+    candidates,
     by: byTimeAlone ? "time" : "name in the text",
-    certain: true,
+    certain:
+      (clue.host === undefined || onHost.length > 0) &&
+      (!byTimeAlone || candidates.every((event) => fitsTheSecond(event, clue))),
   };
 }
 
@@ -123,6 +152,8 @@ async function matchByDescription(context: Context, clue: Clue): Promise<Match> 
     ["host and name", hostids.length > 0 && clue.name !== undefined && { hostids, search: { name: clue.name } }],
     ["host", hostids.length > 0 && { hostids }],
     ["name", hostids.length === 0 && clue.name !== undefined && { search: { name: clue.name } }],
+    // The ticket systems' updates have the bare name as their subject.
+    ["name", clue.updated !== undefined && clue.name === undefined && { filter: { name: clue.text.split("\n")[0] } }],
   ];
   for (const [by, query] of narrowing) {
     if (!query) continue;
@@ -132,9 +163,8 @@ async function matchByDescription(context: Context, clue: Clue): Promise<Match> 
         ? []
         : zabbix.get("event", { ...QUERY, ...NEWEST, ...query, ...around(clue.started), limit: 2000 }),
     ]);
-    const prefer = (events: Candidate[], test: (event: Candidate) => boolean): Candidate[] =>
-      events.some(test) ? events.filter(test) : events;
-    const timed = closestInTime(nearby, clue);
+    const updated = (clue.started === undefined ? newest : nearby).filter((event) => wasUpdatedThen(event, clue));
+    const timed = closestInTime(updated, clue) ?? some(updated) ?? closestInTime(nearby, clue);
     const sameName = prefer(
       prefer(timed ?? newest, (event) => mentionsName(event, clue)),
       ({ name }) => fold(name) === fold(clue.name ?? ""),
@@ -147,12 +177,12 @@ async function matchByDescription(context: Context, clue: Clue): Promise<Match> 
     const isNamed = by !== "host" || mentionsName(best, clue);
     // A text that gives an id or a time which no event has is about some other occurrence.
     const certain = timed
-      ? !hostIsUnknown
-      : isNamed && !hostIsUnknown && clue.started === undefined && clue.eventids.length === 0;
+      ? !hostIsUnknown && (isNamed || (clue.name === undefined && fitsTheSecond(best, clue)))
+      : isNamed && !hostIsUnknown && (clue.started ?? clue.updated) === undefined && clue.eventids.length === 0;
     return { candidates, by: timed ? `${by} and time` : by, certain };
   }
   const loose = await matchLoosely(context, clue);
-  return { ...loose, certain: !hostIsUnknown && clue.eventids.length === 0 };
+  return { ...loose, certain: loose.certain && !hostIsUnknown && clue.eventids.length === 0 };
 }
 
 /** By event id if the text has one that fits, and otherwise by trigger, host, name and time. */

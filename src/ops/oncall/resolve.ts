@@ -7,7 +7,7 @@ import { type HostRef, hostRef, rememberHosts } from "../../zabbix/lookups.ts";
 import { type ProblemRow, problemRow } from "../../zabbix/problems.ts";
 import { defineRead } from "../define.ts";
 import { hostTitle, problemState, problemTable, timeAndAge } from "../views.ts";
-import { matchClue } from "./resolve-match.ts";
+import { matchClue, mentionedHost } from "./resolve-match.ts";
 
 const MAX_NOTIFICATIONS = 20;
 const MAX_CANDIDATES = 20;
@@ -66,7 +66,9 @@ export const resolve = defineRead({
         context,
         "suppression_data" in only ? (only as never) : await findEvent(context, only.eventid),
       );
-      return { data: { matched_by, event, host: only.hosts[0] && hostRef(only.hosts[0]) } };
+      // The name of a problem over several hosts may mention them all, so the text's own host field comes first.
+      const host = mentionedHost(only, clues[0]?.host ?? input.text) ?? only.hosts[0];
+      return { data: { matched_by, event, host: host && hostRef(host) } };
     }
     if (candidates.length > MAX_CANDIDATES)
       context.warn(`More than ${MAX_CANDIDATES} problems fit; these are the first.`);
