@@ -2,6 +2,7 @@ import { isRecord } from "../core/collections.ts";
 import { Failure } from "../core/errors.ts";
 import type { Call, Connection, Outcome, Server } from "./connection.ts";
 import { type Query, type Row, SELECTED } from "./rows.ts";
+import { widenSearch } from "./search.ts";
 import { type Feature, featureMissing, hasFeature } from "./versions.ts";
 
 const READ_METHOD = /^([a-z]+\.get|sla\.getsli|apiinfo\.version)$/;
@@ -51,9 +52,10 @@ export class Reader {
 
   /** `object.get` with a row type of the caller's own, for nested or optional members. */
   async list<Item>(object: string, query: object, options?: CallOptions): Promise<Item[]> {
-    const rows = await this.call(`${object}.get`, query, options);
+    const wider = widenSearch(query);
+    const rows = await this.call(`${object}.get`, wider?.query ?? query, options);
     if (!Array.isArray(rows) || !rows.every(isRecord)) throw unexpected(`${object}.get`, "something other than a list");
-    return rows as Item[];
+    return (wider?.narrow(rows) ?? rows) as Item[];
   }
 
   async count(object: string, query: object, options?: CallOptions): Promise<number> {
