@@ -47,6 +47,9 @@ export async function runCli(args: string[], system: System): Promise<number> {
   const ownsOutput = command?.kind === "local" && command.ownsOutput;
   if (!isPage() && !ownsOutput) await stdout.write(`${JSON.stringify(envelope, null, stdout.isTerminal ? 2 : 0)}\n`);
   else if (!envelope.ok) await stderr.write(renderError(command, envelope.error, createUi(system, stderr, suggest)));
-  else if (!ownsOutput) await stdout.write(renderPage(command as Command, envelope, ui));
+  else if (!ownsOutput) {
+    const pageUi = createUi(system, stdout, suggest, envelope.meta.clock_offset_seconds);
+    await stdout.write(renderPage(command as Command, envelope, pageUi));
+  }
   return envelope.ok ? 0 : exitCodeOf(envelope.error.code);
 }

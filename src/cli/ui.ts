@@ -6,7 +6,8 @@ import { formatDuration } from "../domain/time.ts";
 import { localZone } from "../execute/call.ts";
 
 const GAP = "  ";
-const NARROWEST_COLUMN = 8;
+/** Keeps an id or a date on one line. */
+const NARROWEST_COLUMN = 11;
 const SEVERITY_STYLES: Record<string, Style[]> = {
   disaster: ["bold", "red"],
   high: ["red"],
@@ -20,22 +21,23 @@ const cellText = (cell: Cell): string =>
 const wrap = (text: string, width: number): string[] =>
   Bun.stringWidth(text) <= width ? [text] : Bun.wrapAnsi(text, width, { hard: true }).split("\n");
 
-/** Narrows the widest column, a character at a time, until all fit. */
-function fitWidths(natural: number[], available: number): number[] {
+/** Narrows the widest column, a character at a time, until all fit; undefined if they cannot. */
+function fitWidths(natural: number[], available: number): number[] | undefined {
   const widths = natural.map((width) => Math.min(width, available));
   let excess = widths.reduce((sum, width) => sum + width, 0) + GAP.length * (widths.length - 1) - available;
   for (; excess > 0 && Math.max(...widths) > NARROWEST_COLUMN; excess--) {
     const widest = widths.lastIndexOf(Math.max(...widths));
     widths[widest] = (widths[widest] as number) - 1;
   }
-  return widths;
+  return excess > 0 ? undefined : widths;
 }
 
-function grid(rows: string[][], available: number): string {
+function grid(rows: string[][], available: number): string | undefined {
   const natural = (rows[0] ?? []).map((_, column) =>
     Math.max(...rows.map((row) => Bun.stringWidth(row[column] ?? ""))),
   );
   const widths = fitWidths(natural, available);
+  if (!widths) return undefined;
   const lines = rows.flatMap((row) => {
     const cells = widths.map((width, column) => wrap(row[column] ?? "", width));
     return Array.from({ length: Math.max(...cells.map(({ length }) => length)) }, (_, line) =>
@@ -51,24 +53,27 @@ function grid(rows: string[][], available: number): string {
   return lines.join("\n");
 }
 
-export function createUi({ env, columns }: System, output: Output, command: Suggest): Ui {
+export function createUi({ env, columns }: System, output: Output, command: Suggest, clockOffset = 0): Ui {
   const hasColour = !env.NO_COLOR && (output.isTerminal ? env.TERM !== "dumb" : (env.FORCE_COLOR ?? "0") !== "0");
   const styled = (styles: Style | Style[], text: string): string =>
     hasColour && text !== "" ? styleText(styles, text, { validateStream: false }) : text;
   const width = Math.max(40, columns() || Number(env.COLUMNS) || 120);
-  return {
+  const ui: Ui = {
     width,
     get zone() {
       return localZone();
     },
     table(rows, definitions) {
       const filled = Object.entries(definitions)
-        .map(([heading, cell]) => [styled("bold", heading.toUpperCase()), ...rows.map((row) => cellText(cell(row)))])
-        .filter((column) => column.slice(1).some(Boolean));
-      return grid(
-        (filled[0] ?? []).map((_, row) => filled.map((column) => column[row] as string)),
-        width,
-      );
+        .map(([heading, cell]) => ({ heading, cells: rows.map((row) => cellText(cell(row))) }))
+        .filter(({ cells }) => cells.some(Boolean));
+      if (filled.length === 0) return "";
+      const headings = filled.map(({ heading }) => styled("bold", heading.toUpperCase()));
+      const body = rows.map((_, row) => filled.map(({ cells }) => cells[row] as string));
+      // Where the columns cannot stand side by side, each row becomes a block of fields.
+      const block = (cells: string[]): string =>
+        ui.fields(Object.fromEntries(filled.map(({ heading }, column) => [heading, cells[column]])));
+      return grid([headings, ...body], width) ?? body.map(block).join("\n\n");
     },
     fields(values) {
       const rows = Object.entries(values).filter(([, value]) => cellText(value) !== "");
@@ -90,7 +95,7 @@ export function createUi({ env, columns }: System, output: Output, command: Sugg
     paint: styled,
     link: (text, url) => (hasColour ? `\x1b]8;;${url}\x07${text}\x1b]8;;\x07` : text),
     severity: (name) => styled(SEVERITY_STYLES[name] ?? "dim", name.replace("_", " ")),
-    age: (time) => formatDuration(Math.round(Math.abs(Date.now() - Date.parse(time)) / 1000)),
+    age: (time) => formatDuration(Math.round(Math.abs((Date.now() - Date.parse(time)) / 1000 + clockOffset))),
     time: (time) =>
       Temporal.Instant.from(time)
         .toZonedDateTimeISO(localZone())
@@ -99,4 +104,5 @@ export function createUi({ env, columns }: System, output: Output, command: Sugg
         .replace("T", " "),
     command,
   };
+  return ui;
 }

@@ -13,6 +13,8 @@ export interface Meta {
   profile?: string;
   /** Present when the token is not a Super admin's, and so may see only part of the estate. */
   token_role?: string;
+  /** Zabbix's clock minus this machine's, when they are a minute or more apart. */
+  clock_offset_seconds?: number;
   elapsed_ms: number;
 }
 

@@ -1,4 +1,6 @@
 import { Failure, type Suggest } from "../core/errors.ts";
+import { MINUTE } from "../domain/calendar.ts";
+import { clockError } from "../zabbix/connection.ts";
 import type { Context } from "../zabbix/context.ts";
 import { Reader } from "../zabbix/reader.ts";
 import type { Runtime, Session } from "./runtime.ts";
@@ -25,13 +27,15 @@ export class Call {
   constructor(readonly caller: Caller) {}
 
   /** A fresh view of Zabbix. Nothing remembered is trusted unless the caller will verify it. */
-  async context({ trustsMemory = false } = {}): Promise<Context> {
+  async context({ trustsMemory = false, followsZabbixClock = false } = {}): Promise<Context> {
     const { runtime, signal, suggest, progress, columns } = this.caller;
     this.session ??= await runtime.session();
     const { connection, profile } = this.session;
+    const clockCorrection = followsZabbixClock ? clockError(connection.server) : 0;
     const context: Context = {
       zabbix: new Reader(connection, signal, { trustsMemory }),
-      now: Math.floor(Date.now() / 1000),
+      now: Math.floor(Date.now() / 1000) + clockCorrection,
+      clockCorrection,
       get zone() {
         return localZone();
       },
@@ -55,14 +59,15 @@ export class Call {
     return context;
   }
 
-  /** Runs a read on remembered lookups, and once more without them if any proves out of date. */
+  /** Runs a read on remembered lookups and the clock as last seen, and once more if either proves wrong. */
   async read<Value>(work: (context: Context) => Promise<Value>): Promise<Value> {
-    const hopeful = await this.context({ trustsMemory: true });
+    const hopeful = await this.context({ trustsMemory: true, followsZabbixClock: true });
     const attempt = work(hopeful);
     await Promise.allSettled([attempt]);
-    if (await hopeful.zabbix.verified()) return attempt;
+    const drift = clockError(this.session?.connection.server) - (hopeful.clockCorrection ?? 0);
+    if ((await hopeful.zabbix.verified()) && Math.abs(drift) < MINUTE) return attempt;
     this.warnings.clear();
     this.partial = false;
-    return work(await this.context());
+    return work(await this.context({ followsZabbixClock: true }));
   }
 }

@@ -3,7 +3,7 @@ import type { Envelope, ErrorBody, Success } from "../core/envelope.ts";
 import { Failure, invalid, messageOf, type Suggest } from "../core/errors.ts";
 import { ENV_PREFIX } from "../core/product.ts";
 import { cleanDeep } from "../domain/untrusted.ts";
-import { clockWarning } from "../zabbix/connection.ts";
+import { clockError, clockWarning } from "../zabbix/connection.ts";
 import { versionWarning } from "../zabbix/versions.ts";
 import { fitEnvelope, pageMeta } from "./bound.ts";
 import { Call, type Caller } from "./call.ts";
@@ -57,6 +57,7 @@ function success(call: Call, { data, page, window }: Result, started: number): S
       zabbix_version: version,
       profile: profile?.name,
       token_role: limitedRole(call),
+      clock_offset_seconds: clockError(connection?.server) || undefined,
       elapsed_ms: Math.round(performance.now() - started),
     },
   };

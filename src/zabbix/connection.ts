@@ -234,9 +234,13 @@ function abortable<Value>(shared: Promise<Value>, signal: AbortSignal): Promise<
   });
 }
 
+/** The clock offset if it is large enough to change an answer, and otherwise 0. */
+export const clockError = (server: Server | undefined): number =>
+  server && Math.abs(server.clockOffset) >= MINUTE ? server.clockOffset : 0;
+
 export function clockWarning(server: Server | undefined): string | undefined {
-  const offset = server?.clockOffset ?? 0;
-  if (Math.abs(offset) < MINUTE) return undefined;
+  const offset = clockError(server);
+  if (offset === 0) return undefined;
   const side = offset > 0 ? "behind" : "ahead of";
-  return `This machine's clock is ${formatDuration(Math.abs(offset))} ${side} Zabbix's, which shifts ages and time windows.`;
+  return `This machine's clock is ${formatDuration(Math.abs(offset))} ${side} Zabbix's; ages and time windows follow Zabbix's.`;
 }

@@ -4,8 +4,10 @@ import type { Reader } from "./reader.ts";
 /** What an operation, and the shared queries that it calls, may use. */
 export interface Context {
   zabbix: Reader;
-  /** Epoch seconds, fixed for the whole call. */
+  /** Epoch seconds, fixed for the whole call. In a read, it is within a minute of Zabbix's clock. */
   now: number;
+  /** What was added to this machine's clock to give `now`. */
+  clockCorrection?: number;
   /** The zone in which the user types times. */
   readonly zone: string;
   /** The Zabbix server's own zone, which its schedules follow, if the profile states it. */
@@ -24,8 +26,9 @@ export interface Context {
   progress(message: string, done?: number, total?: number): void;
 }
 
-/** The time by Zabbix's clock, against which its timestamps must be judged when this machine's is wrong. */
-export const zabbixNow = async ({ zabbix, now }: Context): Promise<number> => now + (await zabbix.server()).clockOffset;
+/** The time by Zabbix's clock, for judgements in which seconds matter. */
+export const zabbixNow = async ({ zabbix, now, clockCorrection = 0 }: Context): Promise<number> =>
+  now - clockCorrection + (await zabbix.server()).clockOffset;
 
 /** Schedules follow the server's zone; without the setting, ours is the best guess. */
 export const scheduleZone = (context: Context): string => context.serverZone ?? context.zone;

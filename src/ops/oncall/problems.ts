@@ -1,7 +1,7 @@
 import { DEFAULT_LIMIT, paginate } from "../../core/paging.ts";
 import { flag, group, host, list, optional, paging, severity, text } from "../../core/params.ts";
 import { severitiesFrom } from "../../domain/severity.ts";
-import { parseInstant } from "../../domain/time.ts";
+import { parseInstant, rfc3339 } from "../../domain/time.ts";
 import { findScope, searchFor, tagFilter } from "../../zabbix/lookups.ts";
 import { openProblems, warnOfHidden, worstFirst } from "../../zabbix/problems.ts";
 import { defineRead } from "../define.ts";
@@ -28,9 +28,10 @@ export const problemsList = defineRead({
     "Serious and unattended, in one group": { group: "Databases", severity: "high", unacknowledged: true },
   },
   async run(input, context) {
+    const since = input.since === undefined ? undefined : parseInstant(input.since, context.now, context.zone);
     const filter = {
       severities: severitiesFrom(input.severity),
-      time_from: input.since && parseInstant(input.since, context.now, context.zone),
+      time_from: since,
       ...searchFor(input.search, "name"),
       tags: tagFilter(input.tag),
       acknowledged: input.unacknowledged ? false : undefined,
@@ -39,7 +40,8 @@ export const problemsList = defineRead({
     const open = await openProblems(context, await findScope(context, input), filter, input.limit ?? DEFAULT_LIMIT);
     warnOfHidden(context, open);
     const { rows, page } = paginate(open.shown, input, worstFirst);
-    return { data: await open.rowsFor(rows), page };
+    const window = since === undefined ? undefined : { from: rfc3339(since), to: rfc3339(context.now) };
+    return { data: await open.rowsFor(rows), page, window };
   },
   view: (rows, ui) => [problemTable(ui, rows) || "No open problems match."],
 });
