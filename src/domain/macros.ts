@@ -4,7 +4,7 @@ export interface MacroDefinition {
   macro: string;
   /** Zabbix withholds the value of a secret macro. */
   value?: string;
-  /** `host`, `template NAME` or `global`. */
+  /** `host` (`host NAME` among several), `template NAME` or `global`. */
   origin: string;
 }
 

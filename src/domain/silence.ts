@@ -19,6 +19,8 @@ const PUSHED_TYPES = ["2", "17"];
 const ACTIVE_AGENT = "7";
 const DEPENDENT = "18";
 const EVENT_DRIVEN_KEY = /^(log|logrt|eventlog|mqtt\.get)\[/;
+/** Checked on schedule, but with a value only when a web scenario fails or VMware has logged something. */
+const OCCASIONAL_KEY = /^(web\.test\.error|vmware\.eventlog)\[/;
 const DISCARD_UNCHANGED = "19";
 const DISCARD_WITH_HEARTBEAT = "20";
 const DISCARD_ON_ERROR = "1";
@@ -48,6 +50,7 @@ export function deadlinesFor<Item extends PolledItem>(
     }
     if (!source || Number.isNaN(heartbeat) || PUSHED_TYPES.includes(source.type)) return undefined;
     if (source.type === ACTIVE_AGENT && EVENT_DRIVEN_KEY.test(source.key_)) return undefined;
+    if (OCCASIONAL_KEY.test(source.key_)) return undefined;
     const delay = expand(source.delay);
     if (silenceDeadline(delay, 0, zone) === undefined) return undefined;
     return (lastClock) => silenceDeadline(delay, lastClock, zone, heartbeat) ?? Number.POSITIVE_INFINITY;

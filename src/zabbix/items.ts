@@ -3,6 +3,7 @@ import { expandMacros, type MacroLookup, showMacros } from "../domain/macros.ts"
 import { foldCase, isPattern, matcher } from "../domain/patterns.ts";
 import { maskKey } from "../domain/secrets.ts";
 import { type Deadline, deadlinesFor, rhythmTexts } from "../domain/silence.ts";
+import { zabbixSeconds } from "../domain/time.ts";
 import { allRows } from "./bulk.ts";
 import { type Context, scheduleZone, zabbixNow } from "./context.ts";
 import { searchFor } from "./lookups.ts";
@@ -14,6 +15,10 @@ import type { Row } from "./rows.ts";
 const SHORTEST_HISTORY_PERIOD = 86_400;
 const DEPENDENT = "18";
 const MAX_MASTER_DEPTH = 3;
+/** A flexible interval, or a scheduling one that names days or hours. */
+const FOLLOWS_WALL_CLOCK = /;(\d|[^;]*[dh]\d)/;
+const OLDEST_ITEMS = 50;
+const WITNESSES = 3;
 
 export const isNumeric = ({ value_type }: { value_type: string }): boolean => value_type === "0" || value_type === "3";
 
@@ -116,7 +121,44 @@ export async function loadDeadlines(
     [hostid],
     [...family.flatMap(rhythmTexts), ...items.flatMap(({ name, key_, error }) => (error ? [name, key_] : [name]))],
   );
-  return { deadlineOf: deadlinesFor(family, (text) => expandMacros(text, macros), scheduleZone(context)), macros };
+  const expand = (text: string): string => expandMacros(text, macros);
+  const zone = scheduleZone(context);
+  if (
+    !context.serverZone &&
+    family.some(({ status, delay }) => status === "0" && FOLLOWS_WALL_CLOCK.test(expand(delay)))
+  ) {
+    context.warn(
+      `Custom intervals are read in ${zone}; set the profile's 'timezone' if the Zabbix server is elsewhere.`,
+    );
+  }
+  return { deadlineOf: deadlinesFor(family, expand, zone), macros };
+}
+
+/**
+ * When a host that is less than a day old began to deliver, and otherwise 0. Zabbix does not record when a host
+ * was added, so the first values of its oldest items stand in. An item without a value is late only from then.
+ */
+export async function firstDelivery(context: Context, hostid: string, all?: RhythmItem[]): Promise<number> {
+  const { zabbix, now } = context;
+  const oldest = all
+    ? all.toSorted((a, b) => Number(a.itemid) - Number(b.itemid)).slice(0, OLDEST_ITEMS)
+    : await zabbix.get("item", { ...RHYTHM_QUERY, hostids: [hostid], sortfield: "itemid", limit: OLDEST_ITEMS });
+  const witnesses = oldest
+    .filter(({ lastclock, history }) => lastclock !== "0" && (zabbixSeconds(history) ?? 0) > SHORTEST_HISTORY_PERIOD)
+    .slice(0, WITNESSES);
+  const firsts = await Promise.all(
+    witnesses.map(({ itemid, value_type }) =>
+      zabbix.get("history", {
+        output: ["clock"],
+        itemids: [itemid],
+        history: value_type,
+        sortfield: "clock",
+        limit: 1,
+      }),
+    ),
+  );
+  const first = Math.min(...firsts.flat().map(({ clock }) => Number(clock)));
+  return Number.isFinite(first) && first > now - SHORTEST_HISTORY_PERIOD ? first : 0;
 }
 
 export interface ItemHealth {
@@ -146,8 +188,9 @@ export async function itemHealth(context: Context, hostid: string): Promise<Item
 
   // For a rarely polled item, a day without a value proves nothing. Having few values, all are read together.
   const rare = judged.filter(({ clock, deadline }) => clock === 0 && deadline(now - SHORTEST_HISTORY_PERIOD) >= now);
-  const stored = await Promise.all(
-    [...Map.groupBy(rare, ({ item }) => item.value_type)].map(([history, entries]) =>
+  const [began, ...stored] = await Promise.all([
+    judged.some(({ clock }) => clock === 0) ? firstDelivery(context, hostid, all) : 0,
+    ...[...Map.groupBy(rare, ({ item }) => item.value_type)].map(([history, entries]) =>
       zabbix.get("history", {
         output: ["itemid", "clock"],
         history,
@@ -157,13 +200,13 @@ export async function itemHealth(context: Context, hostid: string): Promise<Item
         limit: 50_000,
       }),
     ),
-  );
+  ]);
   const olderClocks = new Map(stored.flatMap((rows) => rows.reverse()).map((row) => [row.itemid, Number(row.clock)]));
 
   return {
     enabled: enabled.length,
     silent: judged
-      .filter(({ item, clock, deadline }) => deadline(clock || (olderClocks.get(item.itemid) ?? 0)) < now)
+      .filter(({ item, clock, deadline }) => deadline(clock || (olderClocks.get(item.itemid) ?? began)) < now)
       .sort((a, b) => a.clock - b.clock)
       .map(({ item }) => item),
     unsupported,

@@ -39,11 +39,13 @@ export async function loadMacros(zabbix: Reader, hostids: string[], texts: strin
   const references = texts.flatMap(macrosIn);
   if (references.length === 0) return () => undefined;
   const [hosts, global] = await Promise.all([
-    zabbix.get("host", { output: ["hostid"], hostids, ...SELECTS }),
+    zabbix.get("host", { output: ["hostid", "host"], hostids, ...SELECTS }),
     zabbix.get("usermacro", { output: SELECTS.selectMacros, globalmacro: true }),
   ]);
+  // In a trigger over several hosts, the server takes a macro from the one with the lowest id.
+  hosts.sort((a, b) => Number(a.hostid) - Number(b.hostid));
   const definitions = [
-    ...hosts.flatMap(({ macros }) => definitionsOf(macros, "host")),
+    ...hosts.flatMap(({ macros, host }) => definitionsOf(macros, hosts.length > 1 ? `host ${host}` : "host")),
     ...(await inheritedMacros(zabbix, parentsOf(hosts))),
     ...definitionsOf(global, "global"),
   ];

@@ -95,6 +95,95 @@ eachLab("judgement", {}, (lab) => {
     expect(values.find(({ key }) => key === "trapped").raw_value).toBe("7");
   });
 
+  test("a new host's items are late only from its first value, and an error log is never late", async () => {
+    const items = [polled("alive", "1h"), polled("hourly", "1h"), polled("brisk", "10s"), polled("nightly", "0;h3")];
+    const hosts = [await lab.createHost({ host: "new", items }), await lab.createHost({ host: "old", items })];
+    await lab.create("httptest", {
+      name: "home",
+      hostid: hosts[0].hostid,
+      delay: "1d",
+      steps: [{ name: "a", no: 1, url: lab.url }],
+    });
+    await lab.create("httptest", {
+      name: "home",
+      hostid: hosts[1].hostid,
+      delay: "1d",
+      steps: [{ name: "a", no: 1, url: lab.url }],
+    });
+    const [young, aged] = hosts.map((host) => host.items.alive);
+    await lab.sql(
+      `insert into history (itemid, clock, value) values (${young}, ${now - 300}, 1), (${aged}, ${now - 300}, 1), (${aged}, ${now - 9 * DAY}, 1)`,
+    );
+    const stale = async (host) =>
+      (await data(`metrics latest ${host}`)).values.filter(({ stale }) => stale).map(({ key }) => key);
+    const found = await cli("host investigate new");
+    expect([found.data.no_data_items.map(({ key }) => key), await stale("new")]).toEqual([["brisk"], ["brisk"]]);
+    expect(found.warnings).toEqual([expect.stringContaining("Custom intervals are read in UTC")]);
+    expect(await stale("old")).toEqual(expect.arrayContaining(["brisk", "hourly", "nightly"]));
+    expect(await stale("old")).not.toContain("web.test.error[home]");
+  });
+
+  test("a name is found in any script, and with a letter that has no single capital", async () => {
+    const items = [
+      { key: "a", name: "Größe" },
+      { key: "b", name: "Grösste Höhe" },
+      { key: "c", name: "Очередь" },
+    ];
+    await lab.createHost({ host: "de1", name: "Gießen", items });
+    await lab.createHost({ host: "de2", name: "Gieren" });
+    const keys = async (search) => (await data(["metrics", "latest", "gießen", search])).values.map(({ key }) => key);
+    expect([await keys("größe"), await keys("*öß*"), await keys("ОЧЕР")]).toEqual([["a"], ["a"], ["c"]]);
+    expect(await data("host list ieße")).toMatchObject([{ host: "de1" }]);
+  });
+
+  test("a trigger over two hosts shows the threshold that the server used", async () => {
+    const create = (host, value) =>
+      lab.createHost({ host, macros: { "{$T}": value }, items: [{ key: "q", name: "Over {$T}" }] });
+    const [first, second] = [await create("first", "5"), await create("second", "50")];
+    // PostgreSQL returns a changed row last.
+    await lab.rpc("host.update", { hostid: first.hostid, description: "changed" });
+    const expression = "last(/second/q)>{$T} and last(/first/q)>0";
+    const triggerid = await lab.create("trigger", { description: "Both", expression });
+    await lab.send(["first", "second"].map((host) => ({ host, key: "q", value: 20 })));
+    const eventid = await lab.problemOf(triggerid);
+    const problem = await data(`problems get ${eventid}`);
+    expect(problem.thresholds).toEqual([{ macro: "{$T}", value: "5", origin: "host first" }]);
+    expect(problem.values.map(({ host, name }) => `${host}: ${name}`).sort()).toEqual([
+      "first: Over 5",
+      "second: Over 50",
+    ]);
+    for (const host of ["first", "second"])
+      expect((await data(["resolve", `Problem: Both\nHost: ${host}\nEvent ID: ${eventid}`])).host.host).toBe(host);
+
+    await lab.rpc("host.update", { hostid: second.hostid, status: 1 });
+    expect(await data("triggers list --host first")).toMatchObject([{ enabled: true, host_disabled: true }]);
+    await lab.rpc("host.delete", [second.hostid]);
+  });
+
+  test("with a wrong local clock, windows, ages and maintenance follow Zabbix's", async () => {
+    using ahead = Bun.serve({
+      hostname: "127.0.0.1",
+      port: 0,
+      async fetch({ headers, body }) {
+        const reply = await fetch(`${lab.url}/api_jsonrpc.php`, { method: "POST", headers, body });
+        return new Response(await reply.text(), {
+          headers: { date: new Date(Date.now() + 5.5 * HOUR * 1000).toUTCString() },
+        });
+      },
+    });
+    const skewed = product({ url: String(ahead.url), token: lab.token });
+    await lab.createMaintenance("Two hours", { hostids: [await lab.hostId("quiet")] });
+    expect(await skewed.data("maintenance list")).toMatchObject([{ state: "expired" }]);
+    const { meta } = await skewed.cli("problems list --host flapper --since 1h");
+    expect([meta.total, Date.parse(meta.window.from) / 1000 - now > 4 * HOUR]).toEqual([0, true]);
+    expect((await skewed.cli("problems list --host flapper --output table")).stdout).toMatch(/ 5h \d+m /);
+  });
+
+  test("a table too wide for the terminal becomes blocks of fields", async () => {
+    const { stdout } = await cli("problems list --host flapper --output table", { env: { COLUMNS: "40" } });
+    expect(stdout).toMatch(/^Event +\d+\nSeverity +warning\n.*\nHost +Evil Name \[x\] \$\(id\)\nProblem +Too hot\n/);
+  });
+
   test("a page of items that each need a query of their own is read whole", async () => {
     await lab.createHost({
       host: "empty",

@@ -35,7 +35,7 @@ export function hostFindings(
       `Hidden behind a firing trigger that they depend on: ${plural(problems.dependent.length, "problem")}.`,
     items?.silent.length &&
       (items.silent.length === judged
-        ? `Everything that should report regularly is silent (${plural(judged, "item")}); ${lastData}.`
+        ? `Everything that should report regularly is silent (${plural(judged, "item")}); ${lastData}${status.last_data ? "" : ", which is no fault if the host was only just added"}.`
         : `Silent for three intervals or more: ${items.silent.length} of ${plural(judged, "regularly collected item")}.`),
     items?.unsupported.length && `Not supported, and so not collected: ${plural(items.unsupported.length, "item")}.`,
     items?.enabled === 0 && "It has no enabled items, so nothing is measured.",

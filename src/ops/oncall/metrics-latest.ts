@@ -4,7 +4,15 @@ import { maskItemError } from "../../domain/secrets.ts";
 import { rfc3339 } from "../../domain/time.ts";
 import { formatValue } from "../../domain/values.ts";
 import { zabbixNow } from "../../zabbix/context.ts";
-import { itemLabel, itemMatcher, itemSearch, lastReading, loadDeadlines, RHYTHM_QUERY } from "../../zabbix/items.ts";
+import {
+  firstDelivery,
+  itemLabel,
+  itemMatcher,
+  itemSearch,
+  lastReading,
+  loadDeadlines,
+  RHYTHM_QUERY,
+} from "../../zabbix/items.ts";
 import { findHost } from "../../zabbix/lookups.ts";
 import { completeRows } from "../../zabbix/reader.ts";
 import { defineRead } from "../define.ts";
@@ -46,6 +54,8 @@ export const metricsLatest = defineRead({
       Promise.all(items.map((item) => context.optional("some older values", lastReading(zabbix, item)))),
     ]);
     const now = await zabbixNow(context);
+    const awaitsFirst = items.some((item, index) => readings[index] === undefined && rhythm?.deadlineOf(item));
+    const began = awaitsFirst ? await context.optional("the host's first values", firstDelivery(context, hostid)) : 0;
     const values = items.map(async (item, index) => {
       const reading = readings[index];
       const deadline = rhythm?.deadlineOf(item);
@@ -54,7 +64,8 @@ export const metricsLatest = defineRead({
         value: reading ? await formatValue(reading.value, item, item.valuemap.mappings ?? []) : null,
         raw_value: reading?.value ?? null,
         timestamp: reading ? rfc3339(reading.clock) : null,
-        stale: rhythm && reading !== null ? (deadline && deadline(reading?.clock ?? 0) < now) || undefined : null,
+        stale:
+          rhythm && reading !== null ? (deadline && deadline(reading?.clock ?? began ?? 0) < now) || undefined : null,
         error: item.state === "1" ? maskItemError(item, rhythm?.macros) : undefined,
       };
     });

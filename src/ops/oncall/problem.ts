@@ -49,7 +49,7 @@ async function readThresholds(context: Context, references: string[], macros: Ma
     if (origin === null && seesAll) context.warn(`${macro} is not defined.`);
     else if (origin === null)
       context.incomplete(`${macro} is not defined where this token can read; a template may hold it.`);
-    else if (origin !== "host" && !seesAll)
+    else if (!origin.startsWith("host") && !seesAll)
       context.warn(`A template that this token cannot read may override ${macro}.`);
   }
   return some(thresholds);
@@ -86,12 +86,11 @@ async function readTrigger(context: Context, event: ProblemEvent) {
     });
   const [expression, recovery] = [spellOut(trigger.expression), spellOut(trigger.recovery_expression)];
   const shown = items.slice(0, MAX_ITEMS);
-  const [macros, readings] = await Promise.all([
-    loadMacros(
-      zabbix,
-      event.hosts.map(({ hostid }) => hostid),
-      [expression, recovery, trigger.comments, ...shown.map(({ name }) => name)],
-    ),
+  const hostids = event.hosts.map(({ hostid }) => hostid);
+  const isShared = hostids.length > 1;
+  const [macros, ownMacros, readings] = await Promise.all([
+    loadMacros(zabbix, hostids, [expression, recovery, trigger.comments, ...shown.map(({ name }) => name)]),
+    Promise.all(shown.map(({ hostid, name }) => (isShared ? loadMacros(zabbix, [hostid], [name]) : undefined))),
     Promise.all(shown.map((item) => Promise.all([storedReading(zabbix, item, event), lastReading(zabbix, item)]))),
   ]);
 
@@ -105,7 +104,12 @@ async function readTrigger(context: Context, event: ProblemEvent) {
           }
         : null;
     const [fired, now] = readings[index] ?? [];
-    return { ...itemLabel(item, macros), when_fired: await present(fired), now: await present(now) };
+    return {
+      host: isShared ? hostName(item.hostid) : undefined,
+      ...itemLabel(item, ownMacros[index] ?? macros),
+      when_fired: await present(fired),
+      now: await present(now),
+    };
   });
   const thresholdTexts = [
     trigger.expression,
@@ -168,6 +172,7 @@ export const problemsGet = defineRead({
         Link: problem.url,
       }),
       ui.table(problem.values ?? [], {
+        Host: (item) => item.host,
         Item: (item) => item.name,
         "When it fired": (item) => reading(item.when_fired),
         Now: (item) => reading(item.now),

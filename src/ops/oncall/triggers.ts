@@ -33,7 +33,7 @@ export const triggersList = defineRead({
     ]);
     const details = await zabbix.get("trigger", {
       output: ["triggerid", "description", "status", "lastchange", "state"],
-      selectHosts: ["name"],
+      selectHosts: ["name", "status"],
       triggerids: rows.map(({ triggerid }) => triggerid),
       expandDescription: true,
     });
@@ -46,6 +46,7 @@ export const triggersList = defineRead({
         severity: severityName(priority),
         hosts: trigger?.hosts.map(({ name }) => name) ?? null,
         enabled: trigger ? trigger.status === "0" : null,
+        host_disabled: trigger?.hosts.some(({ status }) => status !== "0") || undefined,
         state: trigger?.state === "1" ? "unknown" : value === "1" ? "problem" : "ok",
         since: Number(trigger?.lastchange) ? rfc3339(Number(trigger?.lastchange)) : undefined,
       };
@@ -56,7 +57,9 @@ export const triggersList = defineRead({
     ui.table(rows, {
       Id: (row) => ui.paint("dim", row.triggerid),
       State: (row) =>
-        row.enabled ? ui.paint(row.state === "ok" ? "green" : "red", row.state) : ui.paint("dim", "disabled"),
+        row.enabled && !row.host_disabled
+          ? ui.paint(row.state === "ok" ? "green" : "red", row.state)
+          : ui.paint("dim", row.enabled ? "host off" : "disabled"),
       For: (row) => row.since && ui.age(row.since),
       Severity: (row) => ui.severity(row.severity),
       Host: (row) => row.hosts && abridge(row.hosts),
