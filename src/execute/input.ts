@@ -38,6 +38,9 @@ function decodeJson(name: string, text: string, example: string): unknown {
 
 function coerce(name: string, schema: ParamSchema, value: unknown): unknown {
   const text = typeof value === "string" ? value.trim() : undefined;
+  // The database would end the text at a NUL, and so match what was not asked for.
+  if (text && (text.includes("\0") || !text.isWellFormed()))
+    throw invalid(`'${name}' holds a NUL or a broken character`);
   if (schema.type === "object") {
     const decoded = text === undefined ? value : decodeJson(name, text, '{"output":["name"]}');
     if (isTooDeep(decoded)) throw invalid(`'${name}' is nested deeper than ${MAX_JSON_DEPTH} levels`);

@@ -7,6 +7,9 @@ import { PROBLEM_FIELDS, type ProblemRow, problemRow } from "./problems.ts";
 import type { Reader } from "./reader.ts";
 import type { Row } from "./rows.ts";
 
+/** Zabbix refuses a query that holds a larger number. */
+export const isZabbixId = (digits: string): boolean => BigInt(digits) < 2n ** 63n;
+
 export const EVENT_QUERY = {
   output: [...PROBLEM_FIELDS, "source", "object", "ns", "value", "r_eventid"],
   selectHosts: HOST_NAMES,
@@ -47,6 +50,7 @@ async function eventOfKind(zabbix: Reader, eventid: string, kind: object): Promi
 
 /** The problem with this id, or that this recovery event ended, whether a trigger's, a service's or an internal one. */
 export async function lookUpEvent(zabbix: Reader, eventid: string): Promise<ProblemEvent | undefined> {
+  if (!isZabbixId(eventid)) return undefined;
   const ofTrigger = await eventOfKind(zabbix, eventid, TRIGGER_EVENTS);
   if (ofTrigger) return ofTrigger;
   return (await Promise.all(OTHER_EVENTS.map((kind) => eventOfKind(zabbix, eventid, kind)))).find(Boolean);

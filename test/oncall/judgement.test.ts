@@ -179,6 +179,12 @@ eachLab("judgement", {}, (lab) => {
     expect((await skewed.cli("problems list --host flapper --output table")).stdout).toMatch(/ 5h \d+m /);
   });
 
+  test("a start in the future, and a name that the database would cut short, are refused", async () => {
+    await using server = await mcp();
+    for (const input of [{ since: "now+1h" }, { host: "flapper\0x" }, { search: "\ud800" }])
+      expect((await server.call("zabbix_problems", input)).error.code).toBe("INVALID_ARGUMENTS");
+  });
+
   test("a table too wide for the terminal becomes blocks of fields", async () => {
     const { stdout } = await cli("problems list --host flapper --output table", { env: { COLUMNS: "40" } });
     expect(stdout).toMatch(/^Event +\d+\nSeverity +warning\n.*\nHost +Evil Name \[x\] \$\(id\)\nProblem +Too hot\n/);

@@ -179,6 +179,14 @@ eachLab("resolve", {}, (lab) => {
     expect(
       (await resolve(`Problem: Reactor leak\nHost: elsewhere\nOriginal problem ID: ${ids.other}`)).data?.event,
     ).toBeUndefined();
+    const huge = "18446744073709551615";
+    for (const text of [
+      "k",
+      `Counter stuck at ${huge}`,
+      `tr_events.php?triggerid=${huge}`,
+      "High: Leak\n2999.01.01 00:00:00",
+    ])
+      expect([text, (await resolve(text)).error?.code]).toEqual([text, "NOT_FOUND"]);
     expect((await resolve("x".repeat(70_000))).error.code).toBe("INVALID_ARGUMENTS");
   });
 });

@@ -1,3 +1,4 @@
+import { invalid } from "../../core/errors.ts";
 import { DEFAULT_LIMIT, paginate } from "../../core/paging.ts";
 import { flag, group, host, list, optional, paging, severity, text } from "../../core/params.ts";
 import { severitiesFrom } from "../../domain/severity.ts";
@@ -29,6 +30,14 @@ export const problemsList = defineRead({
   },
   async run(input, context) {
     const since = input.since === undefined ? undefined : parseInstant(input.since, context.now, context.zone);
+    if (since !== undefined && since > context.now) {
+      // This machine's clock may be the one at fault, and asking finds that out.
+      await context.zabbix.server();
+      throw invalid(
+        `'since' is ${rfc3339(since)}, which is in the future`,
+        "check its time zone, or give an age such as 2h",
+      );
+    }
     const filter = {
       severities: severitiesFrom(input.severity),
       time_from: since,

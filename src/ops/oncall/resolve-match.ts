@@ -2,7 +2,7 @@ import { some } from "../../core/collections.ts";
 import type { Clue } from "../../domain/notification.ts";
 import { allEvents } from "../../zabbix/chunks.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { lookUpEvent } from "../../zabbix/events.ts";
+import { isZabbixId, lookUpEvent } from "../../zabbix/events.ts";
 import { HOST_NAMES, type HostRef, hostsNamed } from "../../zabbix/lookups.ts";
 import { PROBLEM_FIELDS, type Problem } from "../../zabbix/problems.ts";
 
@@ -62,12 +62,12 @@ const prefer = (events: Candidate[], test: (event: Candidate) => boolean): Candi
   events.some(test) ? events.filter(test) : events;
 
 /** As a whole word, since `web1` is not `web10`. Scripts that have no spaces have no such edges. */
-const mentions = (text: string, name: string): boolean =>
-  new RegExp(`(?<![a-z0-9])${RegExp.escape(fold(name))}(?![a-z0-9])`).test(text);
+const mentions = (text: string, part: string): boolean =>
+  text.includes(part) && new RegExp(`(?<![a-z0-9])${RegExp.escape(part)}(?![a-z0-9])`).test(text);
 
 export function mentionedHost({ hosts }: Candidate, text: string): HostRef | undefined {
   const folded = fold(text);
-  return hosts.find(({ host, name }) => mentions(folded, host) || mentions(folded, name));
+  return hosts.find(({ host, name }) => mentions(folded, fold(host)) || mentions(folded, fold(name)));
 }
 
 const mentionsName = (event: Candidate, clue: Clue): boolean =>
@@ -117,7 +117,7 @@ async function matchLoosely({ zabbix }: Context, clue: Clue): Promise<Match> {
         );
   const pool =
     closestInTime(timed, clue) ?? (await allEvents((page) => zabbix.get("problem", { output: fields, ...page })));
-  const named = pool.filter(({ name }) => text.includes(fold(name)) || fold(name).includes(text));
+  const named = pool.filter(({ name }) => text.includes(fold(name)) || mentions(fold(name), text));
   const byTimeAlone = named.length === 0 && clue.name === undefined ? closestInTime(timed, clue) : undefined;
   const eventids = (byTimeAlone ?? named).slice(0, 500).map(({ eventid }) => eventid);
   const events = eventids.length > 0 ? await zabbix.get("event", { ...QUERY, eventids }) : [];
@@ -132,23 +132,27 @@ async function matchLoosely({ zabbix }: Context, clue: Clue): Promise<Match> {
   };
 }
 
+const asTimestamp = (clock: number): number => Math.max(0, Math.min(clock, 2 ** 31 - 1));
+
 const around = (wallClock: number): object => ({
-  time_from: Math.max(0, wallClock - WIDEST_ZONE_OFFSET - ROUNDED_AGE),
-  time_till: wallClock + WIDEST_ZONE_OFFSET + ROUNDED_AGE,
+  time_from: asTimestamp(wallClock - WIDEST_ZONE_OFFSET - ROUNDED_AGE),
+  time_till: asTimestamp(wallClock + WIDEST_ZONE_OFFSET + ROUNDED_AGE),
 });
 
 async function matchByDescription(context: Context, clue: Clue): Promise<Match> {
   const { zabbix } = context;
   const [hosts, items] = await Promise.all([
     clue.host === undefined ? [] : hostsNamed(zabbix, clue.host),
-    clue.itemids.length > 0 ? zabbix.get("item", { output: ["hostid"], itemids: clue.itemids, webitems: true }) : [],
+    clue.itemids.length > 0
+      ? zabbix.get("item", { output: ["hostid"], itemids: clue.itemids.filter(isZabbixId), webitems: true })
+      : [],
   ]);
-  const hostids = [...clue.hostids, ...[...hosts, ...items].map(({ hostid }) => hostid)];
+  const hostids = [...clue.hostids.filter(isZabbixId), ...[...hosts, ...items].map(({ hostid }) => hostid)];
   const hostIsUnknown = clue.host !== undefined && hosts.length === 0;
   if (hostIsUnknown) context.warn(`There is no host '${clue.host}' here.`);
 
   const narrowing: [string, object | false][] = [
-    ["trigger", clue.triggerid !== undefined && { objectids: [clue.triggerid] }],
+    ["trigger", clue.triggerid !== undefined && { objectids: [clue.triggerid].filter(isZabbixId) }],
     ["host and name", hostids.length > 0 && clue.name !== undefined && { hostids, search: { name: clue.name } }],
     ["host", hostids.length > 0 && { hostids }],
     ["name", hostids.length === 0 && clue.name !== undefined && { search: { name: clue.name } }],
