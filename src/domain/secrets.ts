@@ -50,28 +50,43 @@ interface FailedItem {
   key_: string;
   name: string;
   preprocessing?: { params: string }[];
+  /** A script item's. */
+  parameters?: string | { value: string }[];
 }
 
-/** An item's error often quotes its key's arguments, its preprocessing, an address, or what a macro expanded to. */
+const argumentsOf = ({ parameters }: FailedItem): string[] =>
+  Array.isArray(parameters) ? parameters.map(({ value }) => value) : [];
+
+/** The texts whose macros an item's error may quote, expanded. */
+export const errorSources = (item: FailedItem): string[] => [
+  item.key_,
+  ...argumentsOf(item),
+  ...(item.preprocessing ?? []).map(({ params }) => params),
+];
+
+/** An item's error often quotes its arguments, its preprocessing, an address, or what a macro expanded to. */
 export function maskItemError(
-  { error, key_, name, preprocessing = [] }: FailedItem,
+  item: FailedItem,
   lookup: (reference: string) => { value?: string } | undefined = () => undefined,
 ): string {
+  const { error, key_, name, preprocessing = [] } = item;
   const shown = maskKey(key_, name);
   const args = key_.split(/[[\],"]/).filter((part) => !shown.includes(part.trim()));
   // A JSONPath or XPath names what was missing, which is the point of the error.
   const steps = preprocessing
     .flatMap(({ params }) => params.split("\n"))
     .filter((text) => text.length > 3 && !/^[$/]/.test(text) && !isPlainQuantity(text));
-  const values = ([key_, ...preprocessing.map(({ params }) => params)].join().match(/\{\$[^}]*\}/g) ?? []).flatMap(
-    (macro) => {
-      const value = lookup(macro)?.value ?? "";
-      return value.length > 3 && maskMacro(macro, value) === MASK ? value : [];
-    },
-  );
+  const values = (
+    errorSources(item)
+      .join()
+      .match(/\{\$[^}]*\}/g) ?? []
+  ).flatMap((macro) => {
+    const value = lookup(macro)?.value ?? "";
+    return value.length > 3 && maskMacro(macro, value) === MASK ? value : [];
+  });
   // A calculated item's error quotes the keys of other items.
   const unquoted = error.replace(QUOTED_KEY, (key) => maskKey(key, name));
-  const masked = [...args, ...steps, ...values]
+  const masked = [...args, ...argumentsOf(item).filter((text) => text.length > 3), ...steps, ...values]
     .map((secret) => secret.trim())
     .filter(Boolean)
     .reduce((text, secret) => text.replaceAll(secret, MASK), unquoted);

@@ -1,7 +1,7 @@
 import { unique } from "../core/collections.ts";
 import { expandMacros, type MacroLookup, showMacros } from "../domain/macros.ts";
 import { foldCase, isPattern, matcher } from "../domain/patterns.ts";
-import { maskKey } from "../domain/secrets.ts";
+import { errorSources, maskKey } from "../domain/secrets.ts";
 import { type Deadline, deadlinesFor, rhythmTexts } from "../domain/silence.ts";
 import { zabbixSeconds } from "../domain/time.ts";
 import { allRows } from "./bulk.ts";
@@ -47,6 +47,7 @@ export const RHYTHM_QUERY = {
     "status",
     "state",
     "error",
+    "parameters",
     "lastclock",
   ],
   selectPreprocessing: ["type", "params", "error_handler"],
@@ -119,7 +120,10 @@ export async function loadDeadlines(
   const macros = await loadMacros(
     context.zabbix,
     [hostid],
-    [...family.flatMap(rhythmTexts), ...items.flatMap(({ name, key_, error }) => (error ? [name, key_] : [name]))],
+    [
+      ...family.flatMap(rhythmTexts),
+      ...items.flatMap((item) => [item.name, ...(item.error ? errorSources(item) : [])]),
+    ],
   );
   const expand = (text: string): string => expandMacros(text, macros);
   const zone = scheduleZone(context);

@@ -176,6 +176,8 @@ test("a secret is masked in a user parameter named like a built-in key, and wher
   expect(
     maskItemError({ ...item, error: 'item "/db1/db.ping[orange]" is disabled at "last(//db.ping[orange])"' }),
   ).toBe('item "/db1/db.ping[***]" is disabled at "last(//db.ping[***])"');
+  const script = { ...item, error: "refused plum and orange", parameters: [{ value: "plum" }, { value: "{$DSN}" }] };
+  expect(maskItemError(script, () => ({ value: "orange" }))).toBe("refused *** and ***");
   const thrown = { ...item, error: "Failed: bad orange", preprocessing: [{ params: "throw 'bad {$LOGIN}'" }] };
   expect(maskItemError(thrown, () => ({ value: "orange" }))).toBe("Failed: bad ***");
 });
