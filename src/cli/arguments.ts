@@ -16,6 +16,8 @@ export const GLOBAL_FLAGS = {
   help: flag("Show help"),
 };
 
+const NEGATIVE_NUMBER = /^-\d[\w.]*$/;
+
 const globals = paramsOf(GLOBAL_FLAGS);
 
 /** A command's own flags. */
@@ -33,7 +35,19 @@ function tokenise(args: string[], params: Param[]) {
       { type: schema.type === "boolean" ? "boolean" : "string", ...(name === "help" && { short: "h" }) } as const,
     ]),
   );
-  return parseArgs({ args, options, strict: false, allowPositionals: true, tokens: true }).tokens;
+  // Flags may be spelt as MCP parameters are, and a negative number is a value, not a row of short flags.
+  const respelt = args.map((arg) =>
+    NEGATIVE_NUMBER.test(arg)
+      ? "0"
+      : arg.replace(/^--[a-z_]+(?==|$)/, (name) => (flagName(name).slice(2) in options ? flagName(name) : name)),
+  );
+  const { tokens } = parseArgs({ args: respelt, options, strict: false, allowPositionals: true, tokens: true });
+  return tokens.map((token) => {
+    if (token.kind === "positional") return { ...token, value: args[token.index] as string };
+    return token.kind === "option" && token.inlineValue === false
+      ? { ...token, value: args[token.index + 1] as string }
+      : token;
+  });
 }
 
 export interface Route {
@@ -88,7 +102,9 @@ export function readArguments({ rest, command, words }: Route): Arguments {
   const assign = (param: Param, value: string | boolean): void => {
     const values = own.includes(param) ? parsed.input : parsed.global;
     const earlier = values[param.name];
-    if (param.schema.type === "array") {
+    // In a script this is an unset variable, and leaving the option out could widen the change.
+    if (value === "" && command && "plan" in command) refuse(`--${flagName(param.name)} is empty`);
+    else if (param.schema.type === "array") {
       try {
         values[param.name] = [earlier ?? [], splitList(param.name, String(value))].flat();
       } catch (error) {

@@ -45,6 +45,16 @@ const TOP_KEYS = {
 
 export type ProfileSettings = Partial<Type.Static<Type.TObject<typeof PROFILE_KEYS>>>;
 
+/** The credentials that a profile holds for whatever stands in front of its Zabbix. */
+export const SERVER_SETTINGS = [
+  "basic_user",
+  "basic_password_file",
+  "headers",
+  "header_files",
+  "client_cert_file",
+  "client_key_file",
+] as const;
+
 export interface ConfigFile {
   active_profile?: string;
   allow_write?: boolean;

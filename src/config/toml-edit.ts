@@ -72,8 +72,9 @@ export function editToml(text: string, edits: TomlEdit[], path: string): string 
   const intended = Bun.TOML.parse(text) as Table;
   for (const edit of edits) {
     applyToData(intended, edit);
-    if (edit.key === undefined) removeTable(lines, edit.table.join("."));
-    else setKey(lines, edit.table.join("."), edit.key, edit.value);
+    // A key that is removed may itself be a table with a section of its own.
+    if (edit.value === undefined) removeTable(lines, [...edit.table, edit.key ?? []].flat().join("."));
+    if (edit.key !== undefined) setKey(lines, edit.table.join("."), edit.key, edit.value);
   }
   const edited = [...lines, ""].join(text.includes("\r\n") ? "\r\n" : "\n");
   if (isToml(edited) && Bun.deepEquals(withoutEmptyTables(Bun.TOML.parse(edited)), withoutEmptyTables(intended))) {

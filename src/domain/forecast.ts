@@ -47,10 +47,12 @@ function thinned(points: readonly Point[], start: number, span: number): Point[]
     }
     slices.at(-1)?.push(point);
   }
-  return slices.map((slice) => ({
-    clock: median(slice.map(({ clock }) => clock)),
-    value: median(valuesOf(slice)),
-  }));
+  // Over the default window, most slices hold one trend hour.
+  return slices.map((slice) =>
+    slice.length === 1
+      ? (slice[0] as Point)
+      : { clock: median(slice.map(({ clock }) => clock)), value: median(valuesOf(slice)) },
+  );
 }
 
 /** A running median of five: it drops spikes of up to two points, and leaves slopes and steps. */

@@ -22,7 +22,7 @@ export const maskMacro = (macro: string, value: string | undefined): string =>
 
 // Built-in keys whose arguments name a thing to measure and never a credential. A user parameter may share a prefix.
 const HARMLESS_KEY =
-  /^(icmpping(loss|sec)?|net\.if\.\w+|net\.(tcp|udp)\.(listen|port|service(\.perf)?|socket\.count)|perf_counter(_en)?|sensor|service\.info|system\.((cpu|hw|sw|swap)\.[\w.]+|hostname|localtime|stat)|systemd\.unit\.\w+|vfs\.((fs|dev|dir)\.[\w.]+|file\.(cksum|exists|md5sum|size|time))|vm\.v?memory\.\w+|zabbix)$/;
+  /^(icmpping(loss|sec)?|net\.if\.\w+|net\.(tcp|udp)\.(listen|port|service(\.perf)?|socket\.count)|perf_counter(_en)?|sensor|service\.info|system\.((cpu|hw|sw|swap)\.[\w.]+|hostname|localtime|stat)|systemd\.unit\.\w+|vfs\.((fs|dev|dir)\.[\w.]+|file\.(cksum|exists|md5sum|size|time))|web\.test\.\w+|vm\.v?memory\.\w+|zabbix)$/;
 
 export const hasOpenArguments = (family: string): boolean => HARMLESS_KEY.test(family);
 

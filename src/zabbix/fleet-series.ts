@@ -140,6 +140,7 @@ export async function judgeSeries<Item extends NumericItem, Verdict>(
   }
 
   const rowsPerItem = Math.max(hours, (hours > 0 ? END * (fromWholeHour ? 1 : 2) : length) / MINUTE, 10);
-  const size = Math.ceil(USUAL_ROWS / rowsPerItem);
+  // Chunks of equal size finish together.
+  const size = Math.ceil(items.length / Math.ceil((items.length * rowsPerItem) / USUAL_ROWS));
   return inChunks(context, `values since ${rfc3339(window.from)}`, items, size, readChunk);
 }

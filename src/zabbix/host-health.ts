@@ -1,7 +1,7 @@
 import { type Severity, severityName } from "../domain/severity.ts";
 import { rfc3339 } from "../domain/time.ts";
 import type { Context } from "./context.ts";
-import { type ItemHealth, itemHealth } from "./items.ts";
+import { type ItemHealth, itemHealth } from "./item-health.ts";
 import { type HostRef, hostNotFound } from "./lookups.ts";
 import { maintenanceNamer } from "./maintenance.ts";
 import { type OpenProblems, openProblems } from "./problems.ts";
@@ -59,7 +59,7 @@ export async function hostHealth(context: Context, { hostid, host: name }: HostR
   const monitored = host.status === "0";
   const inMaintenance = isInMaintenance(host);
   const expectsData = monitored && !(inMaintenance && host.maintenance_type === NO_DATA_COLLECTION);
-  const items = allItems && (expectsData ? allItems : { ...allItems, silent: [] });
+  const items = allItems && (expectsData ? allItems : { ...allItems, silent: [], awaited: [] });
   const faults = monitored ? faultsOf(host, proxies ?? []) : [];
   if (proxies && hasProxy(host) && !proxyOf(host, proxies))
     context.incomplete("This token cannot see the host's proxy.");

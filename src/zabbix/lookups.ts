@@ -20,7 +20,7 @@ export interface HostRef {
 export function searchFor(text: string | undefined, ...fields: string[]): object {
   if (text === undefined) return {};
   return {
-    search: Object.fromEntries(fields.map((field) => [field, text])),
+    search: Object.fromEntries(fields.map((field) => [field, text.normalize()])),
     searchWildcardsEnabled: isPattern(text),
     // This also ORs any `filter`, so a query that searches several fields must filter by other means.
     searchByAny: fields.length > 1,

@@ -138,6 +138,19 @@ eachLab("profiles", { versions: ["7.0"] }, (lab) => {
     expect([(await user.cli("host list")).code, elsewhere.requests]).toEqual([3, 0]);
   });
 
+  test("pointing a profile at another server drops the old one's proxy credentials", async () => {
+    const user = configured(
+      `${PROFILE}insecure = true\nbasic_user = "gate"\ntimezone = "UTC"\n[profiles.prod.headers]\nX-Site = "riga"\n`,
+    );
+    await using proxy = await startProxy(lab, {
+      onRequest: ({ headers }) =>
+        headers["x-site"] || headers.authorization?.startsWith("Basic") ? { status: 400 } : undefined,
+    });
+    expect((await user.cli(`login --url ${proxy.url} --token-stdin`, { stdin: lab.token })).code).toBe(2);
+    await user.data(`login --url ${proxy.url} --token-stdin --profile prod`, { stdin: lab.token });
+    expect(Bun.TOML.parse(user.config()).profiles.prod).toEqual({ url: proxy.url, timezone: "UTC" });
+  });
+
   test("an unusable keyring is an error, with no fallback to a file", async () => {
     const user = product({}, { DBUS_SESSION_BUS_ADDRESS: "unix:path=/nonexistent" });
     expect((await login(user, "--store keyring")).error.message).toContain("keyring");

@@ -44,6 +44,18 @@ test.each([
   expect(error.suggestion).toContain(accepted);
 });
 
+test("a negative number is a value, a flag may use underscores, and a change takes no empty flag", async () => {
+  const { readArguments, route } = await import("../../src/cli/arguments.ts");
+  const read = (...args) => readArguments(route(args, commands));
+  expect(read("thresholds", "set", "db1", "{$LOW}", "-5.5").input.value).toBe("-5.5");
+  expect(read("timeline", "--from", "-15m", "--host=a_b").input).toEqual({ from: "-15m", host: "a_b" });
+  expect(read("problems", "list", "--exclude_suppressed", "--search", "a_b").input).toEqual({
+    exclude_suppressed: true,
+    search: "a_b",
+  });
+  expect(read("items", "recheck", "db1", "--search", "").fault.message).toBe("--search is empty");
+});
+
 test("global flags work before and after the command", async () => {
   for (const command of ["--profile x problems list", "problems --profile x list", "problems list --profile=x"]) {
     expect((await cli(command)).error.message).toBe("there is no profile 'x'");

@@ -119,6 +119,9 @@ eachLab("judgement", {}, (lab) => {
     const found = await cli("host investigate new");
     expect([found.data.no_data_items.map(({ key }) => key), await stale("new")]).toEqual([["brisk"], ["brisk"]]);
     expect(found.warnings).toEqual([expect.stringContaining("Custom intervals are read in UTC")]);
+    expect(found.data.findings.join()).toMatch(/No value yet.*hourly/);
+    await lab.sql(`insert into history (itemid, clock, value) values (${hosts[0].items.hourly}, ${now - 3 * DAY}, 1)`);
+    expect((await data("host investigate new")).no_data_items.map(({ key }) => key)).toContain("hourly");
     expect(await stale("old")).toEqual(expect.arrayContaining(["brisk", "hourly", "nightly"]));
     expect(await stale("old")).not.toContain("web.test.error[home]");
   });

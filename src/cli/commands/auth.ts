@@ -1,4 +1,4 @@
-import { checkProfileName, editConfig, readConfig, SCOPES } from "../../config/config-file.ts";
+import { checkProfileName, editConfig, readConfig, SCOPES, SERVER_SETTINGS } from "../../config/config-file.ts";
 import { checkToken, givenToken, removeToken, storeOf, storeToken } from "../../config/credentials.ts";
 import { isLoopback, variable } from "../../config/environment.ts";
 import { settingPath } from "../../config/files.ts";
@@ -76,7 +76,10 @@ export const login = defineLocal({
 
     const store = input.store ?? storeOf(earlier);
     const caFile = input.ca_file ?? variable(env, "CA_FILE");
+    // Another server gets none of the old one's proxy credentials or TLS exceptions.
+    const kept = isRepointed ? {} : earlier;
     const changes = {
+      ...Object.fromEntries(SERVER_SETTINGS.map((key) => [key, kept[key]])),
       url,
       scopes: input.scopes ?? earlier.scopes,
       allow_write: input.allow_write ?? earlier.allow_write,
@@ -84,7 +87,7 @@ export const login = defineLocal({
       // It would win over the token stored now.
       token_file: undefined,
       ca_file: caFile ? settingPath(".", caFile) : earlier.ca_file,
-      insecure: input.insecure ?? earlier.insecure,
+      insecure: input.insecure ?? kept.insecure,
     };
     const connection = runtime.connect({ url, settings: { ...earlier, ...changes } }, token.value);
     const verified = await verify(new Reader(connection, call.caller.signal));

@@ -1,4 +1,4 @@
-import { plural } from "../../core/collections.ts";
+import { abridge, plural } from "../../core/collections.ts";
 import { formatDuration } from "../../domain/time.ts";
 import type { HostHealth } from "../../zabbix/host-health.ts";
 import type { ProblemRow } from "../../zabbix/problems.ts";
@@ -38,6 +38,8 @@ export function hostFindings(
         ? `Everything that should report regularly is silent (${plural(judged, "item")}); ${lastData}${status.last_data ? "" : ", which is no fault if the host was only just added"}.`
         : `Silent for three intervals or more: ${items.silent.length} of ${plural(judged, "regularly collected item")}.`),
     items?.unsupported.length && `Not supported, and so not collected: ${plural(items.unsupported.length, "item")}.`,
+    items?.awaited.length &&
+      `No value yet, and not late for the first: ${abridge(items.awaited.map(({ name }) => name))}.`,
     items?.enabled === 0 && "It has no enabled items, so nothing is measured.",
     ...firings
       .filter(({ length }) => length >= FLAPPING_FIRINGS)

@@ -27,12 +27,19 @@ const ITEM_QUERY = { output: ["itemid", "name", "key_", "units", "value_type", "
 type Item = Row<typeof ITEM_QUERY>;
 type Found = Measurement & { item: Item; before?: { time: string; value: string } | null };
 
-/** An exact name or key stands alone; otherwise enabled and numeric items come first. */
-async function chooseItems(context: Context, ref: HostRef, search: string | undefined, most: number): Promise<Item[]> {
+/** Most people give the technical name, by which items can be asked for while the host is still being looked up. */
+async function findItems(context: Context, host: string, search: string | undefined): Promise<[HostRef, Item[]]> {
   const { zabbix } = context;
-  const found = await zabbix.remembered(`items ${ref.hostid} ${search}`, () =>
-    zabbix.get("item", { ...ITEM_QUERY, hostids: [ref.hostid], ...itemSearch(search), sortfield: ["name", "itemid"] }),
-  );
+  const itemsOf = (name: string): Promise<Item[]> =>
+    zabbix.remembered(`items ${name} ${search}`, () =>
+      zabbix.get("item", { ...ITEM_QUERY, host: name, ...itemSearch(search), sortfield: ["name", "itemid"] }),
+    );
+  const [ref, guessed] = await Promise.all([findHost(context, host), itemsOf(host)]);
+  return [ref, ref.host === host ? guessed : await itemsOf(ref.host)];
+}
+
+/** An exact name or key stands alone; otherwise enabled and numeric items come first. */
+function chooseItems(context: Context, ref: HostRef, found: Item[], search: string | undefined, most: number): Item[] {
   const matching = found.filter(itemMatcher(search));
   if (matching.length === 0) {
     throw new Failure("NOT_FOUND", `no item of ${ref.host} matches '${search ?? "*"}'`, {
@@ -103,8 +110,8 @@ export const metricsHistory = defineRead({
   async run(input, context) {
     // A bad window is refused before Zabbix is asked anything, its time included.
     resolveWindow(input, "1h", context.now, context.zone);
-    const ref = await findHost(context, input.host);
-    const items = await chooseItems(context, ref, input.search, input.items ?? DEFAULT_ITEMS);
+    const [ref, matching] = await findItems(context, input.host, input.search);
+    const items = chooseItems(context, ref, matching, input.search, input.items ?? DEFAULT_ITEMS);
     const span = resolveWindow(input, "1h", await zabbixNow(context), context.zone);
 
     const share = Math.min(DEFAULT_POINTS, Math.floor(POINTS_IN_ALL / items.length));

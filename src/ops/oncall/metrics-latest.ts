@@ -4,15 +4,8 @@ import { maskItemError } from "../../domain/secrets.ts";
 import { rfc3339 } from "../../domain/time.ts";
 import { formatValue } from "../../domain/values.ts";
 import { zabbixNow } from "../../zabbix/context.ts";
-import {
-  firstDelivery,
-  itemLabel,
-  itemMatcher,
-  itemSearch,
-  lastReading,
-  loadDeadlines,
-  RHYTHM_QUERY,
-} from "../../zabbix/items.ts";
+import { firstDelivery } from "../../zabbix/item-health.ts";
+import { itemLabel, itemMatcher, itemSearch, lastReading, loadDeadlines, RHYTHM_QUERY } from "../../zabbix/items.ts";
 import { findHost } from "../../zabbix/lookups.ts";
 import { completeRows } from "../../zabbix/reader.ts";
 import { defineRead } from "../define.ts";
