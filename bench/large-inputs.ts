@@ -3,7 +3,7 @@ import type { Input } from "./clients.ts";
 
 type Row = Record<string, string>;
 
-/** An input for every operation on the large estates. Each turn asks about a host that no earlier one named. */
+/** An input for every operation on the large estates. Each turn asks about another host, which only a list has named before. */
 export async function largeInputs(lab: Lab, turn: number): Promise<Record<string, Input>> {
   const first = async (method: string, params: object): Promise<Row> =>
     (await lab.rpc<Row[]>(method, { ...params, limit: 1 }))[0] ?? {};

@@ -76,6 +76,7 @@ export async function invoke(
     timeoutSeconds: flags.timeout ? Math.min(parseDuration(flags.timeout), MAX_TIMEOUT_SECONDS) : undefined,
     token: flags.token_stdin ? await readStdin(system) : undefined,
     debug: flags.debug ? await debugLog(system) : undefined,
+    usesHints: !(command.kind === "local" && command.ownsOutput),
   });
 
   const finished = new AbortController();
@@ -96,6 +97,7 @@ export async function invoke(
   } finally {
     // Requests whose answer is no longer needed would keep the process alive.
     finished.abort();
+    runtime.saveHints?.();
     await spinner?.stop();
   }
 }

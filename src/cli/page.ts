@@ -1,6 +1,7 @@
 import { isRecord } from "../core/collections.ts";
 import type { Declaration } from "../core/declaration.ts";
 import type { ErrorBody, Success } from "../core/envelope.ts";
+import { labelOf } from "../core/spelling.ts";
 import type { Block, Cell, Ui } from "../core/ui.ts";
 
 function cellOf(value: unknown): Cell {
@@ -8,8 +9,6 @@ function cellOf(value: unknown): Cell {
   if (Array.isArray(value)) return value.map(cellOf).join(", ");
   return isRecord(value) ? JSON.stringify(value) : (value as Cell);
 }
-
-const labelOf = (key: string): string => key.charAt(0).toUpperCase() + key.slice(1).replaceAll("_", " ");
 
 /** For data without a view of its own: a table for a list, and fields for an object. */
 function byShape(data: unknown, ui: Ui): Block {

@@ -49,7 +49,10 @@ export const configDir = (env: Env): string =>
 export const stateDir = (env: Env): string =>
   variable(env, "STATE_DIR") ?? platformDir(env, "XDG_STATE_HOME", "LOCALAPPDATA", ".local/state");
 
-export const isLoopback = (url: string): boolean => /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname);
+/** By its spelling alone, as a parsed URL gives it: what a name resolves to is up to whoever answers for it. */
+export const isLoopbackName = (hostname: string): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+
+export const isLoopback = (url: string): boolean => isLoopbackName(new URL(url).hostname);
 
 /** The proxy variable that applies to `url`. Loopback never goes through one. */
 export function proxyVariableFor(env: Env, url: string): string | undefined {

@@ -59,12 +59,12 @@ export function parseToml(text: string, path: string): Record<string, unknown> {
 }
 
 /** Replaces a file in one step, private to the user. A symbolic link, as dotfile managers make, stays one. */
-export function writePrivate(path: string, text: string): void {
+export function writePrivate(path: string, text: string, { flush = true } = {}): void {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     const target = existsSync(path) ? realpathSync(path) : path;
     const draft = `${target}.${crypto.randomUUID()}`;
-    writeFileSync(draft, text, { mode: 0o600, flush: true });
+    writeFileSync(draft, text, { mode: 0o600, flush });
     renameSync(draft, target);
   } catch (error) {
     throw invalid(`cannot write ${path}: ${reasonOf(error)}`);

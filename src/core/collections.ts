@@ -3,6 +3,12 @@ export const unique = <Item>(items: Iterable<Item>): Item[] => [...new Set(items
 export const indexBy = <Row, Key extends keyof Row>(rows: readonly Row[], key: Key): Map<Row[Key], Row> =>
   new Map(rows.map((row) => [row[key], row]));
 
+/** One row for each value of `key`. */
+export const uniqueBy = <Row>(rows: readonly Row[], key: keyof Row): Row[] => [...indexBy(rows, key).values()];
+
+/** The first of several lists, best first, that holds anything. */
+export const firstFilled = <Item>(lists: Item[][]): Item[] => lists.find(({ length }) => length > 0) ?? [];
+
 /** An empty list is left out of a row. */
 export const some = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
 
@@ -15,6 +21,8 @@ export const isRecord = (value: unknown): value is Record<string, unknown> =>
 export const plural = (count: number, noun: string, nouns = `${noun}s`): string =>
   `${count} ${count === 1 ? noun : nouns}`;
 
-/** `a, b, c and 4 more` */
-export const abridge = (names: readonly string[], most = 3): string =>
-  names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+/** `a, b, c and 4 more`, where `names` are the first of `count`. */
+export const firstOf = (names: readonly string[], count = names.length): string =>
+  names.join(", ") + (count > names.length ? ` and ${count - names.length} more` : "");
+
+export const abridge = (names: readonly string[], most = 3): string => firstOf(names.slice(0, most), names.length);

@@ -3,6 +3,7 @@ import { PRODUCT } from "./product.ts";
 
 export const flagName = (param: string): string => param.replaceAll("_", "-");
 export const commandName = (operation: string): string => operation.split(".").map(flagName).join(" ");
+export const labelOf = (key: string): string => key.charAt(0).toUpperCase() + key.slice(1).replaceAll("_", " ");
 
 /** Names from Zabbix end up in commands that people paste, so anything a shell would interpret is quoted. */
 export const shellQuote = (text: string): string =>

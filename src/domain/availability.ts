@@ -1,7 +1,7 @@
 import type { Firing } from "./flapping.ts";
 import { mergeWindows } from "./periods.ts";
 import { sum } from "./statistics.ts";
-import type { Window } from "./time.ts";
+import { lengthOf, overlapOf, type Window } from "./time.ts";
 
 export interface Availability {
   /** The seconds of the window that count. */
@@ -17,9 +17,6 @@ export interface Availability {
   isDownAtEnd: boolean;
 }
 
-const common = (a: Window, b: Window): Window => ({ from: Math.max(a.from, b.from), to: Math.min(a.to, b.to) });
-const lengthOf = ({ from, to }: Window): number => Math.max(0, to - from);
-
 /** One host's uptime. Problems that overlap or touch are one outage. */
 export function measureAvailability(
   problems: readonly Firing[],
@@ -27,7 +24,7 @@ export function measureAvailability(
   maintenance: { periods: Window[]; excluded: boolean },
 ): Availability {
   const planned = mergeWindows(maintenance.periods);
-  const plannedPart = (span: Window): number => sum(planned.map((period) => lengthOf(common(period, span))));
+  const plannedPart = (span: Window): number => sum(planned.map((period) => lengthOf(overlapOf(period, span))));
   const counted = (span: Window): number => lengthOf(span) - (maintenance.excluded ? plannedPart(span) : 0);
   const isExcused = ({ from, to }: Window): boolean =>
     maintenance.excluded && planned.some((period) => period.from <= from && to <= period.to);
@@ -35,12 +32,12 @@ export function measureAvailability(
   const all = mergeWindows(problems.map(({ from, to = Infinity }) => ({ from, to }))).filter(
     ({ from, to }) => from <= window.to && (to > window.from || from >= window.from),
   );
-  const outages = all.filter((outage) => !isExcused(common(outage, window)));
-  const lengths = outages.map((outage) => counted(common(outage, window)));
+  const outages = all.filter((outage) => !isExcused(overlapOf(outage, window)));
+  const lengths = outages.map((outage) => counted(overlapOf(outage, window)));
   return {
     measured: counted(window),
     down: sum(lengths),
-    downInMaintenance: sum(all.map((outage) => plannedPart(common(outage, window)))),
+    downInMaintenance: sum(all.map((outage) => plannedPart(overlapOf(outage, window)))),
     outages: outages.length,
     recoveries: outages.filter(({ to }) => to <= window.to).map(counted),
     longest: lengths.reduce((a, b) => Math.max(a, b), 0),

@@ -1,10 +1,9 @@
 import { invalid } from "../core/errors.ts";
 import { MINUTE } from "./calendar.ts";
 import { pick } from "./change.ts";
-import type { TimePeriod } from "./periods.ts";
+import { ONCE, type Schedule, type TimePeriod } from "./periods.ts";
 import { parseDuration, parseInstant, rfc3339, type Window } from "./time.ts";
 
-export const ONCE = "0";
 const SHORTEST_PERIOD = 5 * MINUTE;
 /** Zabbix keeps these times in 32 bits. */
 const LAST_TIME = 2 ** 31 - 1;
@@ -77,4 +76,26 @@ export function writablePeriod(period: TimePeriod): object {
     4: ["start_time", "month", ...monthly],
   };
   return pick(period, ["timeperiod_type", "period", ...(own[period.timeperiod_type] ?? [])]);
+}
+
+export interface Retiming {
+  active_since?: number;
+  active_till: number;
+  timeperiods?: TimePeriod[];
+}
+
+/** The window in force is where the active range and a period overlap, so both must reach the new end. */
+export function stretchedTo(window: Schedule, oldEnd: number, end: number): Retiming {
+  const endOf = ({ start_date, period }: TimePeriod): number => Number(start_date) + Number(period);
+  const last = window.timeperiods.find((period) => Number(period.start_date) < oldEnd && endOf(period) >= oldEnd);
+  const stretched = (period: TimePeriod): TimePeriod => ({
+    ...period,
+    period: String(end - Number(period.start_date)),
+  });
+  return {
+    active_till: Math.max(Number(window.active_till), end),
+    timeperiods: window.timeperiods.map((period) =>
+      period === last && endOf(period) < end ? stretched(period) : period,
+    ),
+  };
 }

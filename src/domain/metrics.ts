@@ -1,8 +1,9 @@
 // Which items measure the same thing. Zabbix has no notion of that, so it is read from their names and keys.
+
 import { compareKeys, type SortKey } from "../core/paging.ts";
 import { USED_WORDS } from "./capacity.ts";
+import { DISCOVERED } from "./codes.ts";
 
-const DISCOVERED = "4";
 /** By Zabbix's convention a name opens with its instance: "/var: Space utilization", "Interface eth0: Bits sent". */
 const INSTANCE = /^.*?: /s;
 /** A mount point or a drive, but not the "I/O" or "reads/s" that says what is measured. */

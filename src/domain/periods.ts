@@ -57,12 +57,15 @@ export interface Schedule {
   timeperiods: TimePeriod[];
 }
 
-const ONCE = "0";
+export const ONCE = "0";
 const DAILY = "2";
 const WEEKLY = "3";
 const MONTHLY = "4";
 const LAST_WEEK = 5;
 const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+
+export const recurs = ({ timeperiods }: Schedule): boolean =>
+  timeperiods.some(({ timeperiod_type }) => timeperiod_type !== ONCE);
 
 const hasBit = (mask: string | undefined, bit: number): boolean => ((Number(mask) >> bit) & 1) === 1;
 const everyOf = (period: TimePeriod): number => Number(period.every) || 1;

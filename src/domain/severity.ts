@@ -16,3 +16,7 @@ export function parseSeverity(text: string): number {
 export function severitiesFrom(minimum: string | undefined): number[] | undefined {
   return minimum === undefined ? undefined : [0, 1, 2, 3, 4, 5].slice(parseSeverity(minimum));
 }
+
+/** The highest level among some problems; 0 for none. */
+export const worstLevel = (problems: readonly { severity: string | number }[]): number =>
+  problems.reduce((level, { severity }) => Math.max(level, Number(severity)), 0);

@@ -1,4 +1,5 @@
 import { indexBy } from "../core/collections.ts";
+import { DEPENDENT_ITEM } from "./codes.ts";
 import { silenceDeadline } from "./intervals.ts";
 import { zabbixSeconds } from "./time.ts";
 
@@ -17,7 +18,6 @@ export type Deadline = (lastClock: number) => number;
 
 const PUSHED_TYPES = ["2", "17"];
 const ACTIVE_AGENT = "7";
-const DEPENDENT = "18";
 const EVENT_DRIVEN_KEY = /^(log|logrt|eventlog|mqtt\.get)\[/;
 /** Checked on schedule, but with a value only when a web scenario fails or VMware has logged something. */
 const OCCASIONAL_KEY = /^(web\.test\.error|vmware\.eventlog)\[/;
@@ -45,7 +45,7 @@ export function deadlinesFor<Item extends PolledItem>(
         if (step.type === DISCARD_UNCHANGED || step.error_handler === DISCARD_ON_ERROR) return undefined;
         if (step.type === DISCARD_WITH_HEARTBEAT) heartbeat += zabbixSeconds(expand(step.params)) ?? Number.NaN;
       }
-      if (source.type !== DEPENDENT) break;
+      if (source.type !== DEPENDENT_ITEM) break;
       source = byId.get(source.master_itemid);
     }
     if (!source || Number.isNaN(heartbeat) || PUSHED_TYPES.includes(source.type)) return undefined;

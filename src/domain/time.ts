@@ -19,6 +19,13 @@ export interface Window {
   to: number;
 }
 
+export const lengthOf = ({ from, to }: Window): number => Math.max(0, to - from);
+
+export const overlapOf = (a: Window, b: Window): Window => ({
+  from: Math.max(a.from, b.from),
+  to: Math.min(a.to, b.to),
+});
+
 type Direction = "past" | "future";
 
 const UNITS: Record<string, number> = { s: 1, m: MINUTE, h: HOUR, d: DAY, w: WEEK };

@@ -1,6 +1,6 @@
 import { Failure, type Suggest } from "../core/errors.ts";
 import { MINUTE } from "../domain/calendar.ts";
-import { clockError } from "../zabbix/connection.ts";
+import { clockError } from "../zabbix/clock.ts";
 import type { Context } from "../zabbix/context.ts";
 import { Reader } from "../zabbix/reader.ts";
 import type { Runtime, Session } from "./runtime.ts";

@@ -3,7 +3,7 @@ import type { Envelope, ErrorBody, Success } from "../core/envelope.ts";
 import { Failure, invalid, messageOf, type Suggest } from "../core/errors.ts";
 import { ENV_PREFIX } from "../core/product.ts";
 import { cleanDeep } from "../domain/untrusted.ts";
-import { clockError, clockWarning } from "../zabbix/connection.ts";
+import { clockError, clockWarning } from "../zabbix/clock.ts";
 import { versionWarning } from "../zabbix/versions.ts";
 import { fitEnvelope, pageMeta } from "./bound.ts";
 import { Call, type Caller } from "./call.ts";

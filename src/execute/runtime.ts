@@ -5,6 +5,7 @@ import { loadProfile, type Profile } from "../config/profile.ts";
 import { maskCall } from "../domain/masking.ts";
 import { cleanText } from "../domain/untrusted.ts";
 import { Connection, type Trace } from "../zabbix/connection.ts";
+import { recallHints } from "./hints.ts";
 
 export interface Settings {
   env: Env;
@@ -14,6 +15,8 @@ export interface Settings {
   /** From `--token-stdin`. */
   token?: string;
   debug?: (line: string) => void;
+  /** For a process that answers once. */
+  usesHints?: boolean;
 }
 
 export interface Session {
@@ -26,6 +29,8 @@ export interface Session {
 export class Runtime {
   /** Values that no output may hold. */
   readonly secrets: string[] = [];
+  /** Set once there is a session that uses hints. */
+  saveHints?: () => void;
   #session?: Promise<Session>;
   #profileName?: string;
 
@@ -70,6 +75,8 @@ export class Runtime {
   async #open(): Promise<Session> {
     const profile = this.profile();
     const token = await findToken(this.settings.env, profile, this.settings.token);
-    return { profile, tokenSource: token.source, connection: this.connect(profile, token.value) };
+    const connection = this.connect(profile, token.value);
+    if (this.settings.usesHints) this.saveHints = recallHints(this.settings.env, profile.url, connection);
+    return { profile, tokenSource: token.source, connection };
   }
 }

@@ -1,13 +1,15 @@
 // Plans and the audit log. An entry is written before its change is sent, and its outcome is appended afterwards.
+
 import type { Database } from "bun:sqlite";
 import { Failure } from "../core/errors.ts";
 import { ENV_PREFIX } from "../core/product.ts";
+import { WEEK } from "../domain/calendar.ts";
 import { type ApiCall, sha256 } from "../domain/change.ts";
 import { rfc3339 } from "../domain/time.ts";
 import { transact } from "./database.ts";
 import type { Authority, Description, Outcome, Plan, PlanBody, PlanStatus } from "./plan.ts";
 
-const UNSENT_KEPT_SECONDS = 7 * 86_400;
+const UNSENT_KEPT_SECONDS = WEEK;
 
 type State = "planned" | "applying" | "rejected" | "stale";
 

@@ -3,7 +3,8 @@ import { commandLine } from "../core/spelling.ts";
 import { promptText, type Reach } from "../guidance/render.ts";
 import type { Skill, Spell } from "../guidance/skills.ts";
 import { operations } from "../ops/index.ts";
-import { suggestTool, type Tool } from "./tools.ts";
+import type { Tool } from "./listing.ts";
+import { suggestTool } from "./tools.ts";
 
 /** Judged by the tools on offer, so that guidance cannot name one that is withheld. */
 export function reachOf(tools: Tool[]): Reach {

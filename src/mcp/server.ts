@@ -1,4 +1,5 @@
 // The one adapter to the SDK's low-level server.
+
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import {
   CallToolRequestSchema,
@@ -17,8 +18,9 @@ import type { Reply } from "../execute/respond.ts";
 import type { Runtime } from "../execute/runtime.ts";
 import { instructions } from "../guidance/render.ts";
 import { SKILLS } from "../guidance/skills.ts";
+import type { Tool } from "./listing.ts";
 import { promptListing, promptResult, reachOf } from "./prompts.ts";
-import { suggestTool, type Tool } from "./tools.ts";
+import { suggestTool } from "./tools.ts";
 
 const MAX_ANSWER_CHARS = 40_000;
 export const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;

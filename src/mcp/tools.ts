@@ -6,8 +6,6 @@ import { operations } from "../ops/index.ts";
 import { changeTools } from "./change-tools.ts";
 import { listingOf, type Tool } from "./listing.ts";
 
-export { listingOf, type Tool };
-
 export interface ServerMode {
   /** Withholds every tool that plans or makes a change. */
   readOnly: boolean;

@@ -1,10 +1,11 @@
 // Supposes that each enabled trigger fires, reading the estate in parts that fit the frontend's 128 MB.
-import { chunks, indexBy, unique } from "../core/collections.ts";
+import { chunks, indexBy, unique, uniqueBy } from "../core/collections.ts";
 import { TYPE } from "../domain/alerts/conditions.ts";
 import { distinguishingConditions, PATIENCE, type Supposed } from "../domain/alerts/coverage.ts";
-import { ENABLED, type EventFacts, type Hold, type Rules } from "../domain/alerts/model.ts";
+import type { EventFacts, Hold, Rules } from "../domain/alerts/model.ts";
 import { recipientsOf } from "../domain/alerts/routes.ts";
 import { maintenanceHolds } from "../domain/alerts/suppression.ts";
+import { ENABLED } from "../domain/codes.ts";
 import type { Tag } from "../domain/tags.ts";
 import { completeRules, readOutline } from "./alert-rules.ts";
 import {
@@ -143,12 +144,10 @@ export async function readEstate(
   );
 
   // A trigger of several hosts can come in two parts, and can reach outside the scope.
-  const rows = [
-    ...indexBy(
-      parts.flatMap(({ triggers }) => triggers),
-      "triggerid",
-    ).values(),
-  ];
+  const rows = uniqueBy(
+    parts.flatMap(({ triggers }) => triggers),
+    "triggerid",
+  );
   const hostids = rows.flatMap(({ hosts }) => hosts.map(({ hostid }) => hostid));
   if (needsTags || needsLineage(outline.actions)) context.progress("Reading items and templates");
   const [hostRows, lineageOf, itemTagsOf] = await Promise.all([

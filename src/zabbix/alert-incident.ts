@@ -1,20 +1,14 @@
 // A real problem, and the configuration that bears on it, as the alerting model takes them.
+
 import { unique } from "../core/collections.ts";
 import { Failure } from "../core/errors.ts";
 import { eventMeets, filterHolds, type Judge, meets } from "../domain/alerts/conditions.ts";
-import {
-  type Action,
-  ENABLED,
-  type EventFacts,
-  type Hold,
-  type Incident,
-  type MaintenanceHold,
-  type Rules,
-} from "../domain/alerts/model.ts";
+import type { Action, EventFacts, Hold, Incident, MaintenanceHold, Rules } from "../domain/alerts/model.ts";
 import { recipientsOf } from "../domain/alerts/routes.ts";
 import { contains } from "../domain/alerts/schedule.ts";
 import { maintenanceHolds } from "../domain/alerts/suppression.ts";
 import { DAY } from "../domain/calendar.ts";
+import { ENABLED, MANUAL_SUPPRESSION } from "../domain/codes.ts";
 import { completeRules, type Outline } from "./alert-rules.ts";
 import {
   HOST_QUERY,
@@ -24,15 +18,16 @@ import {
   TRIGGER_ORIGIN,
   type TriggerOrigin,
 } from "./alert-subjects.ts";
-import { type Context, zabbixNow } from "./context.ts";
-import { type ProblemEvent, updateNames } from "./events.ts";
+import { zabbixNow } from "./clock.ts";
+import type { Context } from "./context.ts";
+import type { ProblemEvent } from "./events.ts";
 import type { Reader } from "./reader.ts";
+import { updateNames } from "./updates.ts";
 
 /** Reading up to this many possible recipients takes less time than one more request to narrow them down. */
 const MAX_USERS_ON_SPEC = 1000;
 /** Recipients of disabled actions are read only to improve a fix. */
 const MAX_IDLE_USERS = 50;
-const MANUAL = "0";
 const NEVER = Number.POSITIVE_INFINITY;
 
 type TriggerRow = TriggerOrigin & Record<"priority" | "status", string> & { items: { status: string }[] };
@@ -90,7 +85,7 @@ function manualHolds(event: ProblemEvent, { acknowledges }: History): Hold[] {
 
 /** Zabbix knows what suppresses a problem at this moment; for the past there are only the windows' schedules. */
 function reconcile(scheduled: MaintenanceHold[], history: History, now: number, isOpen: boolean): Hold[] {
-  const current = history.suppression_data.filter(({ maintenanceid }) => maintenanceid !== MANUAL);
+  const current = history.suppression_data.filter(({ maintenanceid }) => maintenanceid !== MANUAL_SUPPRESSION);
   const facts = current.map(({ maintenanceid, suppress_until }): Hold => {
     const own = scheduled.filter((hold) => hold.maintenanceid === maintenanceid);
     const run = own.find((hold) => contains(hold, now)) ?? own[0];

@@ -1,8 +1,9 @@
-import { unique } from "../core/collections.ts";
+import { firstFilled, unique, uniqueBy } from "../core/collections.ts";
 import { Failure } from "../core/errors.ts";
-import { type Change, ENABLED } from "../domain/alerts/model.ts";
+import type { Change } from "../domain/alerts/model.ts";
 import { type Attempt, maskTransportError, refusalIn } from "../domain/alerts/records.ts";
 import { DAY } from "../domain/calendar.ts";
+import { ENABLED } from "../domain/codes.ts";
 import { matcher } from "../domain/patterns.ts";
 import type { Context } from "./context.ts";
 import { ambiguous, searchFor } from "./lookups.ts";
@@ -95,7 +96,7 @@ export async function attemptsOf(
   kind: object,
 ): Promise<Attempt[]> {
   const quoting = rows.filter(({ error, alerttype }) => error && alerttype !== COMMAND && !refusalIn(error));
-  const distinct = [...new Map(quoting.map((row) => [row.error, row])).values()].slice(0, MAX_ERRORS_READ);
+  const distinct = uniqueBy(quoting, "error").slice(0, MAX_ERRORS_READ);
   const masked = await context.optional("the transports' errors", maskedErrors(context.zabbix, distinct, kind));
   const errors = new Map(distinct.map(({ alertid, error }) => [error, masked?.get(alertid)]));
   return rows.map((row) => ({
@@ -134,8 +135,8 @@ export async function failingMediaTypes({ zabbix, now }: Context): Promise<strin
     limit: 500,
   });
   const tried = rows.filter(({ mediatypeid, error }) => mediatypeid !== "0" && !refusalIn(error));
-  const latest = new Map(tried.reverse().map((row) => [row.mediatypeid, row]));
-  return [...latest.values()].flatMap(({ status, mediatypes }) => (status === FAILED && mediatypes?.[0]?.name) || []);
+  const latest = uniqueBy(tried.reverse(), "mediatypeid");
+  return latest.flatMap(({ status, mediatypes }) => (status === FAILED && mediatypes?.[0]?.name) || []);
 }
 
 /** The enabled correlation rules that can close a new problem before any action sees it. */
@@ -161,8 +162,7 @@ export async function findUser(
   ]);
   const labels = (user: (typeof similar)[number]): string[] => [user.username, `${user.name} ${user.surname}`.trim()];
   const fitting = (pattern: string) => similar.filter((user) => labels(user).some(matcher(pattern)));
-  const [user, ...others] =
-    [exact, numbered, fitting(text), fitting(`*${text}*`)].find(({ length }) => length > 0) ?? [];
+  const [user, ...others] = firstFilled([exact, numbered, fitting(text), fitting(`*${text}*`)]);
   if (user && others.length > 0)
     throw ambiguous(
       "users",

@@ -1,8 +1,10 @@
 // Reads Zabbix's alerting configuration in two rounds: what every question needs, then the people who matter.
+
 import { chunks, indexBy, unique } from "../core/collections.ts";
 import { TYPE } from "../domain/alerts/conditions.ts";
 import { parseFormula } from "../domain/alerts/formula.ts";
-import { type Action, type Condition, ENABLED, type Medium, type Rules, type User } from "../domain/alerts/model.ts";
+import type { Action, Condition, Medium, Rules, User } from "../domain/alerts/model.ts";
+import { ENABLED, TEXT_MACRO } from "../domain/codes.ts";
 import { expandMacros, macroLookup, macrosIn } from "../domain/macros.ts";
 import type { Context } from "./context.ts";
 import type { Group } from "./lookups.ts";
@@ -10,7 +12,6 @@ import type { Reader } from "./reader.ts";
 
 const TRIGGER_SOURCE = "0";
 const PROBLEM_MESSAGE = "0";
-const TEXT_MACRO = "0";
 const SUPER_ADMIN = "3";
 const USERS_PER_REQUEST = 2000;
 

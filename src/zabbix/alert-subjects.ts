@@ -1,8 +1,10 @@
 // What the alerting model needs to know of hosts and triggers, whether a problem is real or supposed.
+
 import { chunks, unique } from "../core/collections.ts";
 import { TYPE } from "../domain/alerts/conditions.ts";
 import type { Action, Hold, Host, Lineage } from "../domain/alerts/model.ts";
 import { stretchesOf } from "../domain/alerts/schedule.ts";
+import { ENABLED } from "../domain/codes.ts";
 import type { Window } from "../domain/time.ts";
 import { type Outline, valuesOf } from "./alert-rules.ts";
 import type { Context } from "./context.ts";
@@ -154,7 +156,7 @@ export async function readDependencyHolds(zabbix: Reader, query: object, lane?: 
     every
       .filter(({ triggerid }) => !isFree.has(triggerid))
       .map(({ triggerid, dependencies }) => {
-        const parent = dependencies.find(({ value, status }) => value === "1" && status === "0");
+        const parent = dependencies.find(({ value, status }) => value === "1" && status === ENABLED);
         const by = parent
           ? `'${parent.description}', which its trigger depends on,`
           : "a trigger that its trigger depends on indirectly";

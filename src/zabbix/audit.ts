@@ -1,5 +1,6 @@
 import { plural, unique } from "../core/collections.ts";
 import { type FieldChange, fieldChanges, macroIdsIn } from "../domain/audit.ts";
+import { TEXT_MACRO } from "../domain/codes.ts";
 import type { Window } from "../domain/time.ts";
 import { inChunks } from "./bulk.ts";
 import type { Context } from "./context.ts";
@@ -7,7 +8,6 @@ import type { Context } from "./context.ts";
 const MAX_RECORDS = 20_000;
 const IDS_PER_CALL = 5000;
 const DETAILS_PER_CALL = 100;
-const TEXT_MACRO = 0;
 
 const ACTIONS: Record<string, string> = { 0: "added", 1: "updated", 2: "deleted", 10: "cleared the history of" };
 

@@ -6,6 +6,7 @@ import type { Context } from "./context.ts";
 import type { Query, Row } from "./rows.ts";
 
 const ROWS_PER_CALL = 5000;
+const EVENTS_PER_CALL = 20_000;
 const MAX_ROWS = 100_000;
 /** Leaves the frontend some of its PHP workers for people. */
 const PARALLEL_CHUNKS = 4;
@@ -71,4 +72,18 @@ export async function allRows<const Q extends Query>(
   const all = await zabbix.get(object, { output: [field], ...where }, { lane });
   const missing = new Set(all.map(idOf)).difference(new Set(first.map(idOf)));
   return first.concat(await rowsById(context, object, [...missing], query));
+}
+
+/** All rows of a problem.get or event.get, newest first. */
+export async function allEvents<Item extends { eventid: string }>(
+  fetchChunk: (page: object) => Promise<Item[]>,
+): Promise<Item[]> {
+  const page = { sortfield: ["eventid"], sortorder: "DESC", limit: EVENTS_PER_CALL };
+  let chunk = await fetchChunk(page);
+  let rows = chunk;
+  while (chunk.length === EVENTS_PER_CALL) {
+    chunk = await fetchChunk({ ...page, eventid_till: String(BigInt((chunk.at(-1) as Item).eventid) - 1n) });
+    rows = rows.concat(chunk);
+  }
+  return rows;
 }

@@ -2,8 +2,6 @@ import pLimit from "p-limit";
 import { chunks, isRecord } from "../core/collections.ts";
 import type { Endpoint } from "../core/endpoint.ts";
 import { Failure } from "../core/errors.ts";
-import { MINUTE } from "../domain/calendar.ts";
-import { formatDuration } from "../domain/time.ts";
 import { apiFailure, headerConflict, headerDropped } from "./api-failures.ts";
 import { type HttpReply, post } from "./http.ts";
 import { cancelled } from "./http-failures.ts";
@@ -75,6 +73,8 @@ const onWire = (call: Call, release: Release): Call => ({
 export class Connection {
   /** As last seen. */
   server?: Server;
+  /** What an earlier process saw. It only chooses the first request's dialect. */
+  expectedRelease?: Release;
   /** Lookups that later calls may try at once, and always verify; see `Reader.remembered`. */
   readonly memory = new Map<string, unknown>();
   readonly #endpoint: Endpoint;
@@ -137,7 +137,9 @@ export class Connection {
   }
 
   #dialect(): Dialect {
-    const release = this.server?.release ?? (this.#avoidsHeader ? LAST_WITH_BODY_AUTH : NEWEST);
+    const release =
+      this.server?.release ??
+      Math.min(this.expectedRelease ?? NEWEST, this.#avoidsHeader ? LAST_WITH_BODY_AUTH : NEWEST);
     return { release, inHeader: usesHeader(release, this.#avoidsHeader) };
   }
 
@@ -232,15 +234,4 @@ function abortable<Value>(shared: Promise<Value>, signal: AbortSignal): Promise<
     signal.addEventListener("abort", cancel);
     shared.then(resolve, reject).finally(() => signal.removeEventListener("abort", cancel));
   });
-}
-
-/** The clock offset if it is large enough to change an answer, and otherwise 0. */
-export const clockError = (server: Server | undefined): number =>
-  server && Math.abs(server.clockOffset) >= MINUTE ? server.clockOffset : 0;
-
-export function clockWarning(server: Server | undefined): string | undefined {
-  const offset = clockError(server);
-  if (offset === 0) return undefined;
-  const side = offset > 0 ? "behind" : "ahead of";
-  return `This machine's clock is ${formatDuration(Math.abs(offset))} ${side} Zabbix's; ages and time windows follow Zabbix's.`;
 }

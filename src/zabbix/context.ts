@@ -25,16 +25,3 @@ export interface Context {
   optional<Value>(what: string, work: Promise<Value>): Promise<Value | null>;
   progress(message: string, done?: number, total?: number): void;
 }
-
-/** The time by Zabbix's clock, for judgements in which seconds matter. */
-export const zabbixNow = async ({ zabbix, now, clockCorrection = 0 }: Context): Promise<number> =>
-  now - clockCorrection + (await zabbix.server()).clockOffset;
-
-/** Schedules follow the server's zone; without the setting, ours is the best guess. */
-export const scheduleZone = (context: Context): string => context.serverZone ?? context.zone;
-
-export const eventLink = (context: Context, event: { eventid: string; objectid: string }): string =>
-  context.link("tr_events.php", { triggerid: event.objectid, eventid: event.eventid });
-
-export const hostLink = (context: Context, hostid: string): string =>
-  context.link("zabbix.php", { action: "problem.view", filter_set: "1", "hostids[]": hostid });

@@ -1,11 +1,9 @@
 import { chunks } from "../core/collections.ts";
+import { DISCOVERED, TEMPLATE } from "../domain/codes.ts";
 import { deletesSooner, type Policy } from "../domain/lost-resources.ts";
 import { LOST_RESOURCE_FIELDS } from "./method-table.ts";
 import type { Reader } from "./reader.ts";
 import type { Row } from "./rows.ts";
-
-const TEMPLATE = "3";
-const DISCOVERED = 4;
 
 export const RULE = {
   output: ["itemid", "name", "status", "templateid", ...LOST_RESOURCE_FIELDS],
@@ -75,6 +73,7 @@ export async function erasesLostItems(zabbix: Reader, updates: Record<string, un
   const seesEverything = await zabbix.seesEverything();
   const verdicts = rules.map(async (rule) => {
     const next: Policy = { ...rule, ...updates.find(({ itemid }) => itemid === rule.itemid) };
+    if (!isOnTemplate(rule) && !deletesSooner(rule, next)) return false;
     // Hosts that the token cannot see inherit the change too, and may have lost items.
     if (isOnTemplate(rule) && !seesEverything && deletesSooner(rule, next)) return true;
     const { onHosts, lost } = await reachOf(zabbix, rule);

@@ -1,6 +1,7 @@
 import { Failure } from "../core/errors.ts";
 import { rfc3339 } from "../domain/time.ts";
-import { type Context, eventLink } from "./context.ts";
+import type { Context } from "./context.ts";
+import { eventLink } from "./links.ts";
 import { HOST_NAMES } from "./lookups.ts";
 import { maintenanceNamer } from "./maintenance.ts";
 import { PROBLEM_FIELDS, type ProblemRow, problemRow } from "./problems.ts";
@@ -106,8 +107,3 @@ export async function describeEvent(context: Context, event: ProblemEvent): Prom
       : { source: EVENT_SOURCES[source] }),
   };
 }
-
-const UPDATE_BITS = ["close", "ack", "message", "severity", "unack", "suppress", "unsuppress", "cause", "symptom"];
-
-/** The named operations in the `action` bit mask of a problem update. */
-export const updateNames = (action: string): string[] => UPDATE_BITS.filter((_, bit) => Number(action) & (1 << bit));

@@ -1,4 +1,5 @@
-import { type Severity, severityName } from "../domain/severity.ts";
+import { ENABLED, NO_DATA_COLLECTION } from "../domain/codes.ts";
+import { type Severity, severityName, worstLevel } from "../domain/severity.ts";
 import { rfc3339 } from "../domain/time.ts";
 import type { Context } from "./context.ts";
 import { type ItemHealth, itemHealth } from "./item-health.ts";
@@ -15,8 +16,6 @@ import {
   proxyOf,
   readProxies,
 } from "./reachability.ts";
-
-const NO_DATA_COLLECTION = "1";
 
 export interface HostStatus {
   monitored: boolean;
@@ -56,7 +55,7 @@ export async function hostHealth(context: Context, { hostid, host: name }: HostR
   ]);
   if (!host) throw hostNotFound(name);
 
-  const monitored = host.status === "0";
+  const monitored = host.status === ENABLED;
   const inMaintenance = isInMaintenance(host);
   const expectsData = monitored && !(inMaintenance && host.maintenance_type === NO_DATA_COLLECTION);
   const items = allItems && (expectsData ? allItems : { ...allItems, silent: [], awaited: [] });
@@ -64,7 +63,6 @@ export async function hostHealth(context: Context, { hostid, host: name }: HostR
   if (proxies && hasProxy(host) && !proxyOf(host, proxies))
     context.incomplete("This token cannot see the host's proxy.");
   const shown = problems?.shown;
-  const worst = shown?.reduce((level, { severity }) => Math.max(level, Number(severity)), -1);
   const status: HostStatus = {
     monitored,
     agent_available: faults[0]?.via === "proxy" ? null : hostAvailability(host, "agent"),
@@ -72,7 +70,7 @@ export async function hostHealth(context: Context, { hostid, host: name }: HostR
     maintenance_name: inMaintenance ? nameWindow(host) : undefined,
     active_problems: shown?.length ?? null,
     suppressed_problems: shown?.filter(({ eventid }) => problems?.suppressedBy.has(eventid)).length ?? null,
-    highest_severity: worst === undefined ? null : worst < 0 ? "none" : severityName(worst),
+    highest_severity: !shown ? null : shown.length === 0 ? "none" : severityName(worstLevel(shown)),
     stale_items: items?.silent.length ?? null,
     unsupported_items: items?.unsupported.length ?? null,
     last_data: items?.newestClock ? rfc3339(items.newestClock) : undefined,

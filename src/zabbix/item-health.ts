@@ -1,11 +1,14 @@
+import { DAY } from "../domain/calendar.ts";
+import { ENABLED } from "../domain/codes.ts";
 import type { MacroLookup } from "../domain/macros.ts";
 import { zabbixSeconds } from "../domain/time.ts";
 import { allRows } from "./bulk.ts";
-import { type Context, zabbixNow } from "./context.ts";
+import { zabbixNow } from "./clock.ts";
+import type { Context } from "./context.ts";
 import { loadDeadlines, RHYTHM_QUERY, type RhythmItem } from "./items.ts";
 
 /** `lastclock` is 0 when nothing was stored within the frontend's history period, which is at least this long. */
-const SHORTEST_HISTORY_PERIOD = 86_400;
+const SHORTEST_HISTORY_PERIOD = DAY;
 const OLDEST_ITEMS = 50;
 const WITNESSES = 3;
 const MOST_BLANK_ITEMS = 5000;
@@ -61,7 +64,7 @@ export async function itemHealth(context: Context, hostid: string): Promise<Item
   const all = await allRows(context, "item", { hostids: [hostid], webitems: true }, RHYTHM_QUERY);
   const { deadlineOf, macros } = await loadDeadlines(context, hostid, all);
   const now = await zabbixNow(context);
-  const enabled = all.filter(({ status }) => status === "0");
+  const enabled = all.filter(({ status }) => status === ENABLED);
   const unsupported = enabled.filter(({ state }) => state === "1");
   const judged = enabled.flatMap((item) => {
     const deadline = item.state === "0" && deadlineOf(item);

@@ -1,15 +1,16 @@
 import { unique } from "../core/collections.ts";
+import { DEPENDENT_ITEM, ENABLED } from "../domain/codes.ts";
 import { expandMacros, type MacroLookup, showMacros } from "../domain/macros.ts";
 import { foldCase, isPattern, matcher } from "../domain/patterns.ts";
 import { errorSources, maskKey } from "../domain/secrets.ts";
 import { type Deadline, deadlinesFor, rhythmTexts } from "../domain/silence.ts";
-import { type Context, scheduleZone } from "./context.ts";
+import { scheduleZone, warnOfGuessedZone } from "./clock.ts";
+import type { Context } from "./context.ts";
 import { searchFor } from "./lookups.ts";
 import { loadMacros } from "./macros.ts";
 import { completeRows, type Reader } from "./reader.ts";
 import type { Row } from "./rows.ts";
 
-const DEPENDENT = "18";
 const MAX_MASTER_DEPTH = 3;
 /** A flexible interval, or a scheduling one that names days or hours. */
 const FOLLOWS_WALL_CLOCK = /;(\d|[^;]*[dh]\d)/;
@@ -103,7 +104,7 @@ export async function loadDeadlines(
   let family = items;
   for (let depth = 0; depth < MAX_MASTER_DEPTH; depth++) {
     const known = new Set(family.map(({ itemid }) => itemid));
-    const masters = family.filter(({ type }) => type === DEPENDENT).map(({ master_itemid }) => master_itemid);
+    const masters = family.filter(({ type }) => type === DEPENDENT_ITEM).map(({ master_itemid }) => master_itemid);
     const missing = unique(masters).filter((id) => !known.has(id));
     if (missing.length === 0) break;
     const rows = await completeRows("itemid", missing, atHand, (itemids) =>
@@ -120,14 +121,7 @@ export async function loadDeadlines(
     ],
   );
   const expand = (text: string): string => expandMacros(text, macros);
-  const zone = scheduleZone(context);
-  if (
-    !context.serverZone &&
-    family.some(({ status, delay }) => status === "0" && FOLLOWS_WALL_CLOCK.test(expand(delay)))
-  ) {
-    context.warn(
-      `Custom intervals are read in ${zone}; set the profile's 'timezone' if the Zabbix server is elsewhere.`,
-    );
-  }
-  return { deadlineOf: deadlinesFor(family, expand, zone), macros };
+  if (family.some(({ status, delay }) => status === ENABLED && FOLLOWS_WALL_CLOCK.test(expand(delay))))
+    warnOfGuessedZone(context, "Custom intervals");
+  return { deadlineOf: deadlinesFor(family, expand, scheduleZone(context)), macros };
 }

@@ -1,4 +1,4 @@
-import { abridge, indexBy } from "../core/collections.ts";
+import { abridge, firstFilled, uniqueBy } from "../core/collections.ts";
 import { Failure } from "../core/errors.ts";
 import { isPattern, matcher } from "../domain/patterns.ts";
 import { parseTag } from "../domain/tags.ts";
@@ -64,10 +64,13 @@ export async function hostsNamed(zabbix: Reader, text: string): Promise<HostRef[
     named,
     addressed.flatMap(({ hosts }) => hosts),
   ];
-  return [...indexBy(tiers.find((tier) => tier.length > 0) ?? [], "hostid").values()].map(hostRef);
+  return uniqueBy(firstFilled(tiers), "hostid").map(hostRef);
 }
 
 export const hostRef = ({ hostid, host, name }: HostRef): HostRef => ({ hostid, host, name });
+
+/** Whether a remembered lookup is one of those here, which hold only names and ids. */
+export const isNameLookup = (key: string): boolean => /^(host|group) /.test(key);
 
 /** For reads: an exact match, else any that contain the text. */
 function findHosts(zabbix: Reader, text: string): Promise<HostRef[]> {
@@ -123,7 +126,7 @@ export function findGroups({ zabbix }: Context, text: string): Promise<Group[]> 
       names.filter(matcher(text)),
       names.filter((name) => name.toLowerCase().includes(text.toLowerCase())),
     ];
-    const matched = tiers.find((tier) => tier.length > 0) ?? [];
+    const matched = firstFilled(tiers);
     const roots = matched.filter((name) => !matched.some((other) => name.startsWith(`${other}/`)));
     if (roots.length > 1 && !isPattern(text)) throw ambiguous("host groups", text, roots);
     if (roots.length > 0) return groups.filter(({ name }) => roots.some((root) => isWithinGroup(name, root)));

@@ -1,8 +1,8 @@
+import { TEXT_MACRO } from "../domain/codes.ts";
 import { type MacroDefinition, type MacroLookup, macroLookup, macrosIn } from "../domain/macros.ts";
 import type { Reader } from "./reader.ts";
 
 const SELECTS = { selectMacros: ["macro", "value", "type"], selectParentTemplates: ["templateid"] } as const;
-const TEXT_MACRO = "0";
 
 type StoredMacro = Record<"macro" | "value" | "type", string>;
 

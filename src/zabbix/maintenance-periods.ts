@@ -1,7 +1,8 @@
-import { occurrences } from "../domain/periods.ts";
+import { occurrences, recurs } from "../domain/periods.ts";
 import type { Window } from "../domain/time.ts";
-import { type Context, scheduleZone } from "./context.ts";
-import { covers, type Maintenance, maintenanceRow, readMaintenances } from "./maintenance.ts";
+import { scheduleZone, warnOfGuessedZone } from "./clock.ts";
+import type { Context } from "./context.ts";
+import { covers, type Maintenance, readMaintenances } from "./maintenance.ts";
 
 export interface GroupedHost {
   hostid: string;
@@ -19,8 +20,7 @@ export interface MaintenancePeriods {
 export async function maintenancePeriods(context: Context, window: Window): Promise<MaintenancePeriods[]> {
   return (await readMaintenances(context)).map((maintenance) => {
     const periods = occurrences(maintenance, window, scheduleZone(context));
-    // For its warning about the zone of recurring windows.
-    if (periods.length > 0) maintenanceRow(context, maintenance);
+    if (periods.length > 0 && recurs(maintenance)) warnOfGuessedZone(context, "Recurring windows");
     const named = new Set(maintenance.hosts.map(({ hostid }) => hostid));
     const byGroup = { ...maintenance, hosts: [] };
     return { maintenance, periods, covers: (host) => named.has(host.hostid) || covers(byGroup, host) };

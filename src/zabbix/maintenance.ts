@@ -1,15 +1,14 @@
 import { some } from "../core/collections.ts";
-import { describeSchedule, type Schedule, scheduleState } from "../domain/periods.ts";
+import { MANUAL_SUPPRESSION, NO_DATA_COLLECTION } from "../domain/codes.ts";
+import { describeSchedule, recurs, type Schedule, scheduleState } from "../domain/periods.ts";
 import { formatTag } from "../domain/tags.ts";
 import { rfc3339 } from "../domain/time.ts";
-import { type Context, scheduleZone } from "./context.ts";
+import { scheduleZone, warnOfGuessedZone } from "./clock.ts";
+import type { Context } from "./context.ts";
 import { isWithinGroup } from "./lookups.ts";
 import type { Row } from "./rows.ts";
 
-const NO_DATA_COLLECTION = "1";
-const ONE_TIME = "0";
-
-export const QUERY = {
+export const MAINTENANCE_QUERY = {
   output: ["maintenanceid", "name", "description", "maintenance_type", "active_since", "active_till", "tags_evaltype"],
   selectHosts: ["hostid", "name"],
   selectHostGroups: ["groupid", "name"],
@@ -17,7 +16,7 @@ export const QUERY = {
   selectTimeperiods: ["timeperiod_type", "every", "month", "dayofweek", "day", "start_time", "period", "start_date"],
 } as const;
 
-export type Maintenance = Row<typeof QUERY> & Schedule;
+export type Maintenance = Row<typeof MAINTENANCE_QUERY> & Schedule;
 
 export interface MaintenanceRow {
   maintenanceid: string;
@@ -41,7 +40,7 @@ export interface MaintenanceRow {
 const MAX_HOSTS_NAMED = 20;
 
 export const readMaintenances = ({ zabbix }: Context, query: object = {}): Promise<Maintenance[]> =>
-  zabbix.get("maintenance", { ...QUERY, ...query }) as Promise<Maintenance[]>;
+  zabbix.get("maintenance", { ...MAINTENANCE_QUERY, ...query }) as Promise<Maintenance[]>;
 
 /** Zabbix's own `hostids` filter misses windows that reach a host through a group. */
 export const covers = (window: Maintenance, host: { hostid: string; hostgroups: { name: string }[] }): boolean =>
@@ -49,14 +48,8 @@ export const covers = (window: Maintenance, host: { hostid: string; hostgroups: 
   window.hostgroups.some((parent) => host.hostgroups.some(({ name }) => isWithinGroup(name, parent.name)));
 
 export function maintenanceRow(context: Context, window: Maintenance): MaintenanceRow {
-  const recurs = window.timeperiods.some(({ timeperiod_type }) => timeperiod_type !== ONE_TIME);
-  const zone = recurs ? scheduleZone(context) : "UTC";
-  const { state, from, to } = scheduleState(window, context.now, zone);
-  if (recurs && state !== "expired" && !context.serverZone) {
-    context.warn(
-      `Recurring windows are read in ${zone}; set the profile's 'timezone' if the Zabbix server is elsewhere.`,
-    );
-  }
+  const { state, from, to } = scheduleState(window, context.now, recurs(window) ? scheduleZone(context) : "UTC");
+  if (recurs(window) && state !== "expired") warnOfGuessedZone(context, "Recurring windows");
   return {
     maintenanceid: window.maintenanceid,
     name: window.name,
@@ -64,7 +57,7 @@ export function maintenanceRow(context: Context, window: Maintenance): Maintenan
     active: state === "active",
     from: rfc3339(from ?? window.active_since),
     until: rfc3339(to ?? window.active_till),
-    schedule: recurs ? describeSchedule(window) : undefined,
+    schedule: recurs(window) ? describeSchedule(window) : undefined,
     hosts: some(window.hosts.slice(0, MAX_HOSTS_NAMED).map(({ name }) => name)),
     host_count: window.hosts.length > MAX_HOSTS_NAMED ? window.hosts.length : undefined,
     groups: some(window.hostgroups.map(({ name }) => name)),
@@ -81,6 +74,6 @@ export async function maintenanceNamer(context: Context): Promise<(cause: { main
     context.zabbix.get("maintenance", { output: ["maintenanceid", "name"] }),
   );
   const names = new Map(windows?.map(({ maintenanceid, name }) => [maintenanceid, name]));
-  names.set("0", "manual suppression");
+  names.set(MANUAL_SUPPRESSION, "manual suppression");
   return ({ maintenanceid }) => names.get(maintenanceid) ?? `maintenance ${maintenanceid} (not visible)`;
 }

@@ -2,7 +2,7 @@ import { plural, some, unique } from "../core/collections.ts";
 import type { SortKey } from "../core/paging.ts";
 import { type Severity, severityName } from "../domain/severity.ts";
 import { rfc3339 } from "../domain/time.ts";
-import { allEvents } from "./chunks.ts";
+import { allEvents } from "./bulk.ts";
 import type { Context } from "./context.ts";
 import { HOST_NAMES, type HostRef, rememberHosts, type Scope } from "./lookups.ts";
 import { maintenanceNamer } from "./maintenance.ts";

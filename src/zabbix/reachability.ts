@@ -1,5 +1,8 @@
+import { uniqueBy } from "../core/collections.ts";
+import { ENABLED } from "../domain/codes.ts";
 import { rfc3339 } from "../domain/time.ts";
-import { type Context, zabbixNow } from "./context.ts";
+import { zabbixNow } from "./clock.ts";
+import type { Context } from "./context.ts";
 import { HOST_NAMES, type Scope } from "./lookups.ts";
 import type { Row } from "./rows.ts";
 
@@ -121,8 +124,7 @@ export async function unreachableHosts(
     dead.length > 0 ? monitored({ proxyids: dead.map(({ proxyid }) => proxyid) }) : [],
     deadGroups.length > 0 ? monitored({ proxy_groupids: deadGroups }) : [],
   ]);
-  const hosts = new Map([...unavailable, ...silent, ...stranded.flat()].map((host) => [host.hostid, host]));
-  return [...hosts.values()]
+  return uniqueBy([...unavailable, ...silent, ...stranded.flat()], "hostid")
     .map((host) => ({ host, faults: faultsOf(host, proxies) }))
     .filter(({ faults }) => faults.length > 0);
 }
@@ -130,7 +132,7 @@ export async function unreachableHosts(
 /** Over all of a host's interfaces and its active agent, or just over the agent's two ways. */
 export function hostAvailability(host: HostState, only?: "agent"): boolean | null {
   const interfaces = host.interfaces.filter((entry) => !only || interfaceType(entry) === only);
-  return host.status === "0"
+  return host.status === ENABLED
     ? availability(host.active_available, ...interfaces.map(({ available }) => available))
     : null;
 }

@@ -1,5 +1,6 @@
 import { invalid } from "../core/errors.ts";
 import { HOUR } from "../domain/calendar.ts";
+import { UNSIGNED } from "../domain/codes.ts";
 import type { Sample } from "../domain/series.ts";
 import type { Window } from "../domain/time.ts";
 import type { CallOptions, Reader } from "./reader.ts";
@@ -15,7 +16,6 @@ const TREND_CHUNK = 9000 * HOUR;
 const AFFORDABLE_VALUES = 100_000;
 const MAX_VALUES = 2_000_000;
 const AUDIT_SLICES = 48;
-const UNSIGNED = "3";
 
 export interface NumericItem {
   itemid: string;

@@ -1,4 +1,5 @@
 import { unique } from "../core/collections.ts";
+import { ENABLED } from "../domain/codes.ts";
 import type { TriggerFacts } from "../domain/incidents.ts";
 import { allRows, rowsById } from "./bulk.ts";
 import type { Context } from "./context.ts";
@@ -63,8 +64,8 @@ export async function triggerFacts(
   const facts = (trigger: Trigger): TriggerFacts => ({
     name: trigger.description,
     hosts: trigger.hosts,
-    firing: trigger.value === "1" && trigger.status === "0",
-    dependsOn: trigger.status === "0" ? dependsOn(trigger) : [],
+    firing: trigger.value === "1" && trigger.status === ENABLED,
+    dependsOn: trigger.status === ENABLED ? dependsOn(trigger) : [],
     origin: originOf(trigger),
   });
   return new Map([...known].map(([triggerid, trigger]) => [triggerid, facts(trigger)]));

@@ -1,5 +1,5 @@
 // Lookups for writes: exact names and explicit patterns, never a substring.
-import { indexBy } from "../core/collections.ts";
+import { uniqueBy } from "../core/collections.ts";
 import { Failure, invalid } from "../core/errors.ts";
 import type { Target } from "../domain/change.ts";
 import { isPattern, matcher } from "../domain/patterns.ts";
@@ -24,7 +24,7 @@ export async function exactHosts(zabbix: Reader, texts: string[]): Promise<HostR
       );
     }),
   );
-  return [...indexBy(found.flat(), "hostid").values()].sort((a, b) => a.host.localeCompare(b.host));
+  return uniqueBy(found.flat(), "hostid").sort((a, b) => a.host.localeCompare(b.host));
 }
 
 export async function exactHost(zabbix: Reader, text: string): Promise<HostRef> {
@@ -75,5 +75,5 @@ export async function exactGroups(zabbix: Reader, texts: string[]): Promise<Cove
         }));
     }),
   );
-  return [...indexBy(found.flat(), "groupid").values()];
+  return uniqueBy(found.flat(), "groupid");
 }

@@ -25,6 +25,14 @@ export function maintenanceTests(lab) {
     const windowOf = (plan) => read({ maintenanceids: plan.result.maintenanceids });
     const names = ({ targets }) => targets.map(({ name }) => name);
 
+    test("a window's impact is its hosts, with those of its groups and subgroups, each once", async () => {
+      const made = await me.apply(["maintenance", "create", "web1,Orders DB", "--groups", "EU", "--for", "1h"]);
+      const [id] = made.result.maintenanceids;
+      for (const command of [`extend ${id} --by 1h`, `expire ${id}`, `delete ${id}`])
+        expect((await me.data(`maintenance ${command}`)).impact_count).toBe(3);
+      await lab.rpc("maintenance.delete", [id]);
+    });
+
     test("names are exact, patterns are explicit, and nothing absent means every host", async () => {
       const planned = (...args) => me.data(["maintenance", "create", ...args, "--for", "1h"]);
       expect(names(await planned("web1"))).toEqual(["web1"]);

@@ -250,6 +250,36 @@ eachLab("reads", { seed: "small" }, (lab) => {
     expect((await server.call("zabbix_host_status", { host: "moving" })).error.code).toBe("HOST_NOT_FOUND");
   });
 
+  test("commands pass on names and the version to each other, and check them on every use", async () => {
+    await using proxy = await startProxy(lab);
+    const me = product({ url: proxy.url, token: lab.token });
+    const hostidOf = async (host) => (await me.data(`host status ${host}`)).hostid;
+    const first = await lab.createHost({ host: "roaming" });
+    await hostidOf("roaming");
+    proxy.reset();
+    expect(await hostidOf("roaming")).toBe(first.hostid);
+    // The version probe goes beside the question.
+    expect(proxy.requests).toBe(2);
+
+    await lab.rpc("host.update", { hostid: first.hostid, host: "left", name: "left" });
+    const second = await lab.createHost({ host: "roaming" });
+    expect(await hostidOf("roaming")).toBe(second.hostid);
+
+    await me.data("metrics history web2");
+    const [path] = new Bun.Glob("hints/*").scanSync({ cwd: me.stateDir, absolute: true });
+    const { lookups } = await Bun.file(path).json();
+    expect(lookups.map(([key]) => key)).toEqual(["host roaming", "host web2"]);
+    const damaged = [5, [], [null], [{ host: "roaming" }], lookups[1][1]].map((value, index) =>
+      JSON.stringify({ release: index % 2 ? 600 : 704, lookups: [["host roaming", value]] }),
+    );
+    for (const text of ["", "null", '{"lookups":[7]}', ...damaged]) {
+      await Bun.write(path, text);
+      expect(await hostidOf("roaming")).toBe(second.hostid);
+    }
+    await lab.rpc("host.delete", [first.hostid, second.hostid]);
+    expect((await me.cli("host status roaming")).error.code).toBe("HOST_NOT_FOUND");
+  });
+
   test("at a terminal, tables fit and are coloured unless NO_COLOR is set", async () => {
     const narrow = await terminal("problems list", { columns: 70 });
     expect(

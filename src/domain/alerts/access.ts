@@ -1,5 +1,6 @@
+import { ENABLED } from "../codes.ts";
 import { eventMeets, tagCondition } from "./conditions.ts";
-import { type Condition, ENABLED, type Gates, type Incident, type Rules, type User, type UserGroup } from "./model.ts";
+import type { Condition, Gates, Incident, Rules, User, UserGroup } from "./model.ts";
 import { any, type Truth } from "./truth.ts";
 
 const DENY = "0";

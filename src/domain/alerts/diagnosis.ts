@@ -1,12 +1,13 @@
 // Turns routes that told nobody into reasons, the real cause first.
+
 import { abridge, unique } from "../../core/collections.ts";
 import { compareKeys, type SortKey } from "../../core/paging.ts";
 import { MINUTE } from "../calendar.ts";
+import { ENABLED } from "../codes.ts";
 import { rfc3339 } from "../time.ts";
 import {
   type Action,
   type Change,
-  ENABLED,
   GATE_ORDER,
   GATES,
   type Gate,

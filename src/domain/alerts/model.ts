@@ -4,8 +4,6 @@ import type { Window } from "../time.ts";
 import type { Formula } from "./formula.ts";
 import type { Truth } from "./truth.ts";
 
-export const ENABLED = "0";
-
 export type Condition = Record<"conditiontype" | "operator" | "value" | "value2", string>;
 
 export interface Operation extends Record<"esc_period" | "esc_step_from" | "esc_step_to" | "evaltype", string> {

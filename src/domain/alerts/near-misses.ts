@@ -1,9 +1,11 @@
 // Actions that started nothing: which of them came close, and by what they missed.
+
 import { abridge, plural, unique } from "../../core/collections.ts";
+import { ENABLED } from "../codes.ts";
 import { rfc3339 } from "../time.ts";
 import { byLabel, isNegative, meets, OPERATOR, suppressionsAtStart, TYPE } from "./conditions.ts";
 import { shortfall } from "./formula.ts";
-import { type Action, type Condition, ENABLED, type Gates, type Incident, type Reason, type Rules } from "./model.ts";
+import type { Action, Condition, Gates, Incident, Reason, Rules } from "./model.ts";
 import { periodLabel, STATE_THE_ZONE, severityLabel, tagList, USE_SUPER_ADMIN } from "./wording.ts";
 
 /** "Report problems to Zabbix administrators", which ships disabled and without conditions. */

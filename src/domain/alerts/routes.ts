@@ -1,22 +1,13 @@
 // The model's prediction: every way in which an action could reach someone, with the answer of each gate.
+
 import { unique } from "../../core/collections.ts";
+import { ALL_MEDIA, ENABLED } from "../codes.ts";
 import { accessGates } from "./access.ts";
 import { filterHolds, meets } from "./conditions.ts";
 import { type Step, stepsOf } from "./escalation.ts";
-import {
-  type Action,
-  ENABLED,
-  type Gates,
-  type Incident,
-  type Medium,
-  type Operation,
-  type Rules,
-  type User,
-} from "./model.ts";
+import type { Action, Gates, Incident, Medium, Operation, Rules, User } from "./model.ts";
 import { isInPeriod, isValidPeriod, zoneOf } from "./schedule.ts";
 import { all, type Truth } from "./truth.ts";
-
-const ALL_MEDIA = "0";
 
 export interface Route {
   action: Action;

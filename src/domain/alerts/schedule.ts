@@ -1,6 +1,7 @@
 // Time periods and maintenance, judged in the server's zone, or in every zone when that is not known.
+
 import { HOUR, MINUTE } from "../calendar.ts";
-import { inPeriod, occurrences, parsePeriod, periodCovers, type Schedule } from "../periods.ts";
+import { inPeriod, occurrences, parsePeriod, periodCovers, recurs, type Schedule } from "../periods.ts";
 import type { Window } from "../time.ts";
 import type { Rules, User } from "./model.ts";
 import { agreed, type Truth } from "./truth.ts";
@@ -9,7 +10,6 @@ const [WESTMOST, EASTMOST] = [-12 * HOUR, 14 * HOUR];
 const OFFSET_STEP = 15 * MINUTE;
 const OFFSETS = Array.from({ length: (EASTMOST - WESTMOST) / OFFSET_STEP + 1 }, (_, n) => WESTMOST + n * OFFSET_STEP);
 const ALWAYS = "1-7,00:00-24:00";
-const ONE_TIME = "0";
 
 /** `period` has its macros filled in, and is undefined if they are secret. */
 export const isValidPeriod = (period: string | undefined): Truth =>
@@ -31,7 +31,7 @@ export function zoneOf({ timezone }: User, { defaultZone, serverZone }: Rules): 
 
 /** When a maintenance is in effect around `range`. Without the zone, most of a recurring one is only possible. */
 export function stretchesOf(schedule: Schedule, range: Window, zone?: string): (Window & { certain: boolean })[] {
-  if (zone || schedule.timeperiods.every(({ timeperiod_type }) => timeperiod_type === ONE_TIME))
+  if (zone || !recurs(schedule))
     return occurrences(schedule, range, zone ?? "UTC").map((run) => ({ ...run, certain: true }));
   const [since, till] = [Number(schedule.active_since), Number(schedule.active_till)];
   const widened = { ...schedule, active_since: String(since + WESTMOST), active_till: String(till + EASTMOST) };

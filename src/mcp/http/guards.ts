@@ -1,4 +1,5 @@
-import { isLoopbackName, type Listener } from "./listener.ts";
+import { isLoopbackName } from "../../config/environment.ts";
+import type { Listener } from "./listener.ts";
 
 /** JSON-RPC leaves this code to servers. */
 const REFUSED = -32000;

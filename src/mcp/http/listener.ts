@@ -1,4 +1,4 @@
-import { isIPv4 } from "node:net";
+import { isLoopbackName } from "../../config/environment.ts";
 import { invalid } from "../../core/errors.ts";
 import { ENV_PREFIX } from "../../core/product.ts";
 
@@ -20,10 +20,6 @@ export interface Listener {
 }
 
 const SET_BEARER = `set ${ENV_PREFIX}BEARER_TOKEN to a long random value`;
-
-/** By its spelling alone, as a URL gives it: what a name resolves to is up to whoever answers for it. */
-export const isLoopbackName = (hostname: string): boolean =>
-  hostname === "localhost" || hostname === "[::1]" || (isIPv4(hostname) && hostname.startsWith("127."));
 
 /** `8000` is loopback; `:8000`, as everywhere, is every interface. */
 function parseAddress(address: string): { hostname: string; port: number } {

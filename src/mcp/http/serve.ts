@@ -1,8 +1,8 @@
 import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
 import { invalid, messageOf } from "../../core/errors.ts";
 import type { Runtime } from "../../execute/runtime.ts";
+import type { Tool } from "../listing.ts";
 import { createServer, MAX_MESSAGE_BYTES } from "../server.ts";
-import type { Tool } from "../tools.ts";
 import { refusal, refuseForeign, refuseStranger } from "./guards.ts";
 import type { Listener } from "./listener.ts";
 

@@ -1,10 +1,10 @@
-import { abridge, plural } from "../../core/collections.ts";
+import { abridge, firstOf, plural } from "../../core/collections.ts";
 import { group, host, optional, severity, text, whole } from "../../core/params.ts";
 import { parseSeverity } from "../../domain/severity.ts";
 import { parseInstant, rfc3339 } from "../../domain/time.ts";
 import { findScope } from "../../zabbix/lookups.ts";
 import { defineRead } from "../define.ts";
-import { firstOf, fixLine } from "./views.ts";
+import { fixLine } from "./views.ts";
 
 const DEFAULT_CAUSES = 5;
 

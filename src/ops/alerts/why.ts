@@ -1,11 +1,11 @@
-import { abridge } from "../../core/collections.ts";
+import { abridge, firstOf } from "../../core/collections.ts";
 import { id, optional, text } from "../../core/params.ts";
 import type { Block, Style, Ui } from "../../core/ui.ts";
 import type { Gate } from "../../domain/alerts/model.ts";
 import type { Verdict } from "../../domain/alerts/verdict.ts";
 import { defineRead } from "../define.ts";
 import { problemState, timeAndAge } from "../views.ts";
-import { firstOf, fixLine } from "./views.ts";
+import { fixLine } from "./views.ts";
 import type { Answer, GateState } from "./why-answer.ts";
 
 const VERDICTS: Record<Verdict, [Style, string]> = {

@@ -1,7 +1,8 @@
 import type { Operation } from "../define.ts";
 import { eventsAcknowledge } from "./acknowledge.ts";
 import { apiCall } from "./api-call.ts";
-import { discoveryRulesList, setLostResources } from "./discovery-rules.ts";
+import { discoveryRulesList } from "./discovery-rules.ts";
+import { setLostResources } from "./lost-resources.ts";
 import { maintenanceCreate } from "./maintenance-create.ts";
 import { maintenanceDelete, maintenanceExpire, maintenanceExtend } from "./maintenance-edit.ts";
 import { mediaTypeSwitches, mediaTypesList } from "./media-types.ts";

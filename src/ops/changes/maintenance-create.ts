@@ -3,15 +3,17 @@ import { invalid } from "../../core/errors.ts";
 import { flag, list, optional, text } from "../../core/params.ts";
 import { MINUTE } from "../../domain/calendar.ts";
 import { isSame, pin, type Target } from "../../domain/change.ts";
-import { describeTime, oneTimePeriod, wantedWindow } from "../../domain/maintenance-window.ts";
+import { describeTime, oneTimePeriod, stretchedTo, wantedWindow } from "../../domain/maintenance-window.ts";
+import { recurs } from "../../domain/periods.ts";
 import { parseTag } from "../../domain/tags.ts";
 import { formatDuration, rfc3339, type Window } from "../../domain/time.ts";
+import { zabbixNow } from "../../zabbix/clock.ts";
 import { HOST_NAMES } from "../../zabbix/lookups.ts";
 import { type Maintenance, readMaintenances } from "../../zabbix/maintenance.ts";
 import { probe, requireWritable } from "../../zabbix/probes.ts";
 import { exactGroups, exactHosts, hostTarget } from "../../zabbix/write-targets.ts";
 import { defineWrite } from "../define.ts";
-import { recurs, retime, stretchedTo, timeChange, windowProbe, zabbixNow } from "./maintenance-edit.ts";
+import { retime, timeChange, windowProbe } from "./maintenance-plans.ts";
 
 const LONGEST_NAME = 128;
 /** Leaves room in a name for the length, the start and a counter. */
@@ -127,14 +129,14 @@ export const maintenanceCreate = defineWrite({
       const end = Number(twin.active_till);
       const summary = `Keep maintenance "${twin.name}" until ${describeTime(wanted.to, zone)}`;
       const notes = ["The same request already made this window, so no second one is created."];
-      const draft = retime(
+      return retime(
+        context,
         twin,
         summary,
         stretchedTo(twin, end, wanted.to),
         [timeChange("until", end, wanted.to)],
         notes,
       );
-      return { ...draft, impactCount: covered };
     }
 
     const name = freeName(input.name, `${stem} (${length} from ${describeTime(wanted.from, "UTC")})`, namesakes);

@@ -2,15 +2,15 @@ import { unique } from "../../core/collections.ts";
 import { paginate } from "../../core/paging.ts";
 import { id, optional, paging, text } from "../../core/params.ts";
 import { type Draft, pin } from "../../domain/change.ts";
+import { ALL_MEDIA, DISABLED, ENABLED } from "../../domain/codes.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { searchFor } from "../../zabbix/lookups.ts";
 import { probe, requireAll } from "../../zabbix/probes.ts";
 import { defineRead, defineWrite, type Write } from "../define.ts";
-import { DISABLED, ENABLED, statusFor, switching, VERBS, verbFor } from "./switches.ts";
+import { statusFor, switching, VERBS, verbFor } from "./switches.ts";
 
 const FIELDS = ["mediatypeid", "name", "type", "status"] as const;
 const TYPES: Record<string, string> = { 0: "email", 1: "script", 2: "sms", 4: "webhook" };
-const ALL_MEDIA = "0";
 
 const typeName = (type: string): string => TYPES[type] ?? `type ${type}`;
 

@@ -1,4 +1,5 @@
 import { abridge, isRecord } from "../../core/collections.ts";
+import { labelOf } from "../../core/spelling.ts";
 import type { Block, Style, Ui } from "../../core/ui.ts";
 import { type FieldChange, isSame } from "../../domain/change.ts";
 import type { PlanStatus, PresentedPlan } from "../../gate/plan.ts";
@@ -43,8 +44,6 @@ function diff(ui: Ui, changes: FieldChange[]): string {
     ])
     .join("\n");
 }
-
-const labelOf = (key: string): string => key.charAt(0).toUpperCase() + key.slice(1).replaceAll("_", " ");
 
 export function planView(plan: PresentedPlan, ui: Ui): Block[] {
   const { status, undo_note, expires_at } = plan;

@@ -1,4 +1,5 @@
 // Plans `event.acknowledge`, for the named operation and for the raw call.
+
 import { abridge, plural, unique } from "../../core/collections.ts";
 import { Failure, invalid } from "../../core/errors.ts";
 import {
@@ -10,6 +11,7 @@ import {
   reversed,
   type Undo,
 } from "../../domain/change.ts";
+import { MANUAL_SUPPRESSION } from "../../domain/codes.ts";
 import { severityName } from "../../domain/severity.ts";
 import { rfc3339 } from "../../domain/time.ts";
 import type { Context } from "../../zabbix/context.ts";
@@ -43,7 +45,6 @@ const VERBS: Record<Step, string> = {
   suppress: "suppress",
   unsuppress: "unsuppress",
 };
-const MANUAL = "0";
 
 const EVENT = {
   output: ["eventid", "source", "value", "name", "severity", "acknowledged", "r_eventid"],
@@ -57,7 +58,7 @@ type Event = Row<typeof EVENT> & { relatedObject: { triggerid?: string; manual_c
 const isResolved = ({ r_eventid }: Event): boolean => r_eventid !== "0";
 const manualUntil = ({ suppression_data }: Event): number | undefined =>
   suppression_data
-    .filter(({ maintenanceid }) => maintenanceid === MANUAL)
+    .filter(({ maintenanceid }) => maintenanceid === MANUAL_SUPPRESSION)
     .map(({ suppress_until }) => Number(suppress_until))[0];
 const labelOf = ({ eventid, name, hosts }: Event): string =>
   `${eventid} ${name} (${abridge(hosts.map((host) => host.name))})`;
@@ -166,7 +167,10 @@ function undoOf(work: Work[], { eventids, steps }: ProblemUpdate): Undo {
   };
   const expected = suppressed.map(({ eventid, suppression_data }) => ({
     eventid,
-    suppression_data: [...suppression_data.map(({ maintenanceid }) => ({ maintenanceid })), { maintenanceid: MANUAL }],
+    suppression_data: [
+      ...suppression_data.map(({ maintenanceid }) => ({ maintenanceid })),
+      { maintenanceid: MANUAL_SUPPRESSION },
+    ],
   }));
   return {
     calls,

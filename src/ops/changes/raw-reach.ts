@@ -1,8 +1,10 @@
 // What is written on a template also lands on the hosts that inherit it, which the call itself never names.
+
 import { abridge, plural } from "../../core/collections.ts";
 import type { Draft } from "../../domain/change.ts";
 import { type Fields, objectOf } from "../../zabbix/methods.ts";
 import type { Reader } from "../../zabbix/reader.ts";
+import { withLinking } from "../../zabbix/templates.ts";
 
 const COPIED = /^(item|trigger|graph)/;
 
@@ -23,14 +25,6 @@ async function ownerQuery(zabbix: Reader, method: string, ids: string[], rows: F
   const host = rows.flatMap(({ expression }) => /\(\s*\/([^/]+)\//.exec(String(expression))?.[1] ?? []);
   // To Zabbix, an empty filter matches everything.
   return host.length > 0 ? { filter: { host } } : undefined;
-}
-
-/** These templates, and those that link them at any depth. */
-async function withLinking(zabbix: Reader, templateids: string[]): Promise<string[]> {
-  if (templateids.length === 0) return [];
-  const linking = await zabbix.get("template", { output: ["templateid"], parentTemplateids: templateids });
-  const next = linking.map(({ templateid }) => templateid);
-  return [...templateids, ...(await withLinking(zabbix, next))];
 }
 
 /** `draft`, with the hosts that it reaches through templates. */

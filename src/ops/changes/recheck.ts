@@ -2,6 +2,7 @@ import { indexBy, plural, unique } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import { optional, text } from "../../core/params.ts";
 import { pin } from "../../domain/change.ts";
+import { DEPENDENT_ITEM } from "../../domain/codes.ts";
 import { itemMatcher } from "../../zabbix/items.ts";
 import { probe } from "../../zabbix/probes.ts";
 import { exactHost, hostTarget } from "../../zabbix/write-targets.ts";
@@ -9,7 +10,6 @@ import { defineWrite } from "../define.ts";
 
 /** Trapper, active agent, web scenario and SNMP trap items wait for their values. */
 const UNPOLLED_TYPES = ["2", "7", "9", "17"];
-const DEPENDENT = "18";
 const CHECK_NOW = 6;
 const OUTPUT = ["itemid", "name", "key_", "type", "master_itemid"] as const;
 
@@ -27,7 +27,7 @@ export const itemsRecheck = defineWrite({
     const byId = indexBy(items, "itemid");
     type Item = (typeof items)[number];
     const sourceOf = (item: Item | undefined): Item | undefined =>
-      item?.type === DEPENDENT ? sourceOf(byId.get(item.master_itemid)) : item;
+      item?.type === DEPENDENT_ITEM ? sourceOf(byId.get(item.master_itemid)) : item;
     const wanted = items.filter(itemMatcher(search));
     const sources = wanted
       .map(sourceOf)

@@ -1,7 +1,8 @@
 // What enabling and disabling have in common, for triggers and media types.
-import { type ApiCall, type Draft, NOTHING_TO_UNDO, type Probe, type Target } from "../../domain/change.ts";
 
-export const [ENABLED, DISABLED] = ["0", "1"];
+import { type ApiCall, type Draft, NOTHING_TO_UNDO, type Probe, type Target } from "../../domain/change.ts";
+import { DISABLED, ENABLED } from "../../domain/codes.ts";
+
 export const VERBS = ["enable", "disable"] as const;
 
 export interface Switch {

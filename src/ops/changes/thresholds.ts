@@ -2,6 +2,7 @@ import { abridge, plural, unique } from "../../core/collections.ts";
 import { type Failure, invalid } from "../../core/errors.ts";
 import { text } from "../../core/params.ts";
 import { NOTHING_TO_UNDO, pin, type Undo } from "../../domain/change.ts";
+import { TEXT_MACRO } from "../../domain/codes.ts";
 import { type MacroLookup, macrosIn, parseMacro } from "../../domain/macros.ts";
 import { isPlainQuantity, suggestsSecret } from "../../domain/secrets.ts";
 import { loadMacros } from "../../zabbix/macros.ts";
@@ -15,7 +16,6 @@ const OWN_MACRO = ["hostmacroid", "macro", "value", "type", "automatic"] as cons
 /** Where a number could be a port, an address a command's argument or how long data is kept. */
 const ITEM_INPUTS = ["key_", "url", "params", "snmp_oid", "jmx_endpoint", "posts", "history", "trends"] as const;
 const CALCULATED = "15";
-const TEXT_MACRO = "0";
 
 const isSameMacro = (a: string, b: string): boolean => Bun.deepEquals(parseMacro(a), parseMacro(b));
 

@@ -2,12 +2,12 @@ import { abridge, plural, unique } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import { id, list } from "../../core/params.ts";
 import { pin } from "../../domain/change.ts";
+import { TEMPLATE } from "../../domain/codes.ts";
 import { probe, requireAll, requireWritable } from "../../zabbix/probes.ts";
 import { defineWrite, type Write } from "../define.ts";
 import { statusFor, switching, VERBS, verbFor } from "./switches.ts";
 
 const WATCHED = ["triggerid", "description", "expression", "priority", "status"] as const;
-const TEMPLATE = "3";
 
 export const triggerSwitches: Write[] = VERBS.map((verb) =>
   defineWrite({

@@ -1,12 +1,14 @@
 // What keeps problems from being raised, seen or heard of.
+
 import { abridge, plural, unique } from "../../core/collections.ts";
 import { refusalIn } from "../../domain/alerts/records.ts";
 import { DAY } from "../../domain/calendar.ts";
 import { scheduleState } from "../../domain/periods.ts";
-import { severityName } from "../../domain/severity.ts";
+import { severityName, worstLevel } from "../../domain/severity.ts";
 import { formatDuration, rfc3339 } from "../../domain/time.ts";
 import { maskedErrors } from "../../zabbix/alert-records.ts";
-import { type Context, scheduleZone } from "../../zabbix/context.ts";
+import { scheduleZone } from "../../zabbix/clock.ts";
+import type { Context } from "../../zabbix/context.ts";
 import type { Scope } from "../../zabbix/lookups.ts";
 import { readMaintenances } from "../../zabbix/maintenance.ts";
 import type { OpenProblems, Problem } from "../../zabbix/problems.ts";
@@ -83,10 +85,8 @@ export async function maintenanceSpots(
   for (const problem of shown) {
     for (const name of unique(suppressedBy.get(problem.eventid) ?? [])) hiddenBy.getOrInsert(name, []).push(problem);
   }
-  const hides = (hidden: Problem[]): string => {
-    const worst = hidden.reduce((level, { severity }) => Math.max(level, Number(severity)), 0);
-    return `hides ${plural(hidden.length, "problem")} (worst: ${severityName(worst)})`;
-  };
+  const hides = (hidden: Problem[]): string =>
+    `hides ${plural(hidden.length, "problem")} (worst: ${severityName(worstLevel(hidden))})`;
   const darkHosts = Map.groupBy(uncollected, ({ maintenanceid }) => maintenanceid);
 
   const long = windows.flatMap((window): BlindSpot[] => {

@@ -1,9 +1,10 @@
 import { abridge, plural, unique } from "../../core/collections.ts";
 import { type Evidence, hostsOf, type Incident, isSuppressed, type OpenProblem } from "../../domain/incidents.ts";
 import { isPattern } from "../../domain/patterns.ts";
-import { type Severity, severityName } from "../../domain/severity.ts";
+import { type Severity, severityName, worstLevel } from "../../domain/severity.ts";
 import { rfc3339 } from "../../domain/time.ts";
-import { type Context, eventLink } from "../../zabbix/context.ts";
+import type { Context } from "../../zabbix/context.ts";
+import { eventLink } from "../../zabbix/links.ts";
 import { clip } from "./wording.ts";
 
 const HOSTS_NAMED = 3;
@@ -33,9 +34,8 @@ const quote = (name: string): string => `'${clip(name, 60)}'`;
 
 /** The worst first, so that the problem which gives an incident its severity is always named. */
 function commonNames(problems: OpenProblem[]): string {
-  const worst = (same: OpenProblem[]): number => same.reduce((level, { severity }) => Math.max(level, severity), 0);
   const groups = [...Map.groupBy(problems, ({ name }) => name)].sort(
-    ([, a], [, b]) => worst(b) - worst(a) || b.length - a.length,
+    ([, a], [, b]) => worstLevel(b) - worstLevel(a) || b.length - a.length,
   );
   return abridge(
     groups.map(([name, { length }]) => quote(name) + (length > 1 ? ` ×${length}` : "")),

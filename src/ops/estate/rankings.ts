@@ -1,8 +1,10 @@
 // The ways to rank one metric. Each gives figures for the items that it can, and warns of those that it cannot.
+
 import { plural, unique } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import { DAY, HOUR } from "../../domain/calendar.ts";
 import { capacityOf } from "../../domain/capacity.ts";
+import { UNSIGNED } from "../../domain/codes.ts";
 import { currentLevel, type Forecast, forecast, type Refusal } from "../../domain/forecast.ts";
 import { roundNumber } from "../../domain/series.ts";
 import { sum } from "../../domain/statistics.ts";
@@ -19,7 +21,6 @@ const MAX_OLD_VALUES = 2000;
 /** How far back a forecast looks for an item that is checked too rarely for the default window. */
 const SPARSE_SPAN = 30 * DAY;
 const MAX_SPARSE = 1000;
-const UNSIGNED = "3";
 /** Below this, dropping a fraction can change an order. */
 const SMALL_INTEGER = 100;
 

@@ -7,10 +7,9 @@ import { severityName } from "../../domain/severity.ts";
 import { sum } from "../../domain/statistics.ts";
 import type { Window } from "../../domain/time.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { updateNames } from "../../zabbix/events.ts";
 import type { Scope } from "../../zabbix/lookups.ts";
 import { hostsByTrigger, type ProblemPeriod, problemPeriods } from "../../zabbix/outages.ts";
-import { problemUpdates } from "../../zabbix/updates.ts";
+import { problemUpdates, updateNames } from "../../zabbix/updates.ts";
 import { duration } from "./wording.ts";
 
 const TOP = 10;

@@ -1,7 +1,8 @@
 import { invalid } from "../../core/errors.ts";
 import { DAY } from "../../domain/calendar.ts";
 import { formatDuration, resolveWindow, type Window } from "../../domain/time.ts";
-import { type Context, hostLink } from "../../zabbix/context.ts";
+import type { Context } from "../../zabbix/context.ts";
+import { hostLink } from "../../zabbix/links.ts";
 import type { Scope } from "../../zabbix/lookups.ts";
 
 const LONGEST_WINDOW = 400 * DAY;

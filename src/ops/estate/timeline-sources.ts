@@ -1,4 +1,5 @@
 // Each source of a timeline gives drafts: enough to sort and count. Only those on the page are then looked into.
+
 import { abridge, plural, unique } from "../../core/collections.ts";
 import type { FieldChange } from "../../domain/audit.ts";
 import { DAY, WEEK } from "../../domain/calendar.ts";
@@ -8,12 +9,12 @@ import { rfc3339, type Window } from "../../domain/time.ts";
 import { type AuditRecord, readAuditLog } from "../../zabbix/audit.ts";
 import { allRows } from "../../zabbix/bulk.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { updateNames } from "../../zabbix/events.ts";
 import type { Scope } from "../../zabbix/lookups.ts";
 import { type MaintenancePeriods, maintenancePeriods } from "../../zabbix/maintenance-periods.ts";
 import { overlapping, type ProblemPeriod } from "../../zabbix/outages.ts";
 import type { Row } from "../../zabbix/rows.ts";
-import { problemUpdates } from "../../zabbix/updates.ts";
+import { templatesOf } from "../../zabbix/templates.ts";
+import { problemUpdates, updateNames } from "../../zabbix/updates.ts";
 
 /** In the order that entries of the same second take. */
 export const KINDS = [
@@ -145,22 +146,6 @@ export async function reachOf(context: Context, scope: Scope, window: Window): P
   return { hosts, windows: windows?.filter(({ covers }) => hosts?.some(covers) ?? true) ?? [] };
 }
 
-/** The ids of all templates that some hosts inherit from, at any depth. */
-async function templatesOf({ zabbix }: Context, hosts: ScopedHost[]): Promise<string[]> {
-  const all = new Set<string>();
-  for (let children: Pick<ScopedHost, "parentTemplates">[] = hosts; ; ) {
-    const parents = children.flatMap(({ parentTemplates }) => parentTemplates.map(({ templateid }) => templateid));
-    const templateids = unique(parents).filter((id) => !all.has(id));
-    if (templateids.length === 0) return [...all];
-    for (const id of templateids) all.add(id);
-    children = await zabbix.get("template", {
-      output: ["templateid"],
-      selectParentTemplates: ["templateid"],
-      templateids,
-    });
-  }
-}
-
 /** The changes that reach some hosts: their own, and those of their templates, groups, proxies and maintenance. */
 async function touching(
   context: Context,
@@ -168,7 +153,7 @@ async function touching(
   hosts: ScopedHost[],
   windows: MaintenancePeriods[],
 ): Promise<AuditRecord[]> {
-  const templates = records.length > 0 ? await templatesOf(context, hosts) : [];
+  const templates = records.length > 0 ? await templatesOf(context.zabbix, hosts) : [];
   const owners = new Set([...hosts.map(({ hostid }) => hostid), ...templates]);
   const related: Record<string, Set<string>> = {
     host: owners,

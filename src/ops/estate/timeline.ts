@@ -1,13 +1,15 @@
-import { some, unique } from "../../core/collections.ts";
+import { some } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import { paginate } from "../../core/paging.ts";
 import { group, host, id, optional, paging, window } from "../../core/params.ts";
 import { parseDuration, rfc3339, type Window } from "../../domain/time.ts";
 import { readFieldChanges } from "../../zabbix/audit.ts";
-import { type Context, eventLink } from "../../zabbix/context.ts";
+import type { Context } from "../../zabbix/context.ts";
 import { findEvent, type ProblemEvent } from "../../zabbix/events.ts";
+import { eventLink } from "../../zabbix/links.ts";
 import { findScope, type Scope } from "../../zabbix/lookups.ts";
 import { hostsByTrigger, problemPeriods, warnOfRetention } from "../../zabbix/outages.ts";
+import { authorNamer } from "../../zabbix/updates.ts";
 import { defineRead } from "../define.ts";
 import { boundedWindow, soleHostLink } from "./scope.ts";
 import {
@@ -72,14 +74,12 @@ async function readChanges(context: Context, span: Window, reach: Promise<Reach>
 
 /** Looks up the hosts, users and changed fields of one page. */
 async function complete(context: Context, drafts: Draft[]): Promise<Timeline["entries"]> {
-  const userids = unique(drafts.flatMap(({ userid }) => userid ?? []));
+  const userids = drafts.flatMap(({ userid }) => userid ?? []);
   const triggers = drafts.flatMap(({ objectid }) => (objectid ? { objectid } : []));
   const records = drafts.flatMap(({ record }) => record ?? []);
-  const [hosts, users, changes] = await Promise.all([
+  const [hosts, authorOf, changes] = await Promise.all([
     context.optional("the problems' hosts", hostsByTrigger(context, triggers)),
-    userids.length > 0
-      ? context.optional("user names", context.zabbix.get("user", { output: ["userid", "username"], userids }))
-      : [],
+    authorNamer(context, userids),
     context.optional("what was changed", readFieldChanges(context, records)),
   ]);
   const changesOf = (auditid: string): Entry["changes"] => {
@@ -91,7 +91,7 @@ async function complete(context: Context, drafts: Draft[]): Promise<Timeline["en
     time: rfc3339(clock),
     ...entry,
     ...(objectid && { hosts: hosts?.get(objectid)?.map(({ name }) => name) ?? null }),
-    ...(userid && { user: users?.find((user) => user.userid === userid)?.username ?? `user ${userid} (not visible)` }),
+    ...(userid && { user: authorOf(userid) }),
     ...(record && { changes: changesOf(record.auditid) }),
   }));
 }

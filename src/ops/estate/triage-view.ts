@@ -1,4 +1,4 @@
-import { plural } from "../../core/collections.ts";
+import { firstOf, plural } from "../../core/collections.ts";
 import type { Block, Ui } from "../../core/ui.ts";
 import { SEVERITIES } from "../../domain/severity.ts";
 import type { IncidentRow } from "./incident-rows.ts";
@@ -28,7 +28,7 @@ function incidentBlock(row: IncidentRow, ui: Ui, indent: number): string {
   const { hosts, host_count, problems, acknowledged, suppressed_by, evidence } = row;
   const listed = problems - (row.hidden ?? 0);
   const facts = joined([
-    hosts.join(", ") + (host_count ? ` and ${host_count - hosts.length} more` : ""),
+    firstOf(hosts, host_count),
     problems > 1 && `${problems} problems`,
     `for ${ui.age(row.started)}`,
     acknowledged && ui.paint("green", acknowledged < listed ? `${acknowledged} acknowledged` : "acknowledged"),

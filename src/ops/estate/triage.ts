@@ -1,7 +1,7 @@
 import { plural } from "../../core/collections.ts";
 import { group, severity } from "../../core/params.ts";
 import { foldProblems, type Incident, type OpenProblem, shortlist } from "../../domain/incidents.ts";
-import { parseSeverity, SEVERITIES, type Severity, severityName } from "../../domain/severity.ts";
+import { parseSeverity, SEVERITIES, type Severity, severityName, worstLevel } from "../../domain/severity.ts";
 import { findScope } from "../../zabbix/lookups.ts";
 import { openProblems, type Problem } from "../../zabbix/problems.ts";
 import { unreachableHosts } from "../../zabbix/reachability.ts";
@@ -95,7 +95,7 @@ export const triage = defineRead({
     const more = {
       incidents: rest.length,
       problems: sizeOf(rest),
-      worst: severityName(rest.reduce((worst, incident) => Math.max(worst, incident.severity), 0)),
+      worst: severityName(worstLevel(rest)),
       next: context.suggest("problems.list", input),
     };
     return {

@@ -2,7 +2,7 @@ import { gapsIn } from "../../chart/plot.ts";
 import { some } from "../../core/collections.ts";
 import { HOUR } from "../../domain/calendar.ts";
 import { bucket, roundNumber, type Sample, type Summary, summarise } from "../../domain/series.ts";
-import { rfc3339, type Window } from "../../domain/time.ts";
+import { lengthOf, overlapOf, rfc3339, type Window } from "../../domain/time.ts";
 import { formatUnits } from "../../domain/values.ts";
 import type { Context } from "../../zabbix/context.ts";
 import {
@@ -65,7 +65,6 @@ export interface Request extends SeriesOptions {
 }
 
 const periodOf = ({ from, to }: Window): Period => ({ from: rfc3339(from), to: rfc3339(to) });
-const lengthOf = ({ from, to }: Window): number => to - from;
 
 /** Shortens numbers, but keeps the extremes exact and enough digits to show a narrow range far from zero. */
 function rounderFor({ min, max }: Summary): (value: number) => number {
@@ -102,14 +101,13 @@ export async function measureNumbers(
   if (!found) return { measured: { source, summary: { ...NO_NUMBERS, count: 0 }, points: [] }, cautions: [] };
 
   const { min, max, avg, count, max_at } = found;
-  const inside = ({ from, to }: Window): Window => ({ from: Math.max(from, window.from), to: Math.min(to, window.to) });
   // A trend gives only the hour of the peak; history may still hold its second.
   const peakAt = trendHours.has(max_at)
-    ? (await readHistory(zabbix, item, inside(hourAround(max_at)))).find((value) => value.max === max)?.clock
+    ? (await readHistory(zabbix, item, overlapOf(window, hourAround(max_at)))).find((value) => value.max === max)?.clock
     : max_at;
 
   const [first = 0, last = 0] = [samples[0]?.clock, samples.at(-1)?.clock];
-  const covers = inside({ from: first, to: trendHours.has(last) ? last + HOUR - 1 : last });
+  const covers = overlapOf(window, { from: first, to: trendHours.has(last) ? last + HOUR - 1 : last });
   const uncovered = lengthOf(window) - lengthOf(covers);
   const gaps = gapsIn(samples, trendHours, lengthOf(window) * SHORTEST_GAP);
   const listed = columns ? gaps : gaps.toSorted((a, b) => lengthOf(b) - lengthOf(a)).slice(0, LISTED_GAPS);

@@ -1,12 +1,13 @@
 import { paginate } from "../../core/paging.ts";
 import { host } from "../../core/params.ts";
 import type { Ui } from "../../core/ui.ts";
+import { DAY } from "../../domain/calendar.ts";
 import { maskItemError } from "../../domain/secrets.ts";
 import { rfc3339 } from "../../domain/time.ts";
-import { allEvents } from "../../zabbix/chunks.ts";
-import { hostLink } from "../../zabbix/context.ts";
+import { allEvents } from "../../zabbix/bulk.ts";
 import { type HostStatus, hostHealth } from "../../zabbix/host-health.ts";
 import { itemLabel, storedReading } from "../../zabbix/items.ts";
+import { hostLink } from "../../zabbix/links.ts";
 import { findHost } from "../../zabbix/lookups.ts";
 import { covers, maintenanceRow, readMaintenances } from "../../zabbix/maintenance.ts";
 import { PROBLEM_FIELDS, problemRow, warnOfHidden, worstFirst } from "../../zabbix/problems.ts";
@@ -14,7 +15,6 @@ import { defineRead } from "../define.ts";
 import { hostTitle, maintenanceTable, problemTable } from "../views.ts";
 import { hostFindings } from "./host-findings.ts";
 
-const DAY = 86_400;
 const MAX_PROBLEMS = 20;
 const MAX_ROWS = 10;
 

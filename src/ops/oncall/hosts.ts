@@ -1,8 +1,9 @@
-import { some } from "../../core/collections.ts";
+import { some, uniqueBy } from "../../core/collections.ts";
 import { DEFAULT_LIMIT, paginate } from "../../core/paging.ts";
 import { flag, group, host, list, optional, paging, text } from "../../core/params.ts";
+import { ENABLED } from "../../domain/codes.ts";
 import { formatTag } from "../../domain/tags.ts";
-import { hostLink } from "../../zabbix/context.ts";
+import { hostLink } from "../../zabbix/links.ts";
 import {
   findHost,
   findScope,
@@ -58,8 +59,8 @@ export const hostList = defineRead({
       search === undefined ? [] : zabbix.get("host", { output: names, ...query, ...searchFor(search, "ip", "dns") }),
       zabbix.get("host", { ...HOST_STATE_QUERY, ...byName, sortfield: "name", limit: limit * 2 }),
     ]);
-    const matching = [...new Map([...named, ...addressed].map((row) => [row.hostid, row])).values()].filter(
-      ({ status }) => input.monitored === undefined || input.monitored === (status === "0"),
+    const matching = uniqueBy([...named, ...addressed], "hostid").filter(
+      ({ status }) => input.monitored === undefined || input.monitored === (status === ENABLED),
     );
     const { rows, page } = paginate(matching, input, ({ name }) => [name.toLowerCase(), name]);
     const ids = rows.map(({ hostid }) => hostid);
@@ -73,7 +74,7 @@ export const hostList = defineRead({
         hostid,
         host,
         name,
-        monitored: status === "0",
+        monitored: status === ENABLED,
         available: (state && hostAvailability(state)) ?? undefined,
         in_maintenance: (state && isInMaintenance(state)) || undefined,
       };
@@ -117,7 +118,7 @@ export const hostGet = defineRead({
     }
     const data = {
       ...ref,
-      monitored: found.status === "0",
+      monitored: found.status === ENABLED,
       available: hostAvailability(found) ?? undefined,
       in_maintenance: isInMaintenance(found),
       description: found.description || undefined,

@@ -4,9 +4,11 @@ import { abridge } from "../../core/collections.ts";
 import { Failure } from "../../core/errors.ts";
 import { flag, host, optional, text, whole, window } from "../../core/params.ts";
 import { MINUTE } from "../../domain/calendar.ts";
+import { ENABLED } from "../../domain/codes.ts";
 import { resolveWindow, rfc3339, type Window, zabbixSeconds } from "../../domain/time.ts";
 import { formatUnits } from "../../domain/values.ts";
-import { type Context, scheduleZone, zabbixNow } from "../../zabbix/context.ts";
+import { scheduleZone, zabbixNow } from "../../zabbix/clock.ts";
+import type { Context } from "../../zabbix/context.ts";
 import { isNumeric, itemLabel, itemMatcher, itemSearch, storedReading } from "../../zabbix/items.ts";
 import { findHost, type HostRef } from "../../zabbix/lookups.ts";
 import { loadMacros } from "../../zabbix/macros.ts";
@@ -65,7 +67,7 @@ async function valueBefore({ zabbix }: Context, item: Item, clock: number): Prom
 async function measure(context: Context, item: Item, request: Request): Promise<Found> {
   const found = await (isNumeric(item) ? measureNumbers : measureText)(context, item, request);
   if (found.measured.summary.count > 0) return { item, ...found };
-  if (item.status !== "0") found.cautions.push("the item is disabled");
+  if (item.status !== ENABLED) found.cautions.push("the item is disabled");
   if (zabbixSeconds(item.history) === 0) found.cautions.push("the item is set to keep no history");
   if (item.value_type === BINARY) return { item, ...found };
   const before = await context.optional("an earlier value", valueBefore(context, item, request.window.from));

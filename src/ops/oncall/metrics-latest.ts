@@ -1,9 +1,10 @@
 import { DEFAULT_LIMIT, paginate } from "../../core/paging.ts";
 import { host, optional, paging, text } from "../../core/params.ts";
+import { ENABLED } from "../../domain/codes.ts";
 import { maskItemError } from "../../domain/secrets.ts";
 import { rfc3339 } from "../../domain/time.ts";
 import { formatValue } from "../../domain/values.ts";
-import { zabbixNow } from "../../zabbix/context.ts";
+import { zabbixNow } from "../../zabbix/clock.ts";
 import { firstDelivery } from "../../zabbix/item-health.ts";
 import { itemLabel, itemMatcher, itemSearch, lastReading, loadDeadlines, RHYTHM_QUERY } from "../../zabbix/items.ts";
 import { findHost } from "../../zabbix/lookups.ts";
@@ -33,7 +34,7 @@ export const metricsLatest = defineRead({
       zabbix.get("item", { ...VALUE_QUERY, ...query, sortfield: "name", limit: (input.limit ?? DEFAULT_LIMIT) + 15 }),
     ]);
     const all = found.filter(itemMatcher(input.search));
-    const enabled = all.filter(({ status }) => status === "0");
+    const enabled = all.filter(({ status }) => status === ENABLED);
     if (enabled.length < all.length && input.search) context.warn(`Left out: ${all.length - enabled.length} disabled.`);
     const { rows, page } = paginate(enabled, input, ({ name, itemid }) => [name.toLowerCase(), Number(itemid)]);
     const ids = rows.map(({ itemid }) => itemid);

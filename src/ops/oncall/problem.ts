@@ -1,5 +1,7 @@
 import { some, unique } from "../../core/collections.ts";
 import { id } from "../../core/params.ts";
+import { WEEK } from "../../domain/calendar.ts";
+import { ENABLED } from "../../domain/codes.ts";
 import { type MacroLookup, macrosIn, showMacros } from "../../domain/macros.ts";
 import { maskKey, maskLink, maskMacro } from "../../domain/secrets.ts";
 import { severityName } from "../../domain/severity.ts";
@@ -7,13 +9,13 @@ import { formatTag } from "../../domain/tags.ts";
 import { rfc3339 } from "../../domain/time.ts";
 import { formatValue } from "../../domain/values.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { describeEvent, findEvent, type ProblemEvent, updateNames } from "../../zabbix/events.ts";
+import { describeEvent, findEvent, type ProblemEvent } from "../../zabbix/events.ts";
 import { itemLabel, lastReading, type Reading, storedReading } from "../../zabbix/items.ts";
 import { loadMacros } from "../../zabbix/macros.ts";
+import { authorNamer, updateNames } from "../../zabbix/updates.ts";
 import { defineRead } from "../define.ts";
 import { problemState, timeAndAge } from "../views.ts";
 
-const WEEK = 7 * 86_400;
 const MAX_NOTES = 20;
 const MAX_ITEMS = 10;
 
@@ -22,16 +24,15 @@ async function readNotes(context: Context, { acknowledges }: ProblemEvent) {
   if (newest.length === 0) return undefined;
   if (acknowledges.length > MAX_NOTES)
     context.warn(`Showing the newest ${MAX_NOTES} of ${acknowledges.length} updates.`);
-  const userids = unique(newest.map(({ userid }) => userid));
-  const users = await context.optional(
-    "user names",
-    context.zabbix.get("user", { output: ["userid", "username"], userids }),
+  const authorOf = await authorNamer(
+    context,
+    newest.map(({ userid }) => userid),
   );
   return newest.map((update) => {
     const operations = updateNames(update.action);
     return {
       time: rfc3339(update.clock),
-      user: users?.find(({ userid }) => userid === update.userid)?.username ?? `user ${update.userid} (not visible)`,
+      user: authorOf(update.userid),
       operations,
       message: update.message || undefined,
       severity: operations.includes("severity") ? severityName(update.new_severity) : undefined,
@@ -123,7 +124,7 @@ async function readTrigger(context: Context, event: ProblemEvent) {
     values: await Promise.all(values),
     description: showMacros(trigger.comments, macros) || undefined,
     trigger_url: maskLink(trigger.url) || undefined,
-    trigger_disabled: trigger.status === "1" || undefined,
+    trigger_disabled: trigger.status !== ENABLED || undefined,
     manual_close: trigger.manual_close === "1" || undefined,
   };
 }

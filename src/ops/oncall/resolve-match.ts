@@ -1,6 +1,6 @@
 import { some } from "../../core/collections.ts";
 import type { Clue } from "../../domain/notification.ts";
-import { allEvents } from "../../zabbix/chunks.ts";
+import { allEvents } from "../../zabbix/bulk.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { isZabbixId, lookUpEvent } from "../../zabbix/events.ts";
 import { HOST_NAMES, type HostRef, hostsNamed } from "../../zabbix/lookups.ts";

@@ -1,4 +1,4 @@
-import { indexBy, unique } from "../../core/collections.ts";
+import { unique, uniqueBy } from "../../core/collections.ts";
 import { Failure, invalid } from "../../core/errors.ts";
 import { text } from "../../core/params.ts";
 import { parseNotifications } from "../../domain/notification.ts";
@@ -40,12 +40,10 @@ export const resolve = defineRead({
     }
 
     const matches = await Promise.all(clues.map((clue) => matchClue(context, clue)));
-    const candidates = [
-      ...indexBy(
-        matches.flatMap((match) => match.candidates),
-        "eventid",
-      ).values(),
-    ];
+    const candidates = uniqueBy(
+      matches.flatMap((match) => match.candidates),
+      "eventid",
+    );
     const [only] = candidates;
     if (!only) {
       throw new Failure("NOT_FOUND", "no problem in this Zabbix fits the text", {
