@@ -1,8 +1,9 @@
 // Supposes that each enabled trigger fires, reading the estate in parts that fit the frontend's 128 MB.
+
 import { chunks, indexBy, unique, uniqueBy } from "../core/collections.ts";
 import { TYPE } from "../domain/alerts/conditions.ts";
 import { distinguishingConditions, PATIENCE, type Supposed } from "../domain/alerts/coverage.ts";
-import type { EventFacts, Hold, Rules } from "../domain/alerts/model.ts";
+import type { EventFacts, Rules } from "../domain/alerts/model.ts";
 import { recipientsOf } from "../domain/alerts/routes.ts";
 import { maintenanceHolds } from "../domain/alerts/suppression.ts";
 import { ENABLED } from "../domain/codes.ts";
@@ -19,6 +20,7 @@ import {
   TRIGGER_ORIGIN,
   type TriggerOrigin,
 } from "./alert-subjects.ts";
+import { inChunks } from "./bulk.ts";
 import type { Context } from "./context.ts";
 import type { Scope } from "./lookups.ts";
 import { completeRows, type Reader } from "./reader.ts";
@@ -93,7 +95,8 @@ export async function readEstate(
   const { zabbix } = context;
   const clock = at ?? context.now;
   context.progress("Reading actions and hosts");
-  const [outline, counted] = await Promise.all([
+  const matching = { monitored: true, min_severity: minSeverity };
+  const [outline, counted, dependencies] = await Promise.all([
     readOutline(context),
     scope.then((within) =>
       zabbix.list<HostCount>(
@@ -102,6 +105,7 @@ export async function readEstate(
         { lane: "hosts" },
       ),
     ),
+    at === undefined ? scope.then((within) => readDependencyHolds(context, { ...within, ...matching })) : undefined,
   ]);
   const enabled = outline.actions.filter(({ status }) => status === ENABLED);
   const [rules, maker] = await Promise.all([
@@ -117,31 +121,20 @@ export async function readEstate(
     );
   const readHosts = (hostids: string[], lane?: string) =>
     zabbix.get("host", { ...HOST_QUERY, ...(needsTags && TAGS), hostids }, { lane });
-  let hostsRead = 0;
-  const parts = await Promise.all(
-    partsOf(counted).map(async (hostids, index) => {
-      const lane = `part ${index}`;
-      const query = { hostids, monitored: true, min_severity: minSeverity };
-      const [hosts, triggers, dependencies] = await Promise.all([
-        readHosts(hostids, lane),
-        zabbix.list<TriggerRow>(
-          "trigger",
-          {
-            output: ["triggerid", "description", "event_name", "priority", "templateid"],
-            ...query,
-            selectHosts: ["hostid"],
-            ...(needsLineage(outline.actions) && TRIGGER_ORIGIN),
-            ...(needsTags && { ...TAGS, selectFunctions: ["itemid"] }),
-          },
-          { lane },
-        ),
-        at === undefined ? readDependencyHolds(zabbix, query, lane) : new Map<string, Hold>(),
-      ]);
-      hostsRead += hostids.length;
-      context.progress("Reading the hosts' triggers", hostsRead, counted.length);
-      return { hosts, triggers, dependencies: [...dependencies] };
-    }),
-  );
+  const triggerQuery = {
+    output: ["triggerid", "description", "event_name", "priority", "templateid"],
+    ...matching,
+    selectHosts: ["hostid"],
+    ...(needsLineage(outline.actions) && TRIGGER_ORIGIN),
+    ...(needsTags && { ...TAGS, selectFunctions: ["itemid"] }),
+  };
+  const parts = await inChunks(context, "the hosts' triggers", partsOf(counted), 1, async ([hostids = []], lane) => {
+    const [hosts, triggers] = await Promise.all([
+      readHosts(hostids, lane),
+      zabbix.list<TriggerRow>("trigger", { ...triggerQuery, hostids }, { lane }),
+    ]);
+    return [{ hosts, triggers }];
+  });
 
   // A trigger of several hosts can come in two parts, and can reach outside the scope.
   const rows = uniqueBy(
@@ -161,7 +154,6 @@ export async function readEstate(
     readItemTags(zabbix, rows),
   ]);
   const hostsById = new Map(hostRows.values().map((row) => [row.hostid, { row, host: maker.make(row) }]));
-  const dependencies = new Map(parts.flatMap((part) => part.dependencies));
 
   const triggers = rows.map((trigger): Supposed => {
     const own = trigger.hosts.flatMap(({ hostid }) => hostsById.get(hostid) ?? []);
@@ -181,7 +173,7 @@ export async function readEstate(
       ),
       ...{ severity, mayHaveMoreTags, hypothetical: true },
     };
-    const dependency = dependencies.get(trigger.triggerid);
+    const dependency = dependencies?.get(trigger.triggerid);
     const holds = [...(dependency ? [{ ...dependency, from: clock }] : []), ...maintenanceHolds(facts, hosts)];
     const incident = {
       ...facts,

@@ -131,7 +131,7 @@ async function readIncident(
     }),
     zabbix.get("host", { ...HOST_QUERY, hostids: event.hosts.map(({ hostid }) => hostid) }),
     hostMaker(context, outline, { from: clock, to: Math.max(now, clock) + DAY }),
-    isOpen ? readDependencyHolds(zabbix, { triggerids }) : undefined,
+    isOpen ? readDependencyHolds(context, { triggerids }) : undefined,
     readHistory(zabbix, event),
   ]);
   if (!trigger) throw new Failure("NOT_FOUND", "the problem's trigger has just been deleted");

@@ -7,10 +7,11 @@ import { stretchesOf } from "../domain/alerts/schedule.ts";
 import { ENABLED } from "../domain/codes.ts";
 import type { Window } from "../domain/time.ts";
 import { type Outline, valuesOf } from "./alert-rules.ts";
+import { rowsById } from "./bulk.ts";
 import type { Context } from "./context.ts";
 import type { Group } from "./lookups.ts";
 import { covers, readMaintenances } from "./maintenance.ts";
-import type { Reader } from "./reader.ts";
+import { completeRows, type Reader } from "./reader.ts";
 
 export const ROWS_PER_REQUEST = 4000;
 export const HOST_QUERY = {
@@ -140,28 +141,34 @@ export async function readLineages(
   };
 }
 
-/** For each trigger among `query` that a firing trigger holds back, directly or through others, that hold. */
-export async function readDependencyHolds(zabbix: Reader, query: object, lane?: string): Promise<Map<string, Hold>> {
-  const dependents = { output: ["triggerid"], ...query, dependent: true } as const;
-  const [every, free] = await Promise.all([
-    zabbix.get(
-      "trigger",
-      { ...dependents, selectDependencies: ["description", "value", "status", "lastchange"] },
-      { lane },
-    ),
-    zabbix.get("trigger", { ...dependents, skipDependent: true }, { lane }),
+const DEPENDENCIES = {
+  output: ["triggerid"],
+  selectDependencies: ["description", "value", "status", "lastchange"],
+} as const;
+
+/** For each trigger that matches `where` and that a firing trigger holds back, directly or through others, that hold. */
+export async function readDependencyHolds(context: Context, where: object, lane?: string): Promise<Map<string, Hold>> {
+  const { zabbix } = context;
+  // Zabbix scans every trigger for `dependent`, so an estate is asked about once, and not part by part.
+  const idsOf = async (more: object): Promise<Set<string>> => {
+    const rows = await zabbix.get("trigger", { output: ["triggerid"], ...where, dependent: true, ...more }, { lane });
+    return new Set(rows.map(({ triggerid }) => triggerid));
+  };
+  const [every, free, named] = await Promise.all([
+    idsOf({}),
+    idsOf({ skipDependent: true }),
+    "triggerids" in where ? zabbix.get("trigger", { ...DEPENDENCIES, ...where }, { lane }) : [],
   ]);
-  const isFree = new Set(free.map(({ triggerid }) => triggerid));
+  const held = [...every.difference(free)];
+  const rows = await completeRows("triggerid", held, named, (ids) => rowsById(context, "trigger", ids, DEPENDENCIES));
   return new Map(
-    every
-      .filter(({ triggerid }) => !isFree.has(triggerid))
-      .map(({ triggerid, dependencies }) => {
-        const parent = dependencies.find(({ value, status }) => value === "1" && status === ENABLED);
-        const by = parent
-          ? `'${parent.description}', which its trigger depends on,`
-          : "a trigger that its trigger depends on indirectly";
-        const from = Number(parent?.lastchange ?? 0);
-        return [triggerid, { gate: "dependency", by, from, to: Number.POSITIVE_INFINITY, certain: true }];
-      }),
+    held.map((triggerid) => {
+      const parent = rows.get(triggerid)?.dependencies.find(({ value, status }) => value === "1" && status === ENABLED);
+      const by = parent
+        ? `'${parent.description}', which its trigger depends on,`
+        : "a trigger that its trigger depends on indirectly";
+      const from = Number(parent?.lastchange ?? 0);
+      return [triggerid, { gate: "dependency", by, from, to: Number.POSITIVE_INFINITY, certain: true }];
+    }),
   );
 }

@@ -72,11 +72,12 @@ export async function findEvent(context: Context, eventid: string): Promise<Prob
 export async function recoveryClocks(
   zabbix: Reader,
   problems: { r_eventid: string }[],
-  kind: object = TRIGGER_EVENTS,
+  kind: object,
+  lane?: string,
 ): Promise<Map<string, number>> {
   const eventids = problems.map(({ r_eventid }) => r_eventid).filter((id) => id !== "0");
   if (eventids.length === 0) return new Map();
-  const recoveries = await zabbix.get("event", { output: ["eventid", "clock"], ...kind, eventids });
+  const recoveries = await zabbix.get("event", { output: ["eventid", "clock"], ...kind, eventids }, { lane });
   return new Map(recoveries.map(({ eventid, clock }) => [eventid, Number(clock)]));
 }
 

@@ -1,11 +1,11 @@
-import { chunks, plural, unique } from "../core/collections.ts";
+import { plural, unique } from "../core/collections.ts";
 import { invalid } from "../core/errors.ts";
 import { DAY } from "../domain/calendar.ts";
 import { type Severity, severityName } from "../domain/severity.ts";
 import { formatDuration, type Window, zabbixSeconds } from "../domain/time.ts";
-import { allEvents, rowsById } from "./bulk.ts";
+import { allEvents, inChunks, rowsById } from "./bulk.ts";
 import type { Context } from "./context.ts";
-import { recoveryClocks } from "./events.ts";
+import { recoveryClocks, TRIGGER_EVENTS } from "./events.ts";
 import { HOST_NAMES, type HostRef, type Scope } from "./lookups.ts";
 import type { Query, Row } from "./rows.ts";
 
@@ -88,9 +88,10 @@ export async function problemPeriods(context: Context, query: PeriodQuery, windo
 
   const ends = new Map(inWindow.map(({ eventid, clock }) => [eventid, Number(clock)]));
   const lacksEnd = ({ r_eventid }: { r_eventid: string }): boolean => r_eventid !== "0" && !ends.has(r_eventid);
-  for (const part of chunks(problems.filter(lacksEnd), IDS_PER_CALL)) {
-    for (const entry of await recoveryClocks(zabbix, part)) ends.set(...entry);
-  }
+  const others = await inChunks(context, "recoveries", problems.filter(lacksEnd), IDS_PER_CALL, async (part, lane) => [
+    ...(await recoveryClocks(zabbix, part, TRIGGER_EVENTS, lane)),
+  ]);
+  for (const entry of others) ends.set(...entry);
   const unknown = problems.filter(lacksEnd).length;
   if (unknown > 0) context.incomplete(`Left out: ${plural(unknown, "problem")} whose recovery could not be read.`);
 
