@@ -18,8 +18,6 @@ export const flag = (description: string): Type.TOptional<Type.TBoolean> => opti
 export const whole = (description: string, minimum: number, maximum: number): Type.TInteger =>
   Type.Integer({ description, minimum, maximum });
 
-export const decimal = (description: string): Type.TNumber => Type.Number({ description });
-
 export const choice = <const Value extends string>(
   description: string,
   values: readonly Value[],

@@ -1,3 +1,4 @@
+import { regexFinds } from "./patterns.ts";
 import { maskMacro } from "./secrets.ts";
 
 export interface MacroDefinition {
@@ -25,10 +26,7 @@ export function parseMacro(reference: string): { name: string; context?: string;
  * `definitions` come in Zabbix's order of precedence: the host, its templates level by level, then global.
  * A definition for the context, at any level, beats one without a context.
  */
-export function macroLookup(
-  definitions: readonly MacroDefinition[],
-  matches: (expression: string, text: string) => boolean,
-): MacroLookup {
+export function macroLookup(definitions: readonly MacroDefinition[]): MacroLookup {
   const parsed = definitions.map((definition) => ({ definition, ...parseMacro(definition.macro) }));
   const byName = Map.groupBy(parsed, ({ name }) => name);
   return (reference) => {
@@ -38,7 +36,7 @@ export function macroLookup(
       (entry) =>
         context !== undefined &&
         entry.context !== undefined &&
-        (entry.isRegex ? matches(entry.context, context) : entry.context === context),
+        (entry.isRegex ? regexFinds(entry.context, context) : entry.context === context),
     );
     const exact = fitting.find((entry) => !entry.isRegex && entry.definition.origin === fitting[0]?.definition.origin);
     return (exact ?? fitting[0] ?? named.find((entry) => entry.context === undefined))?.definition;

@@ -35,15 +35,14 @@ export const OPEN_INVENTORY = [
 export const isMacroReference = (value: unknown): boolean => typeof value === "string" && /^\{\$[\w.]+\}$/.test(value);
 
 /** Paths and queries carry tokens, so only the site shows. */
-export function maskUrl(url: string): string {
+function maskUrl(url: string): string {
   const parsed = URL.parse(url);
   if (!parsed || !/^https?:$/.test(parsed.protocol)) return MASK;
   return parsed.href === `${parsed.origin}/` ? url : `${parsed.origin}/${MASK}`;
 }
 
 /** An e-mail address, phone number or channel shows; a webhook address or routing key does not. */
-export const maskRecipient = (recipient: string): string =>
-  RECIPIENT.test(recipient) ? recipient : maskUrl(recipient);
+const maskRecipient = (recipient: string): string => (RECIPIENT.test(recipient) ? recipient : maskUrl(recipient));
 
 /** Keeps functions, operators and numbers, and hides key arguments and text, which may be an expanded macro. */
 export const maskExpression = (expression: string): string =>

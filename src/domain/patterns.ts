@@ -41,3 +41,16 @@ export function matcher(pattern: string): (name: string) => boolean {
     return position <= folded.length - tail.length;
   };
 }
+
+/**
+ * Regular expressions come from Zabbix's users, so they run on an engine that cannot stall.
+ * The answer is undefined for one that needs more than RE2 has, which is the price of matching in linear time.
+ */
+export function regexFinds(expression: string, text: string): boolean | undefined {
+  const { RE2JS }: typeof import("re2js") = require("re2js");
+  try {
+    return RE2JS.compile(expression).matcher(text).find();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,7 +1,7 @@
 import { isRecord } from "../core/collections.ts";
 import { maskText } from "./secrets.ts";
 
-export const MAX_FIELD = 2048;
+const MAX_FIELD = 2048;
 
 const BREAKS = /[\t\n\v\f\r\u0085\u2028\u2029]+/g;
 // Controls, bidirectional overrides, invisible spaces, Unicode tag characters and lone surrogates.

@@ -1,3 +1,5 @@
+import { UNSIGNED } from "./codes.ts";
+import { regexFinds } from "./patterns.ts";
 import { formatDuration, rfc3339 } from "./time.ts";
 
 export interface Mapping {
@@ -61,27 +63,18 @@ function mapsNumber({ type, value }: Mapping, number: number): boolean {
   });
 }
 
-/** Undefined when the expression needs more than RE2 has, which is the price of matching in linear time. */
-async function mapsText({ type, value }: Mapping, text: string): Promise<boolean | undefined> {
-  if (type !== MATCHES) return type === EQUALS && value === text;
-  const { RE2JS } = await import("re2js");
-  try {
-    return RE2JS.compile(value).matcher(text).find();
-  } catch {
-    return undefined;
-  }
-}
+const mapsText = ({ type, value }: Mapping, text: string): boolean | undefined =>
+  type === MATCHES ? regexFinds(value, text) : type === EQUALS && value === text;
+
+export const isNumeric = ({ value_type }: { value_type: string }): boolean =>
+  value_type === "0" || value_type === UNSIGNED;
 
 /** An item's value for people: `Up (1)` where its value map applies, otherwise with its units. */
-export async function formatValue(
-  raw: string,
-  item: { units: string; value_type: string },
-  mappings: Mapping[],
-): Promise<string> {
-  const numeric = item.value_type === "0" || item.value_type === "3";
+export function formatValue(raw: string, item: { units: string; value_type: string }, mappings: Mapping[]): string {
+  const numeric = isNumeric(item);
   let chosen = mappings.find(({ type }) => type === FALLBACK);
   for (const mapping of mappings) {
-    const applies = numeric ? mapsNumber(mapping, toNumber(raw)) : await mapsText(mapping, raw);
+    const applies = numeric ? mapsNumber(mapping, toNumber(raw)) : mapsText(mapping, raw);
     // An expression that cannot be judged might have won, so no later mapping can be trusted.
     if (applies === undefined) return raw;
     if (applies) {

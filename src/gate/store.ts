@@ -61,7 +61,7 @@ const UNDONE_BY = `SELECT plan_id FROM audit AS later JOIN outcomes AS done USIN
 const AUDIT_FILTER = `audit.at BETWEEN coalesce($from, 0) AND coalesce($to, audit.at) AND profile = coalesce($profile, profile)
   AND ($operation IS NULL OR instr(operation || '.', $operation || '.') = 1)`;
 
-export const planNotFound = (id: string): Failure =>
+const planNotFound = (id: string): Failure =>
   new Failure("PLAN_NOT_FOUND", `plan '${id}' was not found`, {
     suggestion: (suggest) =>
       `see ${suggest("plans.list")}; a plan is kept in the state folder (${ENV_PREFIX}STATE_DIR) of the process that made it`,

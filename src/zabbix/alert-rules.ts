@@ -70,7 +70,6 @@ async function readExpander(zabbix: Reader): Promise<Rules["expand"]> {
   const rows = await zabbix.get("usermacro", { output: ["macro", "value", "type"], globalmacro: true });
   const lookup = macroLookup(
     rows.map(({ macro, value, type }) => ({ macro, value: type === TEXT_MACRO ? value : undefined, origin: "global" })),
-    () => false,
   );
   const isSecret = (reference: string): boolean =>
     lookup(reference) !== undefined && lookup(reference)?.value === undefined;

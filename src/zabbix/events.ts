@@ -11,7 +11,7 @@ import type { Row } from "./rows.ts";
 /** Zabbix refuses a query that holds a larger number. */
 export const isZabbixId = (digits: string): boolean => BigInt(digits) < 2n ** 63n;
 
-export const EVENT_QUERY = {
+const EVENT_QUERY = {
   output: [...PROBLEM_FIELDS, "source", "object", "ns", "value", "r_eventid"],
   selectHosts: HOST_NAMES,
   selectTags: ["tag", "value"],

@@ -15,8 +15,6 @@ const MAX_MASTER_DEPTH = 3;
 /** A flexible interval, or a scheduling one that names days or hours. */
 const FOLLOWS_WALL_CLOCK = /;(\d|[^;]*[dh]\d)/;
 
-export const isNumeric = ({ value_type }: { value_type: string }): boolean => value_type === "0" || value_type === "3";
-
 /** Items whose name or key matches. */
 export const itemSearch = (search: string | undefined): object => ({
   webitems: true,

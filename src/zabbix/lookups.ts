@@ -116,7 +116,7 @@ export const isWithinGroup = (name: string, parent: string): boolean =>
   name === parent || name.startsWith(`${parent}/`);
 
 /** The groups that `text` names, and all their subgroups. A parent such as `EU` need not exist for `EU/Riga` to. */
-export function findGroups({ zabbix }: Context, text: string): Promise<Group[]> {
+function findGroups({ zabbix }: Context, text: string): Promise<Group[]> {
   return zabbix.remembered(`group ${text}`, async () => {
     const groups = await zabbix.get("hostgroup", { output: ["groupid", "name"], sortfield: "groupid" });
     const names = groups.map(({ name }) => name);

@@ -22,22 +22,9 @@ async function inheritedMacros(zabbix: Reader, templateids: string[]): Promise<M
   ];
 }
 
-/** Regular expressions come from Zabbix's users, so they run on an engine that cannot stall. */
-async function regexMatcher(): Promise<(expression: string, text: string) => boolean> {
-  const { RE2JS } = await import("re2js");
-  return (expression, text) => {
-    try {
-      return RE2JS.compile(expression).matcher(text).find();
-    } catch {
-      return false;
-    }
-  };
-}
-
 /** The user macros in effect on some hosts, as far as the token can see. Nothing is fetched unless `texts` use one. */
 export async function loadMacros(zabbix: Reader, hostids: string[], texts: string[]): Promise<MacroLookup> {
-  const references = texts.flatMap(macrosIn);
-  if (references.length === 0) return () => undefined;
+  if (texts.flatMap(macrosIn).length === 0) return () => undefined;
   const [hosts, global] = await Promise.all([
     zabbix.get("host", { output: ["hostid", "host"], hostids, ...SELECTS }),
     zabbix.get("usermacro", { output: SELECTS.selectMacros, globalmacro: true }),
@@ -49,8 +36,5 @@ export async function loadMacros(zabbix: Reader, hostids: string[], texts: strin
     ...(await inheritedMacros(zabbix, parentsOf(hosts))),
     ...definitionsOf(global, "global"),
   ];
-  const needsRegex =
-    references.some((reference) => reference.includes(":")) &&
-    definitions.some(({ macro }) => macro.includes("regex:"));
-  return macroLookup(definitions, needsRegex ? await regexMatcher() : () => false);
+  return macroLookup(definitions);
 }

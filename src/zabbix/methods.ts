@@ -36,7 +36,7 @@ export const denied = (what: string, reason: string, suggestion?: string): Failu
     suggestion: suggestion ?? ((suggest) => `${suggest("schema", { operation: "api-methods" })} lists what is allowed`),
   });
 
-export const refusalOf = (method: string): string =>
+const refusalOf = (method: string): string =>
   REFUSED.get(method) ?? REFUSED.get(objectOf(method)) ?? "it is not in the table of known methods";
 
 export function writeRule(method: string, { raw }: { raw: boolean }): WriteRule {

@@ -48,7 +48,7 @@ test.each([
   ["-3", "Range"],
   ["7", "Range"],
   ["8", "Other"],
-])("maps %s to %s", async (raw, word) => {
+])("maps %s to %s", (raw, word) => {
   const mappings = map(
     [5, "", "Other"],
     [4, ".", "Text"],
@@ -57,19 +57,19 @@ test.each([
     [2, "-50", "Low"],
     [3, "-5--1, 0-2,7", "Range"],
   );
-  expect(await formatValue(raw, float, mappings)).toBe(`${word} (${raw})`);
+  expect(formatValue(raw, float, mappings)).toBe(`${word} (${raw})`);
 });
 
-test("an unmapped number gets its units, and text stays as it is", async () => {
-  expect(await formatValue("2048", float, map([0, "1", "Up"]))).toBe("2 KB");
-  expect(await formatValue("1.0", text, map([0, "1", "Up"], [1, "0", "High"]))).toBe("1.0");
+test("an unmapped number gets its units, and text stays as it is", () => {
+  expect(formatValue("2048", float, map([0, "1", "Up"]))).toBe("2 KB");
+  expect(formatValue("1.0", text, map([0, "1", "Up"], [1, "0", "High"]))).toBe("1.0");
 });
 
-test("regular expressions map text, without backtracking", async () => {
+test("regular expressions map text, without backtracking", () => {
   const run = `${"a".repeat(200)}!`;
-  expect(await formatValue(run, text, map([4, "^(a+)+$", "Only"], [4, "a!", "Ends"]))).toBe(`Ends (${run})`);
+  expect(formatValue(run, text, map([4, "^(a+)+$", "Only"], [4, "a!", "Ends"]))).toBe(`Ends (${run})`);
 });
 
-test("an expression that does not compile leaves the value unmapped", async () => {
-  expect(await formatValue("aa", text, map([4, "(a)\\1", "Twice"], [5, "", "Other"]))).toBe("aa");
+test("an expression that does not compile leaves the value unmapped", () => {
+  expect(formatValue("aa", text, map([4, "(a)\\1", "Twice"], [5, "", "Other"]))).toBe("aa");
 });

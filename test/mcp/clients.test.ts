@@ -1,6 +1,7 @@
 // What MCP clients demand of a server, checked on the compiled binary.
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { join } from "node:path";
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { run } from "../../lab/system.ts";
 import { BINARY, product, scratch } from "../support/product.ts";
 import { emptyZabbix, httpServer } from "./support.ts";
@@ -40,6 +41,11 @@ describe("the tool list", () => {
         expect(inputSchema.properties, name).toContainKeys(inputSchema.required ?? []);
       }
     }
+  });
+
+  test("costs at most 3,500 tokens for all 20 tools", () => {
+    expect(tools).toHaveLength(20);
+    expect(countTokens(JSON.stringify(tools))).toBeLessThanOrEqual(3500);
   });
 
   test("stays under the smallest limits on names and descriptions", () => {

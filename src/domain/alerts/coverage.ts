@@ -26,7 +26,7 @@ const HIDDEN: Reason = {
   fix: USE_SUPER_ADMIN,
 };
 
-export function outlookOf(incident: Incident, rules: Rules, seesRules: boolean): Outlook {
+function outlookOf(incident: Incident, rules: Rules, seesRules: boolean): Outlook {
   const untold = [];
   let isDelayed = false;
   for (const route of predict(incident, rules)) {

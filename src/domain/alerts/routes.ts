@@ -25,10 +25,7 @@ type Timing = Pick<Route, "step" | "gates" | "firstTry">;
 
 export const passes = (gates: Gates): Truth => all(Object.values(gates));
 
-export const addressees = (
-  { opmessage_usr = [], opmessage_grp = [] }: Operation,
-  members: Rules["members"],
-): string[] =>
+const addressees = ({ opmessage_usr = [], opmessage_grp = [] }: Operation, members: Rules["members"]): string[] =>
   unique([
     ...opmessage_usr.map(({ userid }) => userid),
     ...opmessage_grp.flatMap(({ usrgrpid }) => members.get(usrgrpid) ?? []),

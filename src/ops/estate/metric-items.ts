@@ -1,12 +1,14 @@
 // From a search to the items of one metric, all in the same units.
+
 import { abridge, plural } from "../../core/collections.ts";
 import { Failure, invalid } from "../../core/errors.ts";
 import { capacityOf } from "../../domain/capacity.ts";
 import { metricName, metricsAmong } from "../../domain/metrics.ts";
 import { isPattern } from "../../domain/patterns.ts";
+import { isNumeric } from "../../domain/values.ts";
 import { allRows } from "../../zabbix/bulk.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { isNumeric, itemMatcher, itemSearch } from "../../zabbix/items.ts";
+import { itemMatcher, itemSearch } from "../../zabbix/items.ts";
 import { findScope } from "../../zabbix/lookups.ts";
 import { ITEM_QUERY, type Item } from "./rankings.ts";
 import { clip } from "./wording.ts";

@@ -6,10 +6,10 @@ import { flag, host, optional, text, whole, window } from "../../core/params.ts"
 import { MINUTE } from "../../domain/calendar.ts";
 import { ENABLED } from "../../domain/codes.ts";
 import { resolveWindow, rfc3339, type Window, zabbixSeconds } from "../../domain/time.ts";
-import { formatUnits } from "../../domain/values.ts";
+import { formatUnits, isNumeric } from "../../domain/values.ts";
 import { scheduleZone, zabbixNow } from "../../zabbix/clock.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { isNumeric, itemLabel, itemMatcher, itemSearch, storedReading } from "../../zabbix/items.ts";
+import { itemLabel, itemMatcher, itemSearch, storedReading } from "../../zabbix/items.ts";
 import { findHost, type HostRef } from "../../zabbix/lookups.ts";
 import { loadMacros } from "../../zabbix/macros.ts";
 import type { Row } from "../../zabbix/rows.ts";

@@ -50,12 +50,12 @@ export const metricsLatest = defineRead({
     const now = await zabbixNow(context);
     const awaitsFirst = items.some((item, index) => readings[index] === undefined && rhythm?.deadlineOf(item));
     const began = awaitsFirst ? await context.optional("the host's first values", firstDelivery(context, hostid)) : 0;
-    const values = items.map(async (item, index) => {
+    const values = items.map((item, index) => {
       const reading = readings[index];
       const deadline = rhythm?.deadlineOf(item);
       return {
         ...itemLabel(item, rhythm?.macros),
-        value: reading ? await formatValue(reading.value, item, item.valuemap.mappings ?? []) : null,
+        value: reading ? formatValue(reading.value, item, item.valuemap.mappings ?? []) : null,
         raw_value: reading?.value ?? null,
         timestamp: reading ? rfc3339(reading.clock) : null,
         stale:
@@ -63,7 +63,7 @@ export const metricsLatest = defineRead({
         error: item.state === "1" ? maskItemError(item, rhythm?.macros) : undefined,
       };
     });
-    return { data: { host, values: await Promise.all(values) }, page: { ...page, field: "values" } };
+    return { data: { host, values }, page: { ...page, field: "values" } };
   },
   view: ({ host, values }, ui) => [
     ui.table(values, {

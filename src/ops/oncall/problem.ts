@@ -95,11 +95,11 @@ async function readTrigger(context: Context, event: ProblemEvent) {
     Promise.all(shown.map((item) => Promise.all([storedReading(zabbix, item, event), lastReading(zabbix, item)]))),
   ]);
 
-  const values = shown.map(async (item, index) => {
-    const present = async (reading: Reading | undefined) =>
+  const values = shown.map((item, index) => {
+    const present = (reading: Reading | undefined) =>
       reading
         ? {
-            value: await formatValue(reading.value, item, item.valuemap.mappings ?? []),
+            value: formatValue(reading.value, item, item.valuemap.mappings ?? []),
             raw_value: reading.value,
             timestamp: rfc3339(reading.clock),
           }
@@ -108,8 +108,8 @@ async function readTrigger(context: Context, event: ProblemEvent) {
     return {
       host: isShared ? hostName(item.hostid) : undefined,
       ...itemLabel(item, ownMacros[index] ?? macros),
-      when_fired: await present(fired),
-      now: await present(now),
+      when_fired: present(fired),
+      now: present(now),
     };
   });
   const thresholdTexts = [
@@ -121,7 +121,7 @@ async function readTrigger(context: Context, event: ProblemEvent) {
     expression: showMacros(expression, macros),
     recovery_expression: showMacros(recovery, macros) || undefined,
     thresholds: await readThresholds(context, thresholdTexts.flatMap(macrosIn), macros),
-    values: await Promise.all(values),
+    values,
     description: showMacros(trigger.comments, macros) || undefined,
     trigger_url: maskLink(trigger.url) || undefined,
     trigger_disabled: trigger.status !== ENABLED || undefined,
