@@ -1,5 +1,7 @@
 // Folds open problems into incidents. Every link is one that Zabbix records; nothing is inferred from timing.
+
 import { compareKeys, type SortKey } from "../core/paging.ts";
+import { upstream } from "./dependencies.ts";
 
 /** A shared name is weaker evidence than a shared template, so it takes more of them. */
 const FEWEST_OF_ONE_NAME = 5;
@@ -51,12 +53,8 @@ const worstThenOldest = (a: OpenProblem, b: OpenProblem): number =>
 const worstOf = (problems: OpenProblem[]): OpenProblem =>
   problems.reduce((worst, problem) => (worstThenOldest(problem, worst) < 0 ? problem : worst));
 
-/** Every trigger that one depends on, nearest first. */
-function upstream(triggerid: string, { triggers }: Evidence): string[] {
-  const found = new Set([triggerid]);
-  for (const id of found) for (const parent of triggers.get(id)?.dependsOn ?? []) found.add(parent);
-  return [...found].slice(1);
-}
+const dependedOn = (triggerid: string, { triggers }: Evidence): string[] =>
+  upstream(triggerid, (id) => triggers.get(id)?.dependsOn ?? []);
 
 /** Each problem with those that it hides or causes. */
 function linked(problems: OpenProblem[], evidence: Evidence): Incident[] {
@@ -69,7 +67,7 @@ function linked(problems: OpenProblem[], evidence: Evidence): Incident[] {
 
   function parentOf({ hidden, triggerid, cause }: OpenProblem): OpenProblem | undefined {
     if (!hidden) return cause === undefined ? undefined : byEvent.get(cause);
-    const hiders = upstream(triggerid, evidence).flatMap((id) => worstByTrigger.get(id) ?? []);
+    const hiders = dependedOn(triggerid, evidence).flatMap((id) => worstByTrigger.get(id) ?? []);
     return hiders.length > 0 ? worstOf(hiders) : undefined;
   }
 
@@ -114,7 +112,7 @@ const RULES: Rule[] = [
     kind: "dependency",
     fewest: 1,
     shared: ({ hidden, triggerid }, evidence) =>
-      hidden ? (upstream(triggerid, evidence).findLast((id) => evidence.triggers.get(id)?.firing) ?? "") : undefined,
+      hidden ? (dependedOn(triggerid, evidence).findLast((id) => evidence.triggers.get(id)?.firing) ?? "") : undefined,
   },
   { kind: "cause", fewest: 2, shared: ({ cause }) => cause },
   {

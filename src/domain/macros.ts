@@ -53,3 +53,7 @@ export const showMacros = (text: string, lookup: MacroLookup): string =>
     const value = lookup(reference)?.value;
     return value !== undefined && maskMacro(reference, value) === value ? value : reference;
   });
+
+/** A trigger's text with the names of its one host filled in, as far as they are known. */
+export const withHostNames = (text: string, { name, host }: { name: string; host?: string }): string =>
+  text.replace(/\{HOST\.(NAME|HOST)1?\}/g, (macro, field) => (field === "NAME" ? name : (host ?? macro)));

@@ -7,6 +7,7 @@ import type { EventFacts, Rules } from "../domain/alerts/model.ts";
 import { recipientsOf } from "../domain/alerts/routes.ts";
 import { maintenanceHolds } from "../domain/alerts/suppression.ts";
 import { ENABLED } from "../domain/codes.ts";
+import { withHostNames } from "../domain/macros.ts";
 import type { Tag } from "../domain/tags.ts";
 import { completeRules, readOutline } from "./alert-rules.ts";
 import {
@@ -15,13 +16,13 @@ import {
   needsLineage,
   ROWS_PER_REQUEST,
   readAncestry,
-  readDependencyHolds,
   readLineages,
   TRIGGER_ORIGIN,
   type TriggerOrigin,
 } from "./alert-subjects.ts";
 import { inChunks } from "./bulk.ts";
 import type { Context } from "./context.ts";
+import { readDependencyHolds } from "./dependency-holds.ts";
 import type { Scope } from "./lookups.ts";
 import { completeRows, type Reader } from "./reader.ts";
 
@@ -159,8 +160,7 @@ export async function readEstate(
     const own = trigger.hosts.flatMap(({ hostid }) => hostsById.get(hostid) ?? []);
     const hosts = own.map(({ host }) => host);
     const only = own.length === 1 ? own[0]?.row : undefined;
-    const named = (text: string): string =>
-      only ? text.replace(/\{HOST\.(NAME|HOST)1?\}/g, (_, field) => (field === "NAME" ? only.name : only.host)) : text;
+    const named = (text: string): string => (only ? withHostNames(text, only) : text);
     const { tags, mayHaveMoreTags } = itemTagsOf(trigger);
     const severity = Number(trigger.priority);
     const facts: EventFacts = {

@@ -10,16 +10,10 @@ import { maintenanceHolds } from "../domain/alerts/suppression.ts";
 import { DAY } from "../domain/calendar.ts";
 import { ENABLED, MANUAL_SUPPRESSION } from "../domain/codes.ts";
 import { completeRules, type Outline } from "./alert-rules.ts";
-import {
-  HOST_QUERY,
-  hostMaker,
-  readDependencyHolds,
-  readLineages,
-  TRIGGER_ORIGIN,
-  type TriggerOrigin,
-} from "./alert-subjects.ts";
+import { HOST_QUERY, hostMaker, readLineages, TRIGGER_ORIGIN, type TriggerOrigin } from "./alert-subjects.ts";
 import { zabbixNow } from "./clock.ts";
 import type { Context } from "./context.ts";
+import { readDependencyHolds } from "./dependency-holds.ts";
 import type { ProblemEvent } from "./events.ts";
 import type { Reader } from "./reader.ts";
 import { updateNames } from "./updates.ts";
@@ -121,6 +115,7 @@ async function readIncident(
   const now = await zabbixNow(context);
   const clock = Number(event.clock);
   const triggerids = [event.objectid];
+  const hostids = event.hosts.map(({ hostid }) => hostid);
   const isOpen = event.r_eventid === "0";
   const [[trigger], hostRows, maker, dependencies, [history = UNEVENTFUL, recovery]] = await Promise.all([
     zabbix.list<TriggerRow>("trigger", {
@@ -129,9 +124,9 @@ async function readIncident(
       selectItems: ["status"],
       ...TRIGGER_ORIGIN,
     }),
-    zabbix.get("host", { ...HOST_QUERY, hostids: event.hosts.map(({ hostid }) => hostid) }),
+    zabbix.get("host", { ...HOST_QUERY, hostids }),
     hostMaker(context, outline, { from: clock, to: Math.max(now, clock) + DAY }),
-    isOpen ? readDependencyHolds(context, { triggerids }) : undefined,
+    isOpen ? readDependencyHolds(context, { triggerids }, hostids) : undefined,
     readHistory(zabbix, event),
   ]);
   if (!trigger) throw new Failure("NOT_FOUND", "the problem's trigger has just been deleted");

@@ -2,16 +2,14 @@
 
 import { chunks, unique } from "../core/collections.ts";
 import { TYPE } from "../domain/alerts/conditions.ts";
-import type { Action, Hold, Host, Lineage } from "../domain/alerts/model.ts";
+import type { Action, Host, Lineage } from "../domain/alerts/model.ts";
 import { stretchesOf } from "../domain/alerts/schedule.ts";
-import { ENABLED } from "../domain/codes.ts";
 import type { Window } from "../domain/time.ts";
 import { type Outline, valuesOf } from "./alert-rules.ts";
-import { rowsById } from "./bulk.ts";
 import type { Context } from "./context.ts";
 import type { Group } from "./lookups.ts";
 import { covers, readMaintenances } from "./maintenance.ts";
-import { completeRows, type Reader } from "./reader.ts";
+import type { Reader } from "./reader.ts";
 
 export const ROWS_PER_REQUEST = 4000;
 export const HOST_QUERY = {
@@ -139,36 +137,4 @@ export async function readLineages(
     const { ids, ...rest } = ancestryOf(descendant(trigger));
     return { triggerids: [trigger.triggerid, ...ids], ...rest };
   };
-}
-
-const DEPENDENCIES = {
-  output: ["triggerid"],
-  selectDependencies: ["description", "value", "status", "lastchange"],
-} as const;
-
-/** For each trigger that matches `where` and that a firing trigger holds back, directly or through others, that hold. */
-export async function readDependencyHolds(context: Context, where: object, lane?: string): Promise<Map<string, Hold>> {
-  const { zabbix } = context;
-  // Zabbix scans every trigger for `dependent`, so an estate is asked about once, and not part by part.
-  const idsOf = async (more: object): Promise<Set<string>> => {
-    const rows = await zabbix.get("trigger", { output: ["triggerid"], ...where, dependent: true, ...more }, { lane });
-    return new Set(rows.map(({ triggerid }) => triggerid));
-  };
-  const [every, free, named] = await Promise.all([
-    idsOf({}),
-    idsOf({ skipDependent: true }),
-    "triggerids" in where ? zabbix.get("trigger", { ...DEPENDENCIES, ...where }, { lane }) : [],
-  ]);
-  const held = [...every.difference(free)];
-  const rows = await completeRows("triggerid", held, named, (ids) => rowsById(context, "trigger", ids, DEPENDENCIES));
-  return new Map(
-    held.map((triggerid) => {
-      const parent = rows.get(triggerid)?.dependencies.find(({ value, status }) => value === "1" && status === ENABLED);
-      const by = parent
-        ? `'${parent.description}', which its trigger depends on,`
-        : "a trigger that its trigger depends on indirectly";
-      const from = Number(parent?.lastchange ?? 0);
-      return [triggerid, { gate: "dependency", by, from, to: Number.POSITIVE_INFINITY, certain: true }];
-    }),
-  );
 }

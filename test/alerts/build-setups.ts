@@ -36,14 +36,25 @@ async function createHosts(lab, cases, { templates, otherGroupid }, each) {
   );
   await each(
     "trigger",
+    "linkid",
+    ({ host, parentid, viaDisabled }) =>
+      viaDisabled && {
+        description: "Disabled link",
+        expression: `last(/${host}/parent)>9`,
+        status: 1,
+        dependencies: [{ triggerid: parentid }],
+      },
+  );
+  await each(
+    "trigger",
     "triggerid",
-    ({ host, origin, twoHosts, tags, parentid }) =>
+    ({ host, origin, twoHosts, tags, parentid, linkid }) =>
       !origin && {
         description: "Fault",
         priority: 4,
         expression: `last(/${host}/fault)>0${twoHosts ? " or last(/other/idle)>0" : ""}`,
         tags: pairs(tags),
-        dependencies: parentid ? [{ triggerid: parentid }] : [],
+        dependencies: parentid ? [{ triggerid: linkid ?? parentid }] : [],
       },
   );
   await discover(

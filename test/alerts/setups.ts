@@ -157,6 +157,14 @@ export const SETUPS = {
     after: fireParent,
     expect: ["pending", "dependency_firing"],
   },
+  "its dependency fires behind a disabled trigger": {
+    ...lateStep,
+    hasParent: true,
+    viaDisabled: true,
+    after: fireParent,
+    expect: ["pending", "dependency_firing"],
+    says: /'Upstream is down' on \S+, which its trigger depends on indirectly/,
+  },
   "its trigger is disabled before step 2": {
     ...lateStep,
     after: (lab, { triggerid }) => lab.rpc("trigger.update", { triggerid, status: 1 }),

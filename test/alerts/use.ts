@@ -230,6 +230,7 @@ export function describeUse(lab, stage) {
       ["step 3 is hours away", "escalation_pending"],
       ["media for another day, with repeats", "outside_media_period"],
       ["its dependency fires before step 2", "dependency_firing"],
+      ["its dependency fires behind a disabled trigger", "dependency_firing"],
     ])("%s is a gap", async (title, code) => {
       const { summary, gaps } = await coverage(title, { severity: "high" });
       expect(summary).toEqual({ covered: 0, uncovered: 1, unknown: 0 });

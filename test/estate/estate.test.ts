@@ -350,6 +350,28 @@ eachLab("estate", { seed: "small" }, (lab) => {
       expect((await zabbix.data(command)).rows).toMatchObject([{ outages: 1 }]);
     });
 
+    test("a host whose trigger has a disabled item could not have been down", async () => {
+      const off = await lab.createHost({
+        host: "switched-off",
+        triggers: [{ name: "Down", key: "up", severity: "high" }],
+      });
+      const uptime = async () => (await zabbix.data("report availability --host switched-off")).rows[0].uptime_percent;
+      const before = await uptime();
+      await lab.rpc("item.update", { itemid: off.items.up, status: 1 });
+      const after = await uptime();
+      await lab.rpc("host.delete", [off.hostid]);
+      expect([before, after]).toEqual([100, null]);
+    });
+
+    test("noise marks a deleted trigger, whose problem is no longer open", async () => {
+      await lab.sql(
+        `insert into events (eventid, source, object, objectid, clock, value, name, severity) values (990000, 0, 0, 999999, ${ago(1)}, 1, 'Gone', 3)`,
+      );
+      const { rows } = await zabbix.data("report noise --limit 500");
+      await lab.sql("delete from events where eventid = 990000");
+      expect(rows.find(({ name }) => name === "Gone")).toSatisfy((row) => row.trigger_deleted && !row.open);
+    });
+
     test("severity and maintenance change what counts", async () => {
       const up1 = async (args) => (await zabbix.data(`report availability --host up1 ${window} ${args}`)).rows[0];
       expect(await up1("--severity warning")).toMatchObject({ downtime_seconds: 4.5 * HOUR, outages: 4 });

@@ -1,5 +1,6 @@
 // Plans for a maintenance window that exists.
 
+import { unique } from "../../core/collections.ts";
 import {
   type Draft,
   type FieldChange,
@@ -37,13 +38,14 @@ const coveredBy = ({ hosts, hostgroups }: Maintenance): string[] => [
   ...hostgroups.map(({ name }) => `group ${name}`),
 ];
 
-async function countHosts({ zabbix }: Context, windows: Maintenance[]): Promise<number> {
+async function impactOf({ zabbix }: Context, windows: Maintenance[]): Promise<Pick<Draft, "impact" | "impactCount">> {
   const groups = await exactGroups(
     zabbix,
     windows.flatMap(({ hostgroups }) => hostgroups.map(({ name }) => name)),
   );
   const named = windows.flatMap(({ hosts }) => hosts.map(({ hostid }) => hostid));
-  return new Set([...named, ...groups.flatMap(({ hostids }) => hostids)]).size;
+  const hosts = new Set([...named, ...groups.flatMap(({ hostids }) => hostids)]).size;
+  return { impactCount: hosts, impact: { covers: unique(windows.flatMap(coveredBy)), hosts } };
 }
 
 /** Sends only the times that change; Zabbix keeps every list that is left out. */
@@ -65,8 +67,7 @@ export async function retime(
   return {
     summary,
     targets: [targetOf(window)],
-    impactCount: await countHosts(context, [window]),
-    impact: { covers: coveredBy(window) },
+    ...(await impactOf(context, [window])),
     changes,
     notes,
     calls: [update(times)],
@@ -112,7 +113,7 @@ export async function planDeletion(context: Context, ids: string[]): Promise<Dra
   return {
     summary: `Delete maintenance "${names.join('", "')}"`,
     targets: windows.map(targetOf),
-    impactCount: await countHosts(context, windows),
+    ...(await impactOf(context, windows)),
     changes,
     calls: [{ method: "maintenance.delete", params: ids }],
     preconditions: [pin(windowProbe(names.join(), { maintenanceids: ids }), windows)],

@@ -1,5 +1,6 @@
 import { abridge, plural, unique } from "../../core/collections.ts";
 import { type Evidence, hostsOf, type Incident, isSuppressed, type OpenProblem } from "../../domain/incidents.ts";
+import { withHostNames } from "../../domain/macros.ts";
 import { isPattern } from "../../domain/patterns.ts";
 import { type Severity, severityName, worstLevel } from "../../domain/severity.ts";
 import { rfc3339 } from "../../domain/time.ts";
@@ -50,7 +51,9 @@ function explain({ kind, lead, members, shared }: Incident, { triggers }: Eviden
   const trigger = triggers.get(shared ?? "");
   const owner = trigger?.hosts[0] && clip(trigger.hosts[0].name, 60);
   if (lead.hidden) {
-    const hider = trigger ? `${quote(trigger.name)} on ${owner}` : "a trigger that this token cannot read";
+    const [only, another] = trigger?.hosts ?? [];
+    const name = trigger && (only && !another ? withHostNames(trigger.name, only) : trigger.name);
+    const hider = name ? `${quote(name)} on ${owner}` : "a trigger that this token cannot read";
     return [`Hidden by ${hider}, which is firing and is not among these problems.`];
   }
   const symptoms = listed.filter((member) => member !== lead);

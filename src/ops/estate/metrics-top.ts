@@ -16,7 +16,7 @@ import { duration, warnOfLimitedSight } from "./wording.ts";
 /** A bound on the value, with Zabbix's suffixes; or, as a duration, on the time that a forecast leaves. */
 function parseBound(bound: string, units: string, isForecast: boolean): (figures: Figures) => number {
   if (/[smhdw]$/.test(bound) && (isForecast || units === "s" || units === "uptime")) {
-    const seconds = parseDuration(bound);
+    const seconds = /^[\d.]+ ?ms$/.test(bound) ? Number.parseFloat(bound) / 1000 : parseDuration(bound);
     return ({ value, seconds_to_full = value }) => seconds_to_full - seconds;
   }
   const [, amount, prefix] = /^(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?) ?(?:([KMGT])B?|%)?$/.exec(bound) ?? [];

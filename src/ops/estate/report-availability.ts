@@ -36,12 +36,12 @@ async function problemsByHost(context: Context, problems: ProblemPeriod[]): Prom
   return byHost;
 }
 
-/** The hosts that have an enabled trigger of these severities. The others could not have been down. */
+/** The hosts that have a trigger of these severities that is enabled, as are its items. The others could not have been down. */
 async function watchedHosts(context: Context, hostids: string[], severities: number[]): Promise<Set<string>> {
   const counts = await inChunks(context, "trigger counts", hostids, HOSTS_PER_COUNT, (chunk, lane = "counts") =>
     context.zabbix.list<{ hostid: string }>(
       "trigger",
-      { hostids: chunk, filter: { priority: severities, status: 0 }, countOutput: true, groupCount: true },
+      { hostids: chunk, monitored: true, filter: { priority: severities }, countOutput: true, groupCount: true },
       { lane },
     ),
   );
@@ -178,7 +178,7 @@ export function availabilityView({ severities, maintenance, summary, rows }: Rep
       MTTR: (row) => duration(row.mttr_seconds),
       Longest: (row) => duration(row.longest_seconds),
       "In maintenance": (row) => duration(row.down_in_maintenance_seconds),
-      State: (row) => row.down_at_end && ui.paint("red", "still down"),
+      State: (row) => row.down_at_end && ui.paint("red", "down at the end"),
     }),
   ];
 }

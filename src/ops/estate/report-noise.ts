@@ -59,7 +59,9 @@ export async function noiseReport(
         ...(flaps > 0 && { flapping: true, flaps }),
         ...(acknowledged > 0 && { acknowledged, median_ack_seconds }),
         last_eventid: eventid,
-        open: to === undefined || undefined,
+        // Its events stay until the housekeeper comes, and nothing will close an open one.
+        trigger_deleted: !hosts.has(objectid) || undefined,
+        open: (to === undefined && hosts.has(objectid)) || undefined,
       };
     }),
   };
@@ -84,7 +86,10 @@ export function noiseView({ summary, rows }: Awaited<ReturnType<typeof noiseRepo
       Trigger: (row) => row.name,
       Lasts: (row) => duration(row.median_duration_seconds),
       Acked: (row) => row.acknowledged && `${row.acknowledged} in ${duration(row.median_ack_seconds)}`,
-      State: (row) => [row.flapping && ui.paint("yellow", "flapping"), row.open && "open"].filter(Boolean).join(", "),
+      State: (row) =>
+        [row.flapping && ui.paint("yellow", "flapping"), row.open && "open", row.trigger_deleted && "trigger deleted"]
+          .filter(Boolean)
+          .join(", "),
     }),
   ];
 }
