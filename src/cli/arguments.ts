@@ -115,14 +115,19 @@ export function readArguments({ rest, command, words }: Route): Arguments {
   };
 
   const positionals: string[] = [];
+  // As in `--monitored false`, which would otherwise switch the flag on and search for "false".
+  let answerAt: number | undefined;
   for (const token of tokenise(rest, [...globals, ...own])) {
-    if (token.kind === "positional") positionals.push(token.value);
+    if (token.kind === "positional" && token.index !== answerAt) positionals.push(token.value);
     if (token.kind !== "option") continue;
     const param = [...own, ...globals].find(({ name }) => flagName(name) === token.name);
     if (!param)
       refuse(token.name === "token" ? "a token is never a flag; use --token-stdin" : `unknown flag ${token.rawName}`);
-    else if (param.schema.type === "boolean") assign(param, token.value ?? true);
-    else if (token.value === undefined || (!token.inlineValue && token.value.startsWith("--")))
+    else if (param.schema.type === "boolean") {
+      const answer = token.value === undefined ? rest[token.index + 1]?.match(/^(true|false)$/i)?.[0] : undefined;
+      if (answer) answerAt = token.index + 1;
+      assign(param, token.value ?? answer ?? true);
+    } else if (token.value === undefined || (!token.inlineValue && token.value.startsWith("--")))
       refuse(`${token.rawName} needs a value`);
     else assign(param, token.value);
   }

@@ -99,3 +99,18 @@ export function stretchedTo(window: Schedule, oldEnd: number, end: number): Reti
     ),
   };
 }
+
+/** Runs an ended window again from now. What it covered stays as it was, and the time between stays uncovered. */
+export function resumed(window: Schedule, oldEnd: number, now: number, end: number): Retiming {
+  // A window that was ended early still has its longer periods, which the wider range would bring back.
+  const past = window.timeperiods
+    .filter(({ start_date }) => Number(start_date) < oldEnd)
+    .map((period) => {
+      const ran = Math.min(Number(period.period), oldEnd - Number(period.start_date));
+      return { ...period, period: String(Math.max(ran, SHORTEST_PERIOD)) };
+    });
+  return {
+    active_till: Math.max(Number(window.active_till), end),
+    timeperiods: [...past, oneTimePeriod({ from: Math.min(floorMinute(now), end - SHORTEST_PERIOD), to: end })],
+  };
+}

@@ -149,6 +149,10 @@ export function scheduleState(
   return { state: "expired" };
 }
 
+/** When a window that does not recur is last in effect, if it ever is. */
+export const lastRun = (schedule: Schedule): Window | undefined =>
+  occurrences(schedule, { from: Number(schedule.active_since), to: Number(schedule.active_till) }, "UTC").at(-1);
+
 function describePeriod(period: TimePeriod): string {
   const { timeperiod_type: type } = period;
   if (type === ONCE) return "once";

@@ -138,6 +138,9 @@ function relative(text: string, now: number, direction: Direction): number | und
   return now + (forward ? 1 : -1) * parseDuration(span);
 }
 
+/** The length of a window that ends now, which people also write as its start: `now-1h`, `-5m`, `2h ago`. */
+export const parseLast = (text: string): number => parseDuration(tidy(text).replace(/^(now ?)?- ?| ago$/i, ""));
+
 export function resolveWindow(
   input: { last?: string; from?: string; to?: string },
   defaultLast: string,
@@ -149,7 +152,7 @@ export function resolveWindow(
   const to = input.to ? Math.min(parseInstant(input.to, now, zone), now) : now;
   const from = input.from
     ? parseInstant(input.from, now, zone)
-    : Math.max(0, to - parseDuration(input.last || defaultLast));
+    : Math.max(0, to - parseLast(input.last || defaultLast));
   if (from >= to) {
     throw invalid(
       `The window would start at ${rfc3339(from)} and end at ${rfc3339(to)}.`,

@@ -98,7 +98,7 @@ export function readInput(
   const refuse = (message: string): Failure =>
     invalid(message, (suggest) => {
       const [example] = Object.values(examples) as Record<string, unknown>[];
-      return `accepted (* required): ${signature(params)}; for example ${suggest(operation, example)}`;
+      return `accepted (* required): ${signature(params)}${example ? `; for example ${suggest(operation, example)}` : ""}`;
     });
   const given = raw ?? {};
   if (!isRecord(given)) throw refuse(`the parameters of ${operation} must be an object`);

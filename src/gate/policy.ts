@@ -1,7 +1,9 @@
 // Who may do what. Every answer comes from the calls and from the settings as they are now, never from a stored plan.
+
 import type { WriteScope } from "../config/config-file.ts";
 import type { Profile } from "../config/profile.ts";
 import { Failure, type FailureOptions, type Suggest } from "../core/errors.ts";
+import { ENV_PREFIX } from "../core/product.ts";
 import { shellQuote } from "../core/spelling.ts";
 import type { ApiCall } from "../domain/change.ts";
 import { isPlainQuantity } from "../domain/secrets.ts";
@@ -72,7 +74,12 @@ export function requireSameZabbix(plan: Plan, { name, url }: Profile): void {
   throw new Failure(
     "PLAN_PRECONDITION_FAILED",
     `plan ${plan.id} was made for profile '${plan.profile}' at ${plan.url}, not for '${name}' at ${url}`,
-    { suggestion: plan.profile === name ? "make a new plan" : `use --profile ${plan.profile}` },
+    {
+      suggestion:
+        plan.profile === name
+          ? `if that is the Zabbix you mean, set ${ENV_PREFIX}URL to ${plan.url}, with a token for it`
+          : `use --profile ${plan.profile}`,
+    },
   );
 }
 

@@ -29,12 +29,26 @@ export function toolsFor(runtime: Runtime, mode: ServerMode): Tool[] {
 /** Of the commands, outside the registry, that a tool suggests to a person. */
 const POSITIONALS: Record<string, string[]> = { approve: ["plan_id"], schema: ["operation"] };
 
+/** The lists that only the command line has, as the raw reads that a model can make instead. */
+const RAW_LISTS: Record<string, (host: unknown) => object> = {
+  "triggers.list": (host = "HOST") => ({
+    method: "trigger.get",
+    params: { output: ["description", "status"], host, expandDescription: true },
+  }),
+  "mediatypes.list": () => ({ method: "mediatype.get", params: { output: ["name", "status"] } }),
+  "discoveryrules.list": (host = "HOST") => ({
+    method: "discoveryrule.get",
+    params: { output: ["name"], filter: { host } },
+  }),
+};
+
 const toolCall = (tool: string, input: object = {}): string => `${tool} ${JSON.stringify(input)}`.replace(/ \{\}$/, "");
 
 /** A tool call where there is a tool; otherwise the command for a person to run. */
 export const suggestTool: Suggest = (name, input) => {
   if (name.startsWith("zabbix_")) return toolCall(name, input);
   if (name === "plans.show") return toolCall("zabbix_plan_status", input);
+  if (RAW_LISTS[name]) return toolCall("zabbix_api_call", RAW_LISTS[name](input?.host));
   const operation = operations.find((candidate) => candidate.name === name);
   // The server has one profile, which no tool takes.
   if (operation?.kind === "write")

@@ -7,6 +7,7 @@ import type { Reader } from "./reader.ts";
 
 export const HOST_NAMES = ["hostid", "host", "name"] as const;
 const MAX_CANDIDATES = 10;
+const MOST_PARTIAL_MATCHES = 200;
 const TAG_EQUALS = 1;
 const TAG_EXISTS = 4;
 
@@ -33,10 +34,18 @@ export const tagFilter = (tags: string[] | undefined): object[] | undefined =>
     ?.map(parseTag)
     .map(({ tag, value }) => ({ tag, value, operator: value === undefined ? TAG_EXISTS : TAG_EQUALS }));
 
-export function ambiguous(kind: string, text: string, candidates: string[]): Failure {
+export function ambiguous(
+  kind: string,
+  text: string,
+  candidates: string[],
+  suggestion = "use one of the exact names",
+): Failure {
   const sorted = candidates.toSorted();
-  return new Failure("AMBIGUOUS_MATCH", `'${text}' matches several ${kind}: ${abridge(sorted, MAX_CANDIDATES)}`, {
-    suggestion: "use one of the exact names",
+  const names = abridge(sorted, MAX_CANDIDATES);
+  // So many may be only those that were read.
+  const shown = sorted.length < MOST_PARTIAL_MATCHES ? names : names.replace(/\d+ more$/, "many more");
+  return new Failure("AMBIGUOUS_MATCH", `'${text}' matches several ${kind}: ${shown}`, {
+    suggestion,
     details: { candidates: sorted.slice(0, MAX_CANDIDATES) },
   });
 }
@@ -47,8 +56,11 @@ export const hostNotFound = (text: string): Failure =>
       `use ${suggest("host.list", { search: /[\p{L}\d]{2,4}/u.exec(text)?.[0] })} to find the exact name`,
   });
 
-/** The hosts that `text` names exactly, by the first of these to match: technical name, visible name, id, address. */
-export async function hostsNamed(zabbix: Reader, text: string): Promise<HostRef[]> {
+/**
+ * The hosts that `text` names exactly, by the first of these to match: technical name, visible name, id, address.
+ * With `rivals`, the first three rank alike.
+ */
+export async function hostsNamed(zabbix: Reader, text: string, { rivals = false } = {}): Promise<HostRef[]> {
   const anchored = (...fields: string[]): object => ({ ...searchFor(text, ...fields), searchWildcardsEnabled: true });
   const [named, numbered, addressed] = await Promise.all([
     zabbix.get("host", { output: HOST_NAMES, ...anchored("host", "name") }),
@@ -57,13 +69,8 @@ export async function hostsNamed(zabbix: Reader, text: string): Promise<HostRef[
       ? []
       : zabbix.get("hostinterface", { output: ["hostid"], selectHosts: HOST_NAMES, ...anchored("ip", "dns") }),
   ]);
-  const tiers = [
-    named.filter(({ host }) => host === text),
-    named.filter(({ name }) => name === text),
-    numbered,
-    named,
-    addressed.flatMap(({ hosts }) => hosts),
-  ];
+  const exact = [named.filter(({ host }) => host === text), named.filter(({ name }) => name === text), numbered];
+  const tiers = [...(rivals ? [exact.flat()] : exact), named, addressed.flatMap(({ hosts }) => hosts)];
   return uniqueBy(firstFilled(tiers), "hostid").map(hostRef);
 }
 
@@ -82,7 +89,9 @@ function findHosts(zabbix: Reader, text: string): Promise<HostRef[]> {
     }
     const [exact, partial] = await Promise.all([
       hostsNamed(zabbix, text),
-      isPattern(text) ? [] : zabbix.get("host", { output: HOST_NAMES, ...searchFor(text, "host", "name"), limit: 200 }),
+      isPattern(text)
+        ? []
+        : zabbix.get("host", { output: HOST_NAMES, ...searchFor(text, "host", "name"), limit: MOST_PARTIAL_MATCHES }),
     ]);
     const hosts = exact.length > 0 ? exact : partial.map(hostRef);
     if (hosts.length === 0) throw hostNotFound(text);

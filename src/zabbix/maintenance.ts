@@ -1,6 +1,6 @@
 import { some } from "../core/collections.ts";
 import { MANUAL_SUPPRESSION, NO_DATA_COLLECTION } from "../domain/codes.ts";
-import { describeSchedule, recurs, type Schedule, scheduleState } from "../domain/periods.ts";
+import { describeSchedule, lastRun, recurs, type Schedule, scheduleState } from "../domain/periods.ts";
 import { formatTag } from "../domain/tags.ts";
 import { rfc3339 } from "../domain/time.ts";
 import { scheduleZone, warnOfGuessedZone } from "./clock.ts";
@@ -23,7 +23,7 @@ export interface MaintenanceRow {
   name: string;
   state: "active" | "upcoming" | "expired";
   active: boolean;
-  /** The current or next occurrence; for an expired window, its whole range. */
+  /** The current or next occurrence; for an expired window its last, or the whole range of a recurring one. */
   from: string;
   until: string;
   /** How it recurs, if it does. */
@@ -48,7 +48,8 @@ export const covers = (window: Maintenance, host: { hostid: string; hostgroups: 
   window.hostgroups.some((parent) => host.hostgroups.some(({ name }) => isWithinGroup(name, parent.name)));
 
 export function maintenanceRow(context: Context, window: Maintenance): MaintenanceRow {
-  const { state, from, to } = scheduleState(window, context.now, recurs(window) ? scheduleZone(context) : "UTC");
+  const { state, ...current } = scheduleState(window, context.now, recurs(window) ? scheduleZone(context) : "UTC");
+  const { from, to } = (state === "expired" && !recurs(window) && lastRun(window)) || current;
   if (recurs(window) && state !== "expired") warnOfGuessedZone(context, "Recurring windows");
   return {
     maintenanceid: window.maintenanceid,

@@ -11,17 +11,14 @@ export const hostTarget = ({ hostid, host }: HostRef): Target => ({ kind: "host"
 export async function exactHosts(zabbix: Reader, texts: string[]): Promise<HostRef[]> {
   const found = await Promise.all(
     texts.map(async (text) => {
-      const hosts = await hostsNamed(zabbix, text);
+      const hosts = await hostsNamed(zabbix, text, { rivals: true });
       if (hosts.length === 0) {
         const { code, message, options } = hostNotFound(text);
         throw new Failure(code, `${message} (a change takes only exact names and * patterns)`, options);
       }
       if (hosts.length === 1 || isPattern(text)) return hosts;
-      throw ambiguous(
-        "hosts",
-        text,
-        hosts.map(({ host }) => host),
-      );
+      const labels = hosts.map(({ host, name, hostid }) => `${host} (${name === host ? "" : `${name}, `}id ${hostid})`);
+      throw ambiguous("hosts", text, labels, "use a name or an id that only one of them has");
     }),
   );
   return uniqueBy(found.flat(), "hostid").sort((a, b) => a.host.localeCompare(b.host));

@@ -136,6 +136,38 @@ export function maintenanceTests(lab) {
       expect(Number((await windowOf(upcoming)).active_till)).toBeLessThanOrEqual(Date.now() / 1000);
     });
 
+    test.each([
+      ["ran its course", 24, 1],
+      ["was ended early", 1, 720],
+    ])("a window that %s runs again from now, and its past stays as it was", async (name, activeHours, periodHours) => {
+      const start = Math.floor(Date.now() / 60_000) * 60 - 10 * 86_400;
+      const id = await lab.create("maintenance", {
+        name,
+        hosts: [{ hostid: hosts.web10.hostid }],
+        active_since: start,
+        active_till: start + activeHours * 3600,
+        timeperiods: [{ timeperiod_type: 0, start_date: start, period: periodHours * 3600 }],
+      });
+      const listed = async () => (await me.data(["maintenance", "list", "--search", name]))[0];
+      const secondsOf = ({ from, until }) => (Date.parse(until) - Date.parse(from)) / 1000;
+      expect(secondsOf(await listed())).toBe(3600);
+      const extended = await me.apply(`maintenance extend ${id} --by 1h`);
+      const periods = (await windowOf(extended)).timeperiods.map(({ start_date, period }) => [+start_date, +period]);
+      expect(periods).toHaveLength(2);
+      expect(periods).toContainEqual([start, 3600]);
+      expect(await listed()).toSatisfy((row) => row.active && secondsOf(row) >= 3600 && secondsOf(row) <= 3660);
+      await me.undo(extended);
+      expect((await listed()).state).toBe("expired");
+      await lab.rpc("maintenance.delete", [id]);
+    });
+
+    test("a name that one host has as its technical and another as its visible name is refused", async () => {
+      const rival = await lab.createHost({ host: "rival", name: "db1.example.net" });
+      const error = await me.refused("maintenance create db1.example.net --for 1h", "AMBIGUOUS_MATCH");
+      await lab.rpc("host.delete", [rival.hostid]);
+      expect(error.message).toContain(`rival (db1.example.net, id ${rival.hostid})`);
+    });
+
     test("a recurring schedule survives extend, and delete with undo", async () => {
       const timeperiods = [
         { timeperiod_type: 2, every: 2, start_time: 60, period: 600 },

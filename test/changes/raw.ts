@@ -38,6 +38,28 @@ export function rawTests(lab) {
       expect((await me.cli(raw("host.get", { output: ["hostname"] }))).warnings.join()).toContain("ignored hostname");
     });
 
+    test("a condition that this Zabbix would pass over is refused, and one that it knows is not", async () => {
+      await lab.createHost({ host: "narrowed", triggers: [{ name: "Narrow", key: "n" }] });
+      const [proxy, otherProxy] = lab.atLeast("7.0") ? ["proxyid", "proxy_hostid"] : ["proxy_hostid", "proxyid"];
+      for (const [method, params, label] of [
+        ["trigger.get", { filter: { name: "Narrow" }, countOutput: true }, "filter.name"],
+        ["trigger.get", { search: { name: "Narrow" } }, "search.name"],
+        ["trigger.get", { filter: { severity: 5, status: 0 } }, "filter.severity"],
+        ["host.get", { filter: { [otherProxy]: "1" } }, `filter.${otherProxy}`],
+        ["host.get", { filter: { description: "x" } }, "filter.description"],
+        ["host.get", { hostidz: ["1"] }, "hostidz"],
+        ["trigger.get", { eventids: ["1"] }, "eventids"],
+      ])
+        expect((await me.refused(raw(method, params), "INVALID_ARGUMENTS")).message).toContain(`ignores '${label}' in`);
+      for (const [method, params] of [
+        ["trigger.get", { filter: { host: "narrowed", status: 0 }, search: { description: "Narrow" } }],
+        ["host.get", { filter: { host: "narrowed", status: 0 } }],
+        ["item.get", { hostids: await lab.hostId("narrowed"), search: { name: "zzz" }, excludeSearch: true }],
+      ])
+        expect((await me.data(raw(method, params))).result).toHaveLength(1);
+      expect((await me.data(raw("host.get", { filter: { [proxy]: "1" } }))).result).toEqual([]);
+    });
+
     test("an option that Zabbix would misread is put right, refused or reported", async () => {
       await using server = await me.mcp();
       const read = (method, params) => server.call("zabbix_api_call", { method, params });

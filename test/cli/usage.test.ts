@@ -53,6 +53,7 @@ test("a negative number is a value, a flag may use underscores, and a change tak
     exclude_suppressed: true,
     search: "a_b",
   });
+  expect(read("host", "list", "--monitored", "false", "web").input).toEqual({ monitored: "false", search: "web" });
   expect(read("items", "recheck", "db1", "--search", "").fault.message).toBe("--search is empty");
 });
 

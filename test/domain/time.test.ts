@@ -177,3 +177,7 @@ describe("windows", () => {
     (input) => expect(() => resolve(input)).toThrow(Failure),
   );
 });
+
+test.each(["1h", "now-1h", "-1h", "1h ago"])("last may be written as %s", (last) => {
+  expect(resolveWindow({ last }, "1d", 10_000, "UTC")).toEqual({ from: 6400, to: 10_000 });
+});

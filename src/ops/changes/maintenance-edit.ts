@@ -1,8 +1,15 @@
 import { invalid } from "../../core/errors.ts";
 import { id, text } from "../../core/params.ts";
 import { MINUTE } from "../../domain/calendar.ts";
-import { ceilEnd, describeTime, floorMinute, parseLength, stretchedTo } from "../../domain/maintenance-window.ts";
-import { describeSchedule, occurrences, recurs, scheduleState } from "../../domain/periods.ts";
+import {
+  ceilEnd,
+  describeTime,
+  floorMinute,
+  parseLength,
+  resumed,
+  stretchedTo,
+} from "../../domain/maintenance-window.ts";
+import { describeSchedule, lastRun, recurs, scheduleState } from "../../domain/periods.ts";
 import { formatDuration } from "../../domain/time.ts";
 import { scheduleZone, zabbixNow } from "../../zabbix/clock.ts";
 import { defineWrite } from "../define.ts";
@@ -22,7 +29,7 @@ export const maintenanceExtend = defineWrite({
   async plan(input, context) {
     const by = parseLength("by", input.by);
     const [window, now] = await Promise.all([findWindow(context, input.id), zabbixNow(context)]);
-    const { name, active_since, active_till } = window;
+    const { name, active_till } = window;
     if (recurs(window)) {
       const till = ceilEnd(Math.max(Number(active_till), now) + by);
       const summary = `Keep maintenance "${name}" recurring ${formatDuration(by)} longer, until ${describeTime(till, context.zone)}`;
@@ -36,7 +43,7 @@ export const maintenanceExtend = defineWrite({
         [note],
       );
     }
-    const oldEnd = occurrences(window, { from: Number(active_since), to: Number(active_till) }, "UTC").at(-1)?.to;
+    const oldEnd = lastRun(window)?.to;
     if (oldEnd === undefined) {
       throw invalid(
         `maintenance '${name}' has no period inside its active range, so it has no end to move`,
@@ -46,15 +53,9 @@ export const maintenanceExtend = defineWrite({
     }
     const end = ceilEnd(Math.max(oldEnd, now) + by);
     const summary = `Extend maintenance "${name}" by ${formatDuration(by)}, until ${describeTime(end, context.zone)}`;
+    const times = oldEnd <= now ? resumed(window, oldEnd, now, end) : stretchedTo(window, oldEnd, end);
     const notes = [oldEnd <= now && "It had ended, so the extra time counts from now."];
-    return retime(
-      context,
-      window,
-      summary,
-      stretchedTo(window, oldEnd, end),
-      [timeChange("until", oldEnd, end)],
-      notes,
-    );
+    return retime(context, window, summary, times, [timeChange("until", oldEnd, end)], notes);
   },
 });
 

@@ -11,6 +11,7 @@ import { SEARCHABLE } from "../../zabbix/method-table.ts";
 import { assessCall, denied, type Fields, isRead, objectOf, rowsOf } from "../../zabbix/methods.ts";
 import type { Reader } from "../../zabbix/reader.ts";
 import { SELECTED } from "../../zabbix/rows.ts";
+import { refuseIgnoredConditions } from "./raw-conditions.ts";
 import { queryOf } from "./raw-options.ts";
 
 const UNLIMITED = ["apiinfo.version", "settings.get", "housekeeping.get", "task.get", "sla.getsli"];
@@ -118,7 +119,8 @@ async function hideExpandedSecrets(zabbix: Reader, object: string, answer: objec
   }
 }
 
-export async function readRaw(call: ApiCall, { zabbix, warn }: Context): Promise<Result> {
+export async function readRaw(call: ApiCall, context: Context): Promise<Result> {
+  const { zabbix, warn } = context;
   const { method } = call;
   if (!isRead(method)) {
     assessCall(call, { raw: true });
@@ -135,7 +137,10 @@ export async function readRaw(call: ApiCall, { zabbix, warn }: Context): Promise
   // One row more than is shown tells whether there are more.
   const limit = limitOf(method, query);
   const sent = { ...query, limit: limit && limit + (query.preservekeys ? 0 : 1) };
-  const answer = await zabbix.call(method, sent, { verbatim: true });
+  const [answer] = await Promise.all([
+    zabbix.call(method, sent, { verbatim: true }),
+    refuseIgnoredConditions(context, method, query),
+  ]);
   if ("expandExpression" in query && method.startsWith("trigger"))
     await hideExpandedSecrets(zabbix, objectOf(method), answer as object);
   const data = (result: unknown) => ({ method, risk: "read", result: maskCall(method, result) });

@@ -2,7 +2,7 @@ import { some } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import { paginate } from "../../core/paging.ts";
 import { group, host, id, optional, paging, window } from "../../core/params.ts";
-import { parseDuration, rfc3339, type Window } from "../../domain/time.ts";
+import { parseLast, rfc3339, type Window } from "../../domain/time.ts";
 import { readFieldChanges } from "../../zabbix/audit.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { findEvent, type ProblemEvent } from "../../zabbix/events.ts";
@@ -57,7 +57,7 @@ function windowAround(
   if (input.last && (input.from || input.to)) {
     throw invalid("with event, last is the time on each side of it", "give either last, or from and to");
   }
-  const [clock, reach] = [Number(event.clock), parseDuration(input.last ?? "1h")];
+  const [clock, reach] = [Number(event.clock), parseLast(input.last ?? "1h")];
   const { from = rfc3339(Math.max(0, clock - reach)), to = rfc3339(clock + reach) } = input;
   return boundedWindow({ from, to }, "", context);
 }

@@ -113,9 +113,10 @@ export const hostGet = defineRead({
       context.optional("the proxies", readProxies(context)),
     ]);
     if (!found) throw hostNotFound(input.host);
-    if (!(await context.zabbix.seesEverything())) {
-      context.warn("Groups and templates that this token may not read are not listed.");
-    }
+    const isLimited = !(await context.zabbix.seesEverything());
+    const mayHideAll = isLimited && found.parentTemplates.length === 0;
+    if (isLimited)
+      context[mayHideAll ? "incomplete" : "warn"]("Groups and templates that this token may not read are not listed.");
     const data = {
       ...ref,
       monitored: found.status === ENABLED,
@@ -123,7 +124,7 @@ export const hostGet = defineRead({
       in_maintenance: isInMaintenance(found),
       description: found.description || undefined,
       groups: found.hostgroups.map(({ name }) => name).sort(),
-      templates: found.parentTemplates.map(({ name }) => name).sort(),
+      templates: mayHideAll ? null : found.parentTemplates.map(({ name }) => name).sort(),
       tags: some(found.tags.map(formatTag)),
       proxy: hasProxy(found) ? (proxyOf(found, proxies ?? [])?.name ?? null) : undefined,
       interfaces: found.interfaces.map((entry) => ({
@@ -145,7 +146,7 @@ export const hostGet = defineRead({
         .join(", "),
       Description: found.description,
       Groups: found.groups.join(", "),
-      Templates: found.templates.join(", "),
+      Templates: found.templates?.join(", ") ?? null,
       Tags: found.tags?.join(", "),
       Proxy: found.proxy,
       Link: found.url,
