@@ -37,18 +37,16 @@ export async function measureOperations(
   await using http = await httpClient(server.url, bearer);
   for (const client of [stdio.client, http]) await answerOf(client, "zabbix_maintenance_list", {});
 
-  let peakBytes = 0;
   const cli: Ask = async ({ kind, name }, input) => {
     const flags = Object.entries(input).map(
       ([key, value]) => `--${flagName(key)}=${typeof value === "object" ? JSON.stringify(value) : value}`,
     );
-    const { ok, meta, stdout, maxRSS } = await user.cli([
+    const { ok, meta, stdout } = await user.cli([
       ...commandName(name).split(" "),
       ...flags,
       ...(kind === "write" ? ["--apply"] : []),
     ]);
     if (!ok || meta.partial) throw new Error(`${name} failed: ${stdout.slice(0, 600)}`);
-    peakBytes = maxRSS;
     return stdout;
   };
 
@@ -98,12 +96,11 @@ export async function measureOperations(
       ms,
       requests,
       characters,
-      peakBytes / 2 ** 20,
     ]);
   }
   printTable(
     `Every operation, ${estate} estate`,
-    ["Operation", "CLI", "stdio", "HTTP", "ms", "Requests", "Characters", "CLI peak MB"],
+    ["Operation", "CLI", "stdio", "HTTP", "ms", "Requests", "Characters"],
     rows,
   );
   console.log(`\nThe stdio server then held ${Math.round(residentMegabytes(stdio.pid))} MB.`);

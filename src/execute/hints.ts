@@ -1,13 +1,17 @@
 // A command's process ends with its answer, so what a server keeps in memory is kept in a file instead.
 // Every use is verified against Zabbix: a file that is missing, stale or damaged costs a round trip and nothing else.
+
 import { join } from "node:path";
 import { type Env, stateDir } from "../config/environment.ts";
 import { readText, writePrivate } from "../config/files.ts";
 import { sha256 } from "../domain/change.ts";
 import type { Connection } from "../zabbix/connection.ts";
+import { isOpenItemLookup } from "../zabbix/items.ts";
 import { isNameLookup } from "../zabbix/lookups.ts";
 
 const MOST_LOOKUPS = 1000;
+
+const isHint = ([key, value]: [string, unknown]): boolean => isNameLookup(key) || isOpenItemLookup(key, value);
 
 /** Gives a connection what earlier commands learnt of its Zabbix. Returns the way to pass on what this one learns. */
 export function recallHints(env: Env, url: string, connection: Connection): () => void {
@@ -17,12 +21,12 @@ export function recallHints(env: Env, url: string, connection: Connection): () =
     stored = readText(path, "the hints");
     const { release, lookups } = JSON.parse(stored);
     if (Number.isInteger(release)) connection.expectedRelease = release;
-    for (const [key, value] of lookups) if (isNameLookup(key)) connection.memory.set(key, value);
+    for (const [key, value] of lookups.filter(isHint)) connection.memory.set(key, value);
   } catch {
     // The command does without.
   }
   return () => {
-    const lookups = [...connection.memory].filter(([key]) => isNameLookup(key)).slice(-MOST_LOOKUPS);
+    const lookups = [...connection.memory].filter(isHint).slice(-MOST_LOOKUPS);
     const text = JSON.stringify({ release: connection.server?.release, lookups });
     try {
       if (connection.server && text !== stored) writePrivate(path, text, { flush: false });

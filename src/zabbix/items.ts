@@ -6,7 +6,7 @@ import { errorSources, maskKey } from "../domain/secrets.ts";
 import { type Deadline, deadlinesFor, rhythmTexts } from "../domain/silence.ts";
 import { scheduleZone, warnOfGuessedZone } from "./clock.ts";
 import type { Context } from "./context.ts";
-import { searchFor } from "./lookups.ts";
+import { findHost, type HostRef, searchFor } from "./lookups.ts";
 import { loadMacros } from "./macros.ts";
 import { completeRows, type Reader } from "./reader.ts";
 import type { Row } from "./rows.ts";
@@ -26,6 +26,34 @@ export function itemMatcher(search = ""): (item: { name: string; key_: string })
   const matches = isPattern(search) ? matcher(search) : (text: string) => foldCase(text).includes(foldCase(search));
   return ({ name, key_ }) => matches(name) || matches(maskKey(key_, name)) || key_ === search;
 }
+
+const MOST_ITEMS_IN_A_HINT = 20;
+const ITEM_QUERY = { output: ["itemid", "name", "key_", "units", "value_type", "status", "history"] } as const;
+
+export type FoundItem = Row<typeof ITEM_QUERY>;
+
+/** Most people give the technical name, by which items can be asked for while the host is still being looked up. */
+export async function findItems(
+  context: Context,
+  host: string,
+  search: string | undefined,
+): Promise<[HostRef, FoundItem[]]> {
+  const { zabbix } = context;
+  const itemsOf = (name: string): Promise<FoundItem[]> =>
+    zabbix.remembered(`items ${name} ${search}`, () =>
+      zabbix.get("item", { ...ITEM_QUERY, host: name, ...itemSearch(search), sortfield: ["name", "itemid"] }),
+    );
+  const [ref, guessed] = await Promise.all([findHost(context, host), itemsOf(host)]);
+  return [ref, ref.host === host ? guessed : await itemsOf(ref.host)];
+}
+
+/** Whether a remembered lookup is a short one of `findItems`, with no key that an answer would mask. */
+export const isOpenItemLookup = (key: string, items: unknown): boolean =>
+  key.startsWith("items ") &&
+  Array.isArray(items) &&
+  items.length > 0 &&
+  items.length <= MOST_ITEMS_IN_A_HINT &&
+  items.every(({ key_, name }: FoundItem) => maskKey(key_, name) === key_);
 
 export const RHYTHM_QUERY = {
   output: [

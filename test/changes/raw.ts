@@ -54,9 +54,13 @@ export function rawTests(lab) {
       for (const [method, params] of [
         ["trigger.get", { filter: { host: "narrowed", status: 0 }, search: { description: "Narrow" } }],
         ["host.get", { filter: { host: "narrowed", status: 0 } }],
-        ["item.get", { hostids: await lab.hostId("narrowed"), search: { name: "zzz" }, excludeSearch: true }],
       ])
         expect((await me.data(raw(method, params))).result).toHaveLength(1);
+      const excluding = await me.cli(
+        raw("item.get", { host: "narrowed", search: { name: "zzz" }, excludeSearch: true }),
+      );
+      if (lab.atLeast("7.0")) expect(excluding.data.result).toHaveLength(1);
+      else expect(excluding.error.message).toContain("ignores 'excludeSearch'");
       expect((await me.data(raw("host.get", { filter: { [proxy]: "1" } }))).result).toEqual([]);
     });
 

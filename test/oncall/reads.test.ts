@@ -262,14 +262,21 @@ eachLab("reads", { seed: "small" }, (lab) => {
     expect(proxy.requests).toBe(2);
 
     await lab.rpc("host.update", { hostid: first.hostid, host: "left", name: "left" });
-    const second = await lab.createHost({ host: "roaming" });
+    const second = await lab.createHost({
+      host: "roaming",
+      items: [{ key: "db.ping[root,hunter2]", name: "Ping" }, { key: "load" }],
+    });
     expect(await hostidOf("roaming")).toBe(second.hostid);
 
-    await me.data("metrics history web2");
+    for (const command of ["metrics history roaming ping", "metrics history roaming load", "host status web2"])
+      await me.data(command);
     const [path] = new Bun.Glob("hints/*").scanSync({ cwd: me.stateDir, absolute: true });
     const { lookups } = await Bun.file(path).json();
-    expect(lookups.map(([key]) => key)).toEqual(["host roaming", "host web2"]);
-    const damaged = [5, [], [null], [{ host: "roaming" }], lookups[1][1]].map((value, index) =>
+    expect(lookups.map(([key]) => key)).toEqual(
+      expect.arrayContaining(["host roaming", "items roaming load", "host web2"]),
+    );
+    expect(JSON.stringify(lookups)).not.toContain("hunter2");
+    const damaged = [5, [], [null], [{ host: "roaming" }], lookups.at(-1)[1]].map((value, index) =>
       JSON.stringify({ release: index % 2 ? 600 : 704, lookups: [["host roaming", value]] }),
     );
     for (const text of ["", "null", '{"lookups":[7]}', ...damaged]) {

@@ -48,8 +48,7 @@ export function product(target = {}, extraEnv = {}) {
     const input = stdin === undefined ? "ignore" : Buffer.from(stdin);
     const child = Bun.spawn([BINARY, ...args], { env: env(more), cwd, stdin: input, stdout: "pipe", stderr: "pipe" });
     const [stdout, stderr, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
-    const { maxRSS } = child.resourceUsage();
-    return { code, stdout, stderr, maxRSS, ...(stdout.startsWith('{"ok"') && JSON.parse(stdout)) };
+    return { code, stdout, stderr, ...(stdout.startsWith('{"ok"') && JSON.parse(stdout)) };
   }
 
   /** The data of a command that must succeed. */

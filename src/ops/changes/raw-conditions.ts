@@ -16,22 +16,31 @@ const LEFT_OUT =
 /** Finding nothing in these would scan the whole table. */
 const LOGS = /^(event|alert|history|trend|auditlog)\./;
 
-interface Trial {
-  label: string;
-  condition: Fields;
-}
+/** Whether the read finds anything under this one condition; undefined if Zabbix refuses it, as a strict method does. */
+type Finds = (condition: Fields) => Promise<boolean | undefined>;
 
-function trialsOf(query: Fields): Trial[] {
-  const isSet = (wanted: unknown): boolean => wanted !== "" && rowsOf(wanted).length > 0;
-  const onFields = ["filter", "search"].flatMap((kind) =>
-    Object.entries(isRecord(query[kind]) ? query[kind] : {})
-      .filter(([, wanted]) => isSet(wanted))
-      .map(([field]) => ({ label: `${kind}.${field}`, condition: { [kind]: { [field]: NOTHING } } })),
-  );
-  const onIds = Object.keys(query)
-    .filter((name) => ID_OPTION.test(name))
-    .map((name) => ({ label: name, condition: { [name]: [NOTHING] } }));
-  return [...onFields, ...onIds].slice(0, MOST_TRIED);
+function trialsOf(query: Fields, finds: Finds): [label: string, isIgnored: () => Promise<boolean | undefined>][] {
+  const fieldsIn = (kind: string): string[] =>
+    Object.entries(isRecord(query[kind]) ? query[kind] : {}).flatMap(([field, wanted]) =>
+      wanted === "" || rowsOf(wanted).length === 0 ? [] : field,
+    );
+  const trials: ReturnType<typeof trialsOf> = [];
+  const [searched] = fieldsIn("search");
+  // 6.0.14 drops this one, and so answers with just the rows that were to be left out.
+  if (query.excludeSearch && searched) {
+    const excluding = { search: { [searched]: NOTHING }, excludeSearch: true };
+    trials.push([
+      "excludeSearch",
+      () => Promise.all([finds({}), finds(excluding)]).then(([all, kept]) => all && kept === false),
+    ]);
+  }
+  for (const kind of ["filter", "search"]) {
+    for (const field of fieldsIn(kind))
+      trials.push([`${kind}.${field}`, () => finds({ [kind]: { [field]: NOTHING } })]);
+  }
+  for (const name of Object.keys(query))
+    if (ID_OPTION.test(name)) trials.push([name, () => finds({ [name]: [NOTHING] })]);
+  return trials.slice(0, MOST_TRIED);
 }
 
 export async function refuseIgnoredConditions({ zabbix, now }: Context, method: string, query: Fields): Promise<void> {
@@ -42,12 +51,14 @@ export async function refuseIgnoredConditions({ zabbix, now }: Context, method: 
     output: [],
     limit: 1,
   };
-  const trials = trialsOf(query);
-  // A method that checks its parameters refuses the trial, and would refuse the read too.
-  const found = await Promise.all(
-    trials.map(({ condition }) => zabbix.call(method, { ...rest, ...condition }, { verbatim: true }).catch(() => [])),
+  const trials = trialsOf(query, (condition) =>
+    zabbix.call(method, { ...rest, ...condition }, { verbatim: true }).then(
+      (rows) => rowsOf(rows).length > 0,
+      () => undefined,
+    ),
   );
-  const ignored = trials.filter((_, index) => rowsOf(found[index]).length > 0).map(({ label }) => `'${label}'`);
+  const verdicts = await Promise.all(trials.map(([, isIgnored]) => isIgnored()));
+  const ignored = trials.filter((_, index) => verdicts[index]).map(([label]) => `'${label}'`);
   if (ignored.length === 0) return;
   throw invalid(
     `this Zabbix ignores ${ignored.join(", ")} in ${method}, and would answer with rows that do not match`,

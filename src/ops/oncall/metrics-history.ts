@@ -9,10 +9,9 @@ import { resolveWindow, rfc3339, type Window, zabbixSeconds } from "../../domain
 import { formatUnits, isNumeric } from "../../domain/values.ts";
 import { scheduleZone, zabbixNow } from "../../zabbix/clock.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { itemLabel, itemMatcher, itemSearch, storedReading } from "../../zabbix/items.ts";
-import { findHost, type HostRef } from "../../zabbix/lookups.ts";
+import { type FoundItem, findItems, itemLabel, itemMatcher, storedReading } from "../../zabbix/items.ts";
+import type { HostRef } from "../../zabbix/lookups.ts";
 import { loadMacros } from "../../zabbix/macros.ts";
-import type { Row } from "../../zabbix/rows.ts";
 import { defineRead } from "../define.ts";
 import { hostTitle } from "../views.ts";
 import { BINARY, type Measurement, measureNumbers, measureText, type Request } from "./history-measure.ts";
@@ -24,24 +23,17 @@ const DEFAULT_POINTS = 30;
 const POINTS_IN_ALL = 240;
 const MAX_POINTS = 500;
 const ITEMS_PER_REQUEST = 5;
-const ITEM_QUERY = { output: ["itemid", "name", "key_", "units", "value_type", "status", "history"] } as const;
 
-type Item = Row<typeof ITEM_QUERY>;
-type Found = Measurement & { item: Item; before?: { time: string; value: string } | null };
-
-/** Most people give the technical name, by which items can be asked for while the host is still being looked up. */
-async function findItems(context: Context, host: string, search: string | undefined): Promise<[HostRef, Item[]]> {
-  const { zabbix } = context;
-  const itemsOf = (name: string): Promise<Item[]> =>
-    zabbix.remembered(`items ${name} ${search}`, () =>
-      zabbix.get("item", { ...ITEM_QUERY, host: name, ...itemSearch(search), sortfield: ["name", "itemid"] }),
-    );
-  const [ref, guessed] = await Promise.all([findHost(context, host), itemsOf(host)]);
-  return [ref, ref.host === host ? guessed : await itemsOf(ref.host)];
-}
+type Found = Measurement & { item: FoundItem; before?: { time: string; value: string } | null };
 
 /** An exact name or key stands alone; otherwise enabled and numeric items come first. */
-function chooseItems(context: Context, ref: HostRef, found: Item[], search: string | undefined, most: number): Item[] {
+function chooseItems(
+  context: Context,
+  ref: HostRef,
+  found: FoundItem[],
+  search: string | undefined,
+  most: number,
+): FoundItem[] {
   const matching = found.filter(itemMatcher(search));
   if (matching.length === 0) {
     throw new Failure("NOT_FOUND", `no item of ${ref.host} matches '${search ?? "*"}'`, {
@@ -49,7 +41,7 @@ function chooseItems(context: Context, ref: HostRef, found: Item[], search: stri
     });
   }
   const exact = matching.filter(({ name, key_ }) => key_ === search || name.toLowerCase() === search?.toLowerCase());
-  const rank = (item: Item): number => Number(item.status) * 2 + Number(!isNumeric(item));
+  const rank = (item: FoundItem): number => Number(item.status) * 2 + Number(!isNumeric(item));
   const ranked = (exact.length > 0 ? exact : matching).toSorted((a, b) => rank(a) - rank(b));
   const others = ranked.slice(most).map(({ name }) => name);
   if (others.length > 0) context.warn(`Also matching, and not shown: ${abridge(others)}.`);
@@ -57,14 +49,14 @@ function chooseItems(context: Context, ref: HostRef, found: Item[], search: stri
 }
 
 /** A rarely stored item may have nothing in the window and still have a value. */
-async function valueBefore({ zabbix }: Context, item: Item, clock: number): Promise<Found["before"]> {
+async function valueBefore({ zabbix }: Context, item: FoundItem, clock: number): Promise<Found["before"]> {
   const reading = await storedReading(zabbix, item, { clock: String(clock), ns: "0" });
   if (!reading) return undefined;
   const value = isNumeric(item) ? formatUnits(reading.value, item.units) : reading.value;
   return { time: rfc3339(reading.clock), value };
 }
 
-async function measure(context: Context, item: Item, request: Request): Promise<Found> {
+async function measure(context: Context, item: FoundItem, request: Request): Promise<Found> {
   const found = await (isNumeric(item) ? measureNumbers : measureText)(context, item, request);
   if (found.measured.summary.count > 0) return { item, ...found };
   if (item.status !== ENABLED) found.cautions.push("the item is disabled");
@@ -75,7 +67,7 @@ async function measure(context: Context, item: Item, request: Request): Promise<
 }
 
 /** The web UI's graph of the numeric items, or else its list of the first item's values. */
-function historyLink(context: Context, items: Item[], { from, to }: Window, endsNow: boolean): string {
+function historyLink(context: Context, items: FoundItem[], { from, to }: Window, endsNow: boolean): string {
   const numeric = items.filter(isNumeric);
   const shown = numeric.length > 0 ? numeric : items.slice(0, 1);
   // The page refuses a shorter period, and reads dates in its own zone, which is probably the server's.
