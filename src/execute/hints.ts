@@ -5,13 +5,15 @@ import { join } from "node:path";
 import { type Env, stateDir } from "../config/environment.ts";
 import { readText, writePrivate } from "../config/files.ts";
 import { sha256 } from "../domain/change.ts";
+import { CLOCK_LOOKUP } from "../zabbix/clock.ts";
 import type { Connection } from "../zabbix/connection.ts";
 import { isOpenItemLookup } from "../zabbix/items.ts";
 import { isNameLookup } from "../zabbix/lookups.ts";
 
 const MOST_LOOKUPS = 1000;
 
-const isHint = ([key, value]: [string, unknown]): boolean => isNameLookup(key) || isOpenItemLookup(key, value);
+const isHint = ([key, value]: [string, unknown]): boolean =>
+  key === CLOCK_LOOKUP || isNameLookup(key) || isOpenItemLookup(key, value);
 
 /** Gives a connection what earlier commands learnt of its Zabbix. Returns the way to pass on what this one learns. */
 export function recallHints(env: Env, url: string, connection: Connection): () => void {

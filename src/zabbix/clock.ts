@@ -15,9 +15,13 @@ export function clockWarning(server: Server | undefined): string | undefined {
   return `This machine's clock is ${formatDuration(Math.abs(offset))} ${side} Zabbix's; ages and time windows follow Zabbix's.`;
 }
 
-/** The time by Zabbix's clock, for judgements in which seconds matter. */
-export const zabbixNow = async ({ zabbix, now, clockCorrection = 0 }: Context): Promise<number> =>
-  now - clockCorrection + (await zabbix.server()).clockOffset;
+export const CLOCK_LOOKUP = "clock offset";
+
+/** The time by Zabbix's clock, for judgements in which seconds matter. A window that ends now need not wait to learn it. */
+export async function zabbixNow({ zabbix, now, clockCorrection = 0 }: Context): Promise<number> {
+  const offset = await zabbix.remembered(CLOCK_LOOKUP, async () => (await zabbix.server()).clockOffset);
+  return now - clockCorrection + offset;
+}
 
 /** Schedules follow the server's zone; without the setting, ours is the best guess. */
 export const scheduleZone = (context: Context): string => context.serverZone ?? context.zone;

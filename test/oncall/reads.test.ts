@@ -270,13 +270,17 @@ eachLab("reads", { seed: "small" }, (lab) => {
 
     for (const command of ["metrics history roaming ping", "metrics history roaming load", "host status web2"])
       await me.data(command);
+    proxy.reset();
+    await me.data("metrics history roaming load");
+    // The third is for the value before an empty window.
+    expect(proxy.requests).toBe(3);
     const [path] = new Bun.Glob("hints/*").scanSync({ cwd: me.stateDir, absolute: true });
     const { lookups } = await Bun.file(path).json();
     expect(lookups.map(([key]) => key)).toEqual(
       expect.arrayContaining(["host roaming", "items roaming load", "host web2"]),
     );
     expect(JSON.stringify(lookups)).not.toContain("hunter2");
-    const damaged = [5, [], [null], [{ host: "roaming" }], lookups.at(-1)[1]].map((value, index) =>
+    const damaged = [5, [], [null], [{ host: "roaming" }], new Map(lookups).get("host web2")].map((value, index) =>
       JSON.stringify({ release: index % 2 ? 600 : 704, lookups: [["host roaming", value]] }),
     );
     for (const text of ["", "null", '{"lookups":[7]}', ...damaged]) {
