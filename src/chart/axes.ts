@@ -1,5 +1,5 @@
 import { unique } from "../core/collections.ts";
-import { DAY, dateOf, fromWall, HOUR, MINUTE, toWall, WEEK, weekdayOf } from "../domain/calendar.ts";
+import { DAY, dateOf, fromWall, HOUR, MINUTE, MONTHS, toWall, WEEK, weekdayOf } from "../domain/calendar.ts";
 import { summarise } from "../domain/series.ts";
 import type { Window } from "../domain/time.ts";
 import { formatUnits } from "../domain/values.ts";
@@ -21,7 +21,6 @@ const CLOCK_STEPS = [
   ...[1, MINUTE].flatMap((unit) => [1, 2, 5, 10, 15, 30].map((count) => count * unit)),
   ...[1, 2, 3, 6, 12, 24, 48, 72].map((count) => count * HOUR),
 ];
-const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 const MONTH = 30 * DAY;
 
 /** 1, 2 or 5 times a power of ten. */
@@ -66,10 +65,6 @@ export function valueAxis({ points, units }: Plot, steps: number): ValueAxis {
     height: (value) => Math.max(0, Math.min(1, (value / step - first) / count)),
   };
 }
-
-/** `2026-03-09 03:14:07` on the clocks of `zone`. */
-export const wallText = (at: number, zone: string): string =>
-  dateOf(toWall(at, zone)).toISOString().slice(0, 19).replace("T", " ");
 
 /** At most about `most` ticks, at round times on the clocks of `zone`. */
 export function timeTicks({ from, to }: Window, zone: string, most: number): Tick[] {

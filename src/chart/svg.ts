@@ -1,9 +1,10 @@
 import { unique } from "../core/collections.ts";
+import { wallText } from "../domain/calendar.ts";
 import type { Sample } from "../domain/series.ts";
 import { SEVERITIES, type Severity } from "../domain/severity.ts";
 import type { Window } from "../domain/time.ts";
 import { cleanText } from "../domain/untrusted.ts";
-import { shortValue, timeTicks, valueAxis, wallText } from "./axes.ts";
+import { shortValue, timeTicks, valueAxis } from "./axes.ts";
 import { across, PICTURE_POINTS, type Plot, runsOf } from "./plot.ts";
 
 export interface Panel extends Plot {

@@ -2,6 +2,7 @@ import { styleText } from "node:util";
 import type { Suggest } from "../core/errors.ts";
 import type { Output, System } from "../core/system.ts";
 import type { Cell, Style, Ui } from "../core/ui.ts";
+import { wallText } from "../domain/calendar.ts";
 import { formatDuration } from "../domain/time.ts";
 import { localZone } from "../execute/call.ts";
 
@@ -96,12 +97,7 @@ export function createUi({ env, columns }: System, output: Output, command: Sugg
     link: (text, url) => (hasColour ? `\x1b]8;;${url}\x07${text}\x1b]8;;\x07` : text),
     severity: (name) => styled(SEVERITY_STYLES[name] ?? "dim", name.replace("_", " ")),
     age: (time) => formatDuration(Math.round(Math.abs((Date.now() - Date.parse(time)) / 1000 + clockOffset))),
-    time: (time) =>
-      Temporal.Instant.from(time)
-        .toZonedDateTimeISO(localZone())
-        .toString({ smallestUnit: "second" })
-        .slice(0, 19)
-        .replace("T", " "),
+    time: (time) => wallText(Date.parse(time) / 1000, localZone()),
     command,
   };
   return ui;

@@ -6,6 +6,7 @@ export const DAY = 86_400;
 export const WEEK = 604_800;
 
 export const WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+export const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 
 export const dateOf = (wall: number): Date => new Date(wall * 1000);
 
@@ -17,6 +18,10 @@ export const weekdayOf = (wall: number): number => dateOf(wall).getUTCDay() || 7
 /** What the clocks in `zone` show at an instant. */
 export const toWall = (at: number, zone: string): number =>
   at + Temporal.Instant.fromEpochMilliseconds(Math.floor(at) * 1000).toZonedDateTimeISO(zone).offsetNanoseconds / 1e9;
+
+/** `2026-03-09 03:14:07` on the clocks of `zone`. */
+export const wallText = (at: number, zone: string): string =>
+  dateOf(toWall(at, zone)).toISOString().slice(0, 19).replace("T", " ");
 
 /** When the clocks in `zone` first show `wall`. A time that they skip moves forward by the gap. */
 export const fromWall = (wall: number, zone: string): number =>

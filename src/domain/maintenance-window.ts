@@ -1,5 +1,5 @@
 import { invalid } from "../core/errors.ts";
-import { MINUTE } from "./calendar.ts";
+import { MINUTE, toWall, wallText } from "./calendar.ts";
 import { pick } from "./change.ts";
 import { ONCE, type Schedule, type TimePeriod } from "./periods.ts";
 import { parseDuration, parseInstant, rfc3339, type Window } from "./time.ts";
@@ -54,11 +54,8 @@ export function wantedWindow(input: WindowInput, now: number, zone: string): Win
 }
 
 /** On the clock of `zone`, which it names. */
-export function describeTime(time: number | string, zone: string): string {
-  const local = Temporal.Instant.fromEpochMilliseconds(Number(time) * 1000).toZonedDateTimeISO(zone);
-  const clock = local.toPlainDateTime().toString({ smallestUnit: "minute" }).replace("T", " ");
-  return `${clock} ${local.offsetNanoseconds === 0 ? "UTC" : zone}`;
-}
+export const describeTime = (time: number, zone: string): string =>
+  `${wallText(time, zone).slice(0, 16)} ${toWall(time, zone) === time ? "UTC" : zone}`;
 
 export const oneTimePeriod = ({ from, to }: Window): TimePeriod => ({
   timeperiod_type: ONCE,

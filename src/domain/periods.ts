@@ -3,6 +3,7 @@ import {
   dateOf,
   fromWall,
   fromWallExactly,
+  MONTHS,
   midnightOf,
   parseWall,
   toWall,
@@ -10,7 +11,7 @@ import {
   WEEKDAYS,
   weekdayOf,
 } from "./calendar.ts";
-import { formatDuration, rfc3339, type Window } from "./time.ts";
+import { formatDuration, overlapOf, rfc3339, type Window } from "./time.ts";
 
 /** One `1-5,09:00-18:00`: weekdays inclusive, and seconds after midnight with the end exclusive. */
 export interface WeeklyPeriod extends Window {
@@ -62,7 +63,6 @@ const DAILY = "2";
 const WEEKLY = "3";
 const MONTHLY = "4";
 const LAST_WEEK = 5;
-const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 
 export const recurs = ({ timeperiods }: Schedule): boolean =>
   timeperiods.some(({ timeperiod_type }) => timeperiod_type !== ONCE);
@@ -123,7 +123,7 @@ export function mergeWindows(windows: Window[]): Window[] {
 /** The stretches of a maintenance that overlap `window`, whole: cut to the active range but not to `window`. */
 export function occurrences(schedule: Schedule, window: Window, zone: string): Window[] {
   const [since, till] = [Number(schedule.active_since), Number(schedule.active_till)];
-  const cut = ({ from, to }: Window): Window => ({ from: Math.max(from, since), to: Math.min(to, till) });
+  const cut = (span: Window): Window => overlapOf(span, { from: since, to: till });
   // Back-to-back runs make one stretch, so look further out until both ends are in view.
   for (let margin = DAY; ; margin *= 16) {
     const view = { from: window.from - margin, to: window.to + margin };

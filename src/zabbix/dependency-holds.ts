@@ -1,11 +1,13 @@
 // Which triggers the server holds back because one that they depend on is firing. The API's `skipDependent`
 // stops at a disabled trigger or host in the chain; the server goes on past it, and so does this.
+
 import { indexBy, unique } from "../core/collections.ts";
 import type { Hold } from "../domain/alerts/model.ts";
 import { upstream } from "../domain/dependencies.ts";
 import { allRows, rowsById } from "./bulk.ts";
 import type { Context } from "./context.ts";
 import type { Row } from "./rows.ts";
+import { walkLinks } from "./walk.ts";
 
 const LINKS = { output: ["triggerid", "value"], selectDependencies: ["triggerid"] } as const;
 const HOLDER = {
@@ -21,20 +23,6 @@ type Link = Row<typeof LINKS>;
 
 const parentsOf = (link: Link | undefined): string[] => link?.dependencies.map(({ triggerid }) => triggerid) ?? [];
 
-/** These triggers and all that they depend on, a round for each level that is not at hand. */
-async function withAncestors(context: Context, triggers: Link[], atHand: Link[]): Promise<Map<string, Link>> {
-  const known = indexBy([...atHand, ...triggers], "triggerid");
-  const seen = new Set<string>();
-  for (let level = triggers; level.length > 0; ) {
-    const ids = unique(level.flatMap(parentsOf)).filter((id) => !seen.has(id));
-    for (const id of ids) seen.add(id);
-    const missing = ids.filter((id) => !known.has(id));
-    for (const link of await rowsById(context, "trigger", missing, LINKS)) known.set(link.triggerid, link);
-    level = ids.flatMap((id) => known.get(id) ?? []);
-  }
-  return known;
-}
-
 /** The hold on each trigger that matches `where` and has one. Chains mostly stay on the hosts in `nearHosts`. */
 export async function readDependencyHolds(
   context: Context,
@@ -49,7 +37,13 @@ export async function readDependencyHolds(
     zabbix.get("trigger", { output: ["triggerid"], ...dependent, skipDependent: true }),
     nearHosts ? zabbix.get("trigger", { ...LINKS, hostids: nearHosts, limit: USUAL_ON_A_HOST }) : [],
   ]);
-  const links = await withAncestors(context, dependents, near);
+  const links = indexBy([...near, ...dependents], "triggerid");
+  await walkLinks<"triggerid", Link>(dependents.flatMap(parentsOf), {
+    key: "triggerid",
+    known: links,
+    read: (ids) => rowsById(context, "trigger", ids, LINKS),
+    next: parentsOf,
+  });
   const firingAbove = dependents.map((link) => ({
     link,
     firing: upstream(link.triggerid, (id) => parentsOf(links.get(id))).filter((id) => links.get(id)?.value === "1"),

@@ -1,6 +1,7 @@
 import { TEXT_MACRO } from "../domain/codes.ts";
 import { type MacroDefinition, type MacroLookup, macroLookup, macrosIn } from "../domain/macros.ts";
 import type { Reader } from "./reader.ts";
+import { parentIds } from "./templates.ts";
 
 const SELECTS = { selectMacros: ["macro", "value", "type"], selectParentTemplates: ["templateid"] } as const;
 
@@ -9,16 +10,13 @@ type StoredMacro = Record<"macro" | "value" | "type", string>;
 const definitionsOf = (macros: StoredMacro[], origin: string): MacroDefinition[] =>
   macros.map(({ macro, value, type }) => ({ macro, value: type === TEXT_MACRO ? value : undefined, origin }));
 
-const parentsOf = (owners: { parentTemplates: { templateid: string }[] }[]): string[] =>
-  owners.flatMap(({ parentTemplates }) => parentTemplates.map(({ templateid }) => templateid));
-
 async function inheritedMacros(zabbix: Reader, templateids: string[]): Promise<MacroDefinition[]> {
   if (templateids.length === 0) return [];
   const templates = await zabbix.get("template", { output: ["templateid", "name"], templateids, ...SELECTS });
   templates.sort((a, b) => Number(a.templateid) - Number(b.templateid));
   return [
     ...templates.flatMap(({ macros, name }) => definitionsOf(macros, `template ${name}`)),
-    ...(await inheritedMacros(zabbix, parentsOf(templates))),
+    ...(await inheritedMacros(zabbix, templates.flatMap(parentIds))),
   ];
 }
 
@@ -33,7 +31,7 @@ export async function loadMacros(zabbix: Reader, hostids: string[], texts: strin
   hosts.sort((a, b) => Number(a.hostid) - Number(b.hostid));
   const definitions = [
     ...hosts.flatMap(({ macros, host }) => definitionsOf(macros, hosts.length > 1 ? `host ${host}` : "host")),
-    ...(await inheritedMacros(zabbix, parentsOf(hosts))),
+    ...(await inheritedMacros(zabbix, hosts.flatMap(parentIds))),
     ...definitionsOf(global, "global"),
   ];
   return macroLookup(definitions);

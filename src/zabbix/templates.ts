@@ -1,8 +1,9 @@
-import { firstFilled, unique } from "../core/collections.ts";
+import { firstFilled } from "../core/collections.ts";
 import { Failure } from "../core/errors.ts";
 import { foldCase } from "../domain/patterns.ts";
 import { ambiguous } from "./lookups.ts";
 import type { Reader } from "./reader.ts";
+import { walkLinks } from "./walk.ts";
 
 /** By exact name or id; a read may also use a unique part of the name. */
 export async function findTemplate(zabbix: Reader, text: string, { exact }: { exact: boolean }): Promise<string> {
@@ -29,21 +30,17 @@ export async function findTemplate(zabbix: Reader, text: string, { exact }: { ex
 
 type Linked = { parentTemplates: { templateid: string }[] };
 
+export const parentIds = ({ parentTemplates }: Linked): string[] => parentTemplates.map(({ templateid }) => templateid);
+
 /** The ids of all templates that some hosts inherit from, at any depth. */
-export async function templatesOf(zabbix: Reader, hosts: Linked[]): Promise<string[]> {
-  const all = new Set<string>();
-  for (let children = hosts; ; ) {
-    const parents = children.flatMap(({ parentTemplates }) => parentTemplates.map(({ templateid }) => templateid));
-    const templateids = unique(parents).filter((id) => !all.has(id));
-    if (templateids.length === 0) return [...all];
-    for (const id of templateids) all.add(id);
-    children = await zabbix.get("template", {
-      output: ["templateid"],
-      selectParentTemplates: ["templateid"],
-      templateids,
-    });
-  }
-}
+export const templatesOf = (zabbix: Reader, hosts: Linked[]): Promise<string[]> =>
+  walkLinks<"templateid", Linked & { templateid: string }>(hosts.flatMap(parentIds), {
+    key: "templateid",
+    known: new Map(),
+    read: (templateids) =>
+      zabbix.get("template", { output: ["templateid"], selectParentTemplates: ["templateid"], templateids }),
+    next: parentIds,
+  });
 
 /** These templates, and those that link them at any depth. */
 export async function withLinking(zabbix: Reader, templateids: string[]): Promise<string[]> {

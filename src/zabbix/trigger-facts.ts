@@ -1,4 +1,3 @@
-import { unique } from "../core/collections.ts";
 import { ENABLED } from "../domain/codes.ts";
 import type { TriggerFacts } from "../domain/incidents.ts";
 import { allRows, rowsById } from "./bulk.ts";
@@ -6,6 +5,7 @@ import type { Context } from "./context.ts";
 import type { Scope } from "./lookups.ts";
 import type { Problem } from "./problems.ts";
 import type { Row } from "./rows.ts";
+import { walkLinks } from "./walk.ts";
 
 const QUERY = {
   output: ["triggerid", "description", "templateid", "value", "status"],
@@ -32,20 +32,20 @@ export async function triggerFacts(
 ): Promise<Map<string, TriggerFacts>> {
   const known = new Map(atHand.map((trigger) => [trigger.triggerid, trigger]));
 
-  async function follow(
+  const follow = (
     problems: Problem[],
     next: (trigger: Trigger) => string[],
     objects: ("trigger" | "triggerprototype")[],
-  ): Promise<void> {
-    const seen = new Set<string>();
-    for (let ids = unique(problems.map(({ objectid }) => objectid)); ids.length > 0; ) {
-      const missing = ids.filter((id) => !known.has(id));
-      const found = await Promise.all(objects.map((object) => rowsById(context, object, missing, QUERY)));
-      for (const trigger of found.flat()) known.set(trigger.triggerid, trigger);
-      for (const id of ids) seen.add(id);
-      ids = unique(ids.flatMap((id) => known.get(id) ?? []).flatMap(next)).filter((id) => !seen.has(id));
-    }
-  }
+  ): Promise<string[]> =>
+    walkLinks(
+      problems.map(({ objectid }) => objectid),
+      {
+        key: "triggerid",
+        known,
+        read: async (ids) => (await Promise.all(objects.map((object) => rowsById(context, object, ids, QUERY)))).flat(),
+        next,
+      },
+    );
 
   const dependsOn = ({ dependencies }: Trigger): string[] => dependencies.map(({ triggerid }) => triggerid);
   await Promise.all([
@@ -60,7 +60,7 @@ export async function triggerFacts(
     return (above && originOf(above)) ?? parent;
   }
 
-  // A disabled trigger hides nothing, and passes no dependency on.
+  // In the web UI, a disabled trigger hides nothing, and passes no dependency on.
   const facts = (trigger: Trigger): TriggerFacts => ({
     name: trigger.description,
     hosts: trigger.hosts,

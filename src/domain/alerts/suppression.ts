@@ -1,3 +1,4 @@
+import { overlapOf } from "../time.ts";
 import { eventMeets, tagCondition } from "./conditions.ts";
 import type { EventFacts, Host, MaintenanceHold } from "./model.ts";
 import { all, any, type Truth } from "./truth.ts";
@@ -21,12 +22,7 @@ export function maintenanceHolds(event: EventFacts, hosts: Host[]): MaintenanceH
     for (const other of hosts.filter((candidate) => candidate !== host)) {
       holds = holds
         .flatMap((hold) =>
-          other.maintenance.map(({ from, to, certain }) => ({
-            ...hold,
-            from: Math.max(from, hold.from),
-            to: Math.min(to, hold.to),
-            certain: certain && hold.certain,
-          })),
+          other.maintenance.map((run) => ({ ...hold, ...overlapOf(run, hold), certain: run.certain && hold.certain })),
         )
         .filter(({ from, to }) => from < to);
     }

@@ -1,10 +1,12 @@
 // Zabbix passes over a condition that it does not know, and answers as if it had not been given. Which those are
 // differs by object and by version, so each is tried with a value that nothing has, in the same request as the read.
+
 import { isRecord } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import { WEEK } from "../../domain/calendar.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { type Fields, rowsOf } from "../../zabbix/methods.ts";
+import { isBlank } from "./raw-options.ts";
 
 /** Valid as an id, a number and a text. */
 const NOTHING = "2147483646";
@@ -22,7 +24,7 @@ type Finds = (condition: Fields) => Promise<boolean | undefined>;
 function trialsOf(query: Fields, finds: Finds): [label: string, isIgnored: () => Promise<boolean | undefined>][] {
   const fieldsIn = (kind: string): string[] =>
     Object.entries(isRecord(query[kind]) ? query[kind] : {}).flatMap(([field, wanted]) =>
-      wanted === "" || rowsOf(wanted).length === 0 ? [] : field,
+      isBlank(wanted) ? [] : field,
     );
   const trials: ReturnType<typeof trialsOf> = [];
   const [searched] = fieldsIn("search");

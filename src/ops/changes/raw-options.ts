@@ -27,6 +27,9 @@ export function decoded(name: string, value: unknown): unknown {
   }
 }
 
+/** Zabbix passes over a condition with no value. */
+export const isBlank = (wanted: unknown): boolean => wanted === "" || rowsOf(wanted).length === 0;
+
 /** Inside a filter, text that only looks like a list may be a name. */
 const listInText = (value: unknown): unknown =>
   typeof value === "string" && /^\[\s*"[^"\\]*"(\s*,\s*"[^"\\]*")*\s*\]$/.test(value) ? JSON.parse(value) : value;
@@ -75,7 +78,7 @@ export function queryOf({ method, params }: ApiCall, warn: Context["warn"]): Fie
   }
   checkOptions(method, query);
   for (const [field, wanted] of Object.entries(isRecord(query.filter) ? query.filter : {})) {
-    if (wanted === "" || rowsOf(wanted).length === 0) warn(`The filter on '${field}' is empty, so it narrows nothing.`);
+    if (isBlank(wanted)) warn(`The filter on '${field}' is empty, so it narrows nothing.`);
   }
   return query;
 }

@@ -1,9 +1,8 @@
-import { wallText } from "../../chart/axes.ts";
 import { PICTURE_POINTS } from "../../chart/plot.ts";
 import { abridge } from "../../core/collections.ts";
 import { Failure } from "../../core/errors.ts";
 import { flag, host, optional, text, whole, window } from "../../core/params.ts";
-import { MINUTE } from "../../domain/calendar.ts";
+import { MINUTE, wallText } from "../../domain/calendar.ts";
 import { ENABLED } from "../../domain/codes.ts";
 import { resolveWindow, rfc3339, type Window, zabbixSeconds } from "../../domain/time.ts";
 import { formatUnits, isNumeric } from "../../domain/values.ts";
