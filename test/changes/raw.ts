@@ -140,9 +140,12 @@ export function rawTests(lab) {
     });
 
     test("a harmless update changes what it said and no more", async () => {
-      const read = () => one(lab, "host", { hostids: host.hostid, selectTags: "extend" });
+      // Outside every window that other tests make, since the server would mark it at a time of its own.
+      const { hostid } = await lab.createHost({ host: "undisturbed", groups: ["Undisturbed"] });
+      await lab.rpc("host.update", { hostid, tags: [{ tag: "rack", value: "A1" }] });
+      const read = () => one(lab, "host", { hostids: hostid, selectTags: "extend" });
       const before = await read();
-      const plan = await me.apply(raw("host.update", { hostid: host.hostid, description: "B2", tags: [] }));
+      const plan = await me.apply(raw("host.update", { hostid, description: "B2", tags: [] }));
       expect(await read()).toEqual({ ...before, description: "B2", tags: [] });
       await me.undo(plan);
       expect(await read()).toEqual(before);
