@@ -57,4 +57,7 @@ if (unknown !== undefined) {
 await compile(join(DIST, PRODUCT));
 const platforms = PLATFORMS.filter((platform) => values.all || values.platform?.includes(platform));
 if (platforms.length > 0) await release(platforms);
-else console.log(`Built dist/${PRODUCT}. \`npm run build:all\` builds the downloads for every platform.`);
+else
+  console.log(
+    `Built dist/${PRODUCT}. \`npm run build:all\` builds the downloads for every platform.`,
+  );

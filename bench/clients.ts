@@ -7,12 +7,16 @@ export type Input = Record<string, unknown>;
 export async function answerOf(client: Client, name: string, input: Input): Promise<string> {
   const result = await client.callTool({ name, arguments: input }, undefined, { timeout: 300_000 });
   const text = (result.content as { text?: string }[]).map((part) => part.text ?? "").join("");
-  if (result.isError || text.includes('"partial":true')) throw new Error(`${name} failed: ${text.slice(0, 600)}`);
+  if (result.isError || text.includes('"partial":true'))
+    throw new Error(`${name} failed: ${text.slice(0, 600)}`);
   return text;
 }
 
 /** Any MCP server on stdio, from a shell command that may use $ZABBIX_URL and $ZABBIX_TOKEN. */
-export async function connectPeer(command: string, { url, token }: { url: string; token: string }): Promise<Client> {
+export async function connectPeer(
+  command: string,
+  { url, token }: { url: string; token: string },
+): Promise<Client> {
   const client = new Client({ name: "bench", version: "0" });
   const env = { ZABBIX_URL: url, ZABBIX_TOKEN: token };
   await client.connect(new StdioClientTransport({ command: "sh", args: ["-c", command], env }));

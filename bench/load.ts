@@ -10,9 +10,14 @@ const CLIENTS = 50;
 const CALLS = 10_000;
 
 export async function runLoad(lab: Lab): Promise<void> {
-  const hosts = await lab.rpc<{ hostid: string; host: string }[]>("host.get", { output: ["host"], limit: 1000 });
+  const hosts = await lab.rpc<{ hostid: string; host: string }[]>("host.get", {
+    output: ["host"],
+    limit: 1000,
+  });
   await using proxy = await startProxy(lab);
-  await using server = await httpServer(product({ url: proxy.url, token: lab.token }), ["--read-only"]);
+  await using server = await httpServer(product({ url: proxy.url, token: lab.token }), [
+    "--read-only",
+  ]);
   const memory: number[] = [];
   let [started, failed, mixedUp] = [0, 0, 0];
   const runClient = async (): Promise<void> => {
@@ -20,7 +25,9 @@ export async function runLoad(lab: Lab): Promise<void> {
     while (started < CALLS) {
       const { host, hostid } = hosts[started % hosts.length] as (typeof hosts)[number];
       if (++started % (CALLS / 5) === 0) memory.push(residentMegabytes(server.child.pid));
-      const answer = await answerOf(client, "zabbix_hosts", { search: host, limit: 1 }).catch(() => undefined);
+      const answer = await answerOf(client, "zabbix_hosts", { search: host, limit: 1 }).catch(
+        () => undefined,
+      );
       if (answer === undefined) failed++;
       else if (JSON.parse(answer).data[0].hostid !== hostid) mixedUp++;
     }
@@ -28,7 +35,14 @@ export async function runLoad(lab: Lab): Promise<void> {
   const ms = await milliseconds(() => Promise.all(Array.from({ length: CLIENTS }, runClient)));
   printTable(
     `Load: ${CLIENTS} HTTP clients`,
-    ["Calls", "Seconds", "Failed", "Mixed up", "Most requests in flight", "Resident MB after each fifth"],
+    [
+      "Calls",
+      "Seconds",
+      "Failed",
+      "Mixed up",
+      "Most requests in flight",
+      "Resident MB after each fifth",
+    ],
     [[CALLS, ms / 1000, failed, mixedUp, proxy.mostInFlight, memory.map(Math.round).join(", ")]],
   );
 }

@@ -1,6 +1,7 @@
 import type { LabProxy } from "../test/support/proxy.ts";
 
-export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+export const median = (values: number[]): number =>
+  values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
 export const geometricMean = (values: number[]): number =>
   Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
@@ -58,7 +59,9 @@ export async function measure(
 export function printTable(title: string, headings: string[], rows: (string | number)[][]): void {
   const cell = (value: string | number): string =>
     typeof value === "number" ? Math.round(value).toLocaleString("en") : value;
-  const lines = [headings, headings.map(() => "---"), ...rows].map((row) => `| ${row.map(cell).join(" | ")} |`);
+  const lines = [headings, headings.map(() => "---"), ...rows].map(
+    (row) => `| ${row.map(cell).join(" | ")} |`,
+  );
   console.log(`\n### ${title}\n\n${lines.join("\n")}`);
 }
 

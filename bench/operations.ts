@@ -3,18 +3,18 @@ import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { Lab, Seed } from "../lab/index.ts";
 import { commandName, flagName } from "../src/core/spelling.ts";
 import type { Operation } from "../src/ops/define.ts";
-import { operations } from "../src/ops/index.ts";
+import { operations } from "../src/ops/registry.ts";
 import { httpClient, httpServer } from "../test/mcp/support.ts";
+import { LARGE_VARIANTS, largeInputs, smallInputs } from "../test/support/inputs.ts";
 import { product } from "../test/support/product.ts";
 import type { LabProxy } from "../test/support/proxy.ts";
-import { smallInputs } from "../test/support/small-inputs.ts";
 import { answerOf, type Input } from "./clients.ts";
-import { LARGE_VARIANTS, largeInputs } from "./large-inputs.ts";
 import { type Figures, measure, printTable, residentMegabytes } from "./measure.ts";
 
 type Ask = (operation: Operation, input: Input) => Promise<string>;
 
-const named = (name: string): Operation => operations.find((operation) => operation.name === name) as Operation;
+const named = (name: string): Operation =>
+  operations.find((operation) => operation.name === name) as Operation;
 
 const overMcp =
   (client: Client): Ask =>
@@ -39,7 +39,8 @@ export async function measureOperations(
 
   const cli: Ask = async ({ kind, name }, input) => {
     const flags = Object.entries(input).map(
-      ([key, value]) => `--${flagName(key)}=${typeof value === "object" ? JSON.stringify(value) : value}`,
+      ([key, value]) =>
+        `--${flagName(key)}=${typeof value === "object" ? JSON.stringify(value) : value}`,
     );
     const { ok, meta, stdout } = await user.cli([
       ...commandName(name).split(" "),
@@ -63,13 +64,17 @@ export async function measureOperations(
     const figures = await measure(proxy, runs, async () => {
       await restore();
       const change = async (): Promise<Input> => {
-        const { data } = JSON.parse(await cli(named("triggers.disable"), await inputFor("triggers.disable")));
+        const { data } = JSON.parse(
+          await cli(named("triggers.disable"), await inputFor("triggers.disable")),
+        );
         return { plan_id: data.plan_id };
       };
-      const input = fixed ?? (operation.name === "undo" ? await change() : await inputFor(operation.name));
+      const input =
+        fixed ?? (operation.name === "undo" ? await change() : await inputFor(operation.name));
       return async () => {
         const answer = await ask(operation, input);
-        const data = operation.kind === "write" && operation.name !== "undo" && JSON.parse(answer).data;
+        const data =
+          operation.kind === "write" && operation.name !== "undo" && JSON.parse(answer).data;
         if (data?.undoable) applied = data.plan_id;
         return answer;
       };

@@ -21,7 +21,14 @@ function questionsFor(event: string): Question[] {
   const rows: [string, string, Input, number, number, number][] = [
     ["problems, first 50", "zabbix_problems", {}, 3.3, 3, 20_485],
     ["problems of one host (3)", "zabbix_problems", { host }, 4.2, 4, 1428],
-    ["hosts by fragment (25)", "zabbix_hosts", { search: LARGE.hostFragment, limit: 25 }, 2.1, 2, 4647],
+    [
+      "hosts by fragment (25)",
+      "zabbix_hosts",
+      { search: LARGE.hostFragment, limit: 25 },
+      2.1,
+      2,
+      4647,
+    ],
     ["host status, stock", "zabbix_host_status", { host: stockHost }, 17, 45, 664],
     ["host investigate, stock", "zabbix_host_investigate", { host: stockHost }, 17.5, 47, 9215],
     ["latest values (25 of 40)", "zabbix_metrics_latest", { host, limit: 25 }, 12, 28, 12_250],
@@ -88,7 +95,9 @@ export async function compareQuestions(
   }
   await peer?.close();
 
-  const totals = [0, 1, 2].map((column) => overall(results.map(({ scores }) => scores[column] as Score)));
+  const totals = [0, 1, 2].map((column) =>
+    overall(results.map(({ scores }) => scores[column] as Score)),
+  );
   const rows = [...results, { title: "Geometric mean; requests in total", scores: totals }];
   const who = peer ? "Peer, same run" : "Peer, recorded";
   printTable(

@@ -45,10 +45,19 @@ const PARTS: Record<string, () => Promise<void>> = {
   large: everyOperation("large", 3),
   async questions() {
     const lab = await labOf("large");
-    const query = { hostids: await lab.hostId(LARGE.host), search: { name: LARGE.undeliveredProblem } };
+    const query = {
+      hostids: await lab.hostId(LARGE.host),
+      search: { name: LARGE.undeliveredProblem },
+    };
     const [problem] = await lab.rpc<{ eventid: string }[]>("problem.get", query);
     await using proxy = await delayed(lab);
-    await compareQuestions(lab, proxy, String(problem?.eventid), Number(options.runs ?? 15), options.peer);
+    await compareQuestions(
+      lab,
+      proxy,
+      String(problem?.eventid),
+      Number(options.runs ?? 15),
+      options.peer,
+    );
   },
   huge: everyOperation("huge", 1),
   load: async () => runLoad(await labOf("large")),

@@ -26,7 +26,8 @@ async function race(...contenders: (() => Promise<number>)[]): Promise<number[]>
 export async function measureStartup(): Promise<void> {
   const [empty, bare] = [await compile("empty"), await compile("bare-server")];
   const env = product({ url: "http://127.0.0.1:9", token: "0".repeat(64) }).env();
-  const exits = (command: string) => () => milliseconds(() => Bun.spawnSync([command, "--version"], { env }));
+  const exits = (command: string) => () =>
+    milliseconds(() => Bun.spawnSync([command, "--version"], { env }));
   const open = async (command: string) => {
     const client = new Client({ name: "bench", version: "0" });
     const transport = new StdioClientTransport({ command, args: ["mcp"], env });
@@ -61,5 +62,7 @@ export async function measureStartup(): Promise<void> {
     ],
   );
   const { tools } = idle[0];
-  console.log(`\ntools/list: ${tools.length} tools, ${countTokens(JSON.stringify(tools))} tokens (o200k).`);
+  console.log(
+    `\ntools/list: ${tools.length} tools, ${countTokens(JSON.stringify(tools))} tokens (o200k).`,
+  );
 }

@@ -30,7 +30,9 @@ const flags = [
   "--disallow-code-generation-from-strings=strict",
 ];
 
-const child = spawn(findBun(), [...flags, own("src/main.ts"), ...process.argv.slice(2)], { stdio: "inherit" });
+const child = spawn(findBun(), [...flags, own("src/main.ts"), ...process.argv.slice(2)], {
+  stdio: "inherit",
+});
 for (const signal of ["SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
 // A terminal's Ctrl-C reaches the child by itself, and a second one would cut its clean stop short.
 process.on("SIGINT", () => isatty(2) || child.kill("SIGINT"));

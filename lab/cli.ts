@@ -1,5 +1,13 @@
 import { parseArgs } from "node:util";
-import { CHECKOUT, DEFAULT_LAB, LAB_VERSIONS, SEED_NAMES, shellExports, startLab, stopLab } from "./index.ts";
+import {
+  CHECKOUT,
+  DEFAULT_LAB,
+  LAB_VERSIONS,
+  SEED_NAMES,
+  shellExports,
+  startLab,
+  stopLab,
+} from "./index.ts";
 import { allRecords, DRIVERS } from "./records.ts";
 
 const USAGE = `Usage: npm run lab -- up|down|status [VERSION] [--name NAME] [--seed ${SEED_NAMES.join("|")}|none] [--all]
@@ -26,15 +34,31 @@ async function main(): Promise<void> {
     if (!seed && wanted !== "none") throw new Error(`There is no seed "${wanted}".\n${USAGE}`);
     console.log(shellExports(await startLab({ ...id, seed })));
   } else if (verb === "down") {
-    const labs = chosen.filter((lab) => lab.name === name || (values.all && lab.name.startsWith(`${CHECKOUT}-`)));
+    const labs = chosen.filter(
+      (lab) => lab.name === name || (values.all && lab.name.startsWith(`${CHECKOUT}-`)),
+    );
     await Promise.all(labs.map(stopLab));
-    console.error(labs.map((lab) => `Stopped ${lab.name} ${lab.version}.`).join("\n") || `No lab is named ${name}.`);
+    console.error(
+      labs.map((lab) => `Stopped ${lab.name} ${lab.version}.`).join("\n") ||
+        `No lab is named ${name}.`,
+    );
   } else if (verb === "status") {
     const labs = chosen.filter((lab) => lab.name === (values.name ?? lab.name));
     for (const lab of labs) {
-      const state = !lab.token ? "starting" : (await DRIVERS[lab.driver].isRunning(lab)) ? "running" : "dead";
+      const state = !lab.token
+        ? "starting"
+        : (await DRIVERS[lab.driver].isRunning(lab))
+          ? "running"
+          : "dead";
       console.log(
-        [lab.name, lab.version, lab.seed ?? "none", state, `http://127.0.0.1:${lab.port}`, lab.folder].join("\t"),
+        [
+          lab.name,
+          lab.version,
+          lab.seed ?? "none",
+          state,
+          `http://127.0.0.1:${lab.port}`,
+          lab.folder,
+        ].join("\t"),
       );
     }
     if (labs.length === 0) console.error("No labs.");

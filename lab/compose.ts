@@ -5,11 +5,17 @@ import { run, until } from "./system.ts";
 
 export const dockerAnswers = (): boolean =>
   Bun.which("docker") !== null &&
-  [["compose", "version"], ["info"]].every((args) => Bun.spawnSync(["docker", ...args], { timeout: 15_000 }).success);
+  [["compose", "version"], ["info"]].every(
+    (args) => Bun.spawnSync(["docker", ...args], { timeout: 15_000 }).success,
+  );
 
 function dockerCompose(site: Site, args: string[], input?: string): Promise<string> {
   const { web, trapper } = portsOf(site);
-  const variables = { LAB_FOLDER: site.folder, LAB_WEB_PORT: `${web}`, LAB_TRAPPER_PORT: `${trapper}` };
+  const variables = {
+    LAB_FOLDER: site.folder,
+    LAB_WEB_PORT: `${web}`,
+    LAB_TRAPPER_PORT: `${trapper}`,
+  };
   const project = ["-f", join(import.meta.dir, "compose.yaml"), "-p", `zabbix-ai-lab-${site.port}`];
   const env = { ...process.env, ...variables, ZABBIX_VERSION: site.version };
   return run(["docker", "compose", ...project, ...args], { input, env });
@@ -19,7 +25,11 @@ const inServer = (site: Site, ...command: string[]): Promise<string> =>
   dockerCompose(site, ["exec", "-T", "server", ...command]);
 
 const serverIsUp = (site: Site): Promise<boolean> =>
-  until(async () => /trapper #1/.test(await inServer(site, "ps", "-o", "args")), "the Zabbix server", 600_000);
+  until(
+    async () => /trapper #1/.test(await inServer(site, "ps", "-o", "args")),
+    "the Zabbix server",
+    600_000,
+  );
 
 /** Runs a lab in containers, from Zabbix's official images. */
 export const compose: Driver = {
@@ -41,7 +51,8 @@ export const compose: Driver = {
     await dockerCompose(site, ["stop", "server"]);
   },
 
-  isRunning: async (site) => /^server$/m.test(await dockerCompose(site, ["ps", "--services", "--status", "running"])),
+  isRunning: async (site) =>
+    /^server$/m.test(await dockerCompose(site, ["ps", "--services", "--status", "running"])),
 
   async stop(site) {
     await dockerCompose(site, ["down", "--volumes", "--timeout", "1"]);

@@ -32,14 +32,27 @@ export class Connection {
   }
 
   /** Calls the API and throws its error. A null token makes the call without one. */
-  async rpc<T = unknown>(method: string, params: unknown = {}, token: string | null = this.token): Promise<T> {
+  async rpc<T = unknown>(
+    method: string,
+    params: unknown = {},
+    token: string | null = this.token,
+  ): Promise<T> {
     const auth = method === "apiinfo.version" ? null : token;
     const inHeader = this.atLeast("7.2");
     const response = await fetch(`${this.url}/api_jsonrpc.php`, {
       method: "POST",
       proxy: false,
-      headers: { "Content-Type": "application/json", ...(auth && inHeader && { Authorization: `Bearer ${auth}` }) },
-      body: JSON.stringify({ jsonrpc: "2.0", id: 1, method, params, ...(auth && !inHeader && { auth }) }),
+      headers: {
+        "Content-Type": "application/json",
+        ...(auth && inHeader && { Authorization: `Bearer ${auth}` }),
+      },
+      body: JSON.stringify({
+        jsonrpc: "2.0",
+        id: 1,
+        method,
+        params,
+        ...(auth && !inHeader && { auth }),
+      }),
     });
     if (!method.endsWith(".get")) this.changed = true;
     if (!response.ok) throw new Error(`${method}: HTTP ${response.status}`);
@@ -91,13 +104,19 @@ export class Connection {
     this.changed = false;
     // The syncer's title holds the duration of its last sync, to the microsecond, so a new title is a new sync.
     const lastSync = async (): Promise<string | undefined> =>
-      (await this.driver.syncerTitle(this.site)).match(/synced configuration in ([\d.]+) sec, idle/)?.[1];
+      (await this.driver.syncerTitle(this.site)).match(
+        /synced configuration in ([\d.]+) sec, idle/,
+      )?.[1];
     const before = await until(lastSync, "the configuration syncer to be idle", 600_000);
     // A refusal means that a sync has just begun, which serves as well.
     await this.driver.control(this.site, "config_cache_reload").catch((error: Error) => {
       if (!/already in progress/.test(error.message)) throw error;
     });
-    await until(async () => ((await lastSync()) ?? before) !== before, "the configuration to reload", 600_000);
+    await until(
+      async () => ((await lastSync()) ?? before) !== before,
+      "the configuration to reload",
+      600_000,
+    );
   }
 
   /** Also makes the server see rows written by SQL, and start maintenances without waiting for the next minute. */

@@ -24,13 +24,18 @@ async function main(): Promise<void> {
   await run([process.execPath, "build.ts"], { cwd: ROOT });
   const lab = await startLab({ name: DEFAULT_LAB, version, seed: "small" });
   const env = productEnv(lab);
-  const [missed] = await lab.rpc<{ eventid: string }[]>("problem.get", { search: { name: "Replication lag" } });
+  const [missed] = await lab.rpc<{ eventid: string }[]>("problem.get", {
+    search: { name: "Replication lag" },
+  });
 
   for (const [question, args] of tour(String(missed?.eventid))) {
     heading(question);
     console.log(styleText("dim", `$ dist/${NAME} ${args.join(" ")}`));
     const stdio: ["ignore", "inherit", "inherit"] = ["ignore", "inherit", "inherit"];
-    const child = Bun.spawn([BINARY, ...args, "--output", "table"], { env: { ...process.env, ...env }, stdio });
+    const child = Bun.spawn([BINARY, ...args, "--output", "table"], {
+      env: { ...process.env, ...env },
+      stdio,
+    });
     if ((await child.exited) !== 0) process.exitCode = 1;
   }
 
@@ -38,7 +43,9 @@ async function main(): Promise<void> {
   console.log(`${shellExports(lab)}\ndist/${NAME} --help`);
   console.log(`Zabbix's own web interface is at ${lab.url} (user Admin, password zabbix).`);
   heading("Attach an MCP client");
-  console.log(JSON.stringify({ mcpServers: { zabbix: { command: BINARY, args: ["mcp"], env } } }, null, 2));
+  console.log(
+    JSON.stringify({ mcpServers: { zabbix: { command: BINARY, args: ["mcp"], env } } }, null, 2),
+  );
   heading("Stop the lab and delete its data");
   console.log("npm run lab -- down");
 }

@@ -11,7 +11,9 @@ export interface Site {
 
 export const PORTS_PER_LAB = 4;
 
-export const portsOf = ({ port }: Site): Record<"web" | "trapper" | "agent" | "closed", number> => ({
+export const portsOf = ({
+  port,
+}: Site): Record<"web" | "trapper" | "agent" | "closed", number> => ({
   web: port,
   trapper: port + 1,
   agent: port + 2,
@@ -48,7 +50,11 @@ export function serverSettings(site: Site): Record<string, string | number> {
     StartPingers: 0,
     StartProxyPollers: 0,
     StartODBCPollers: 0,
-    ...(version >= "7.0" && { StartSNMPPollers: 0, StartHTTPAgentPollers: 0, StartBrowserPollers: 0 }),
+    ...(version >= "7.0" && {
+      StartSNMPPollers: 0,
+      StartHTTPAgentPollers: 0,
+      StartBrowserPollers: 0,
+    }),
   };
 }
 

@@ -23,7 +23,10 @@ export type * from "./specs.ts";
 export type { TrapperValue } from "./trapper.ts";
 export { type Lab, type Seed, until };
 
-export const LAB_VERSIONS: string[] = process.env.ZABBIX_LAB_VERSIONS?.match(/[^\s,]+/g) ?? ["7.0", "6.0"];
+export const LAB_VERSIONS: string[] = process.env.ZABBIX_LAB_VERSIONS?.match(/[^\s,]+/g) ?? [
+  "7.0",
+  "6.0",
+];
 
 /** Starts the names of this checkout's labs, which keeps them apart from another checkout's. */
 export const CHECKOUT: string = Bun.hash.crc32(import.meta.dir).toString(36);
@@ -31,7 +34,8 @@ export const CHECKOUT: string = Bun.hash.crc32(import.meta.dir).toString(36);
 /** The lab of the demo, and of `npm run lab` without a name. */
 export const DEFAULT_LAB = `${CHECKOUT}-demo`;
 
-export const NO_DRIVER = "A lab needs Debian 12 or a running Docker engine with Compose, and this machine has neither.";
+export const NO_DRIVER =
+  "A lab needs Debian 12 or a running Docker engine with Compose, and this machine has neither.";
 
 /** A seed fills the lab and starts its server, at the point that suits it. */
 const SEEDS: Record<Seed, (lab: Lab) => Promise<void>> = {
@@ -91,7 +95,8 @@ async function boot(record: LabRecord): Promise<Lab> {
   await driver.start(record);
   const lab = new Lab(driver, record, "");
   await tameStockConfiguration(lab, driver);
-  const login = (): Promise<string> => lab.rpc("user.login", { username: "Admin", password: "zabbix" }, null);
+  const login = (): Promise<string> =>
+    lab.rpc("user.login", { username: "Admin", password: "zabbix" }, null);
   lab.token = await until(login, "the API");
   lab.token = await lab.createToken("1");
   await (record.seed ? SEEDS[record.seed](lab) : lab.restartServer());

@@ -26,7 +26,8 @@ const NEEDS_INTERFACE: unknown[] = [0, 3];
 const pairs = (name: string, values: Record<string, string> = {}): Row[] =>
   Object.entries(values).map(([key, value]) => ({ [name]: key, value }));
 
-const zip = (names: string[], ids: string[]): Row => Object.fromEntries(names.map((name, at) => [name, ids[at] ?? ""]));
+const zip = (names: string[], ids: string[]): Row =>
+  Object.fromEntries(names.map((name, at) => [name, ids[at] ?? ""]));
 
 function triggerFields(host: string, spec: TriggerSpec): object {
   const { name, key, expression, severity = "warning", tags, ...rest } = spec;
@@ -52,7 +53,9 @@ export class Lab extends Connection {
   async createAll(object: string, list: object[]): Promise<string[]> {
     if (list.length === 0) return [];
     // One at a time: on a new database, Zabbix's id allocation fails when two calls race.
-    const created = this.lastCreate.then(() => this.rpc<Record<string, string[]>>(`${object}.create`, list));
+    const created = this.lastCreate.then(() =>
+      this.rpc<Record<string, string[]>>(`${object}.create`, list),
+    );
     this.lastCreate = created.catch(() => {});
     return Object.values(await created).flatMap((ids) => ids.map(String));
   }
@@ -64,7 +67,10 @@ export class Lab extends Connection {
   /** The id of a group, which is created if need be. */
   groupId(name: string, object = "hostgroup"): Promise<string> {
     const findOrCreate = async (): Promise<string> => {
-      const [found] = await this.rpc<Row[]>(`${object}.get`, { output: ["groupid"], filter: { name } });
+      const [found] = await this.rpc<Row[]>(`${object}.get`, {
+        output: ["groupid"],
+        filter: { name },
+      });
       return found?.groupid ?? this.create(object, { name });
     };
     return this.groupIds.getOrInsertComputed(`${object} ${name}`, findOrCreate);
@@ -77,7 +83,8 @@ export class Lab extends Connection {
   }
 
   createHost({ agent, proxyid, items = [], ...spec }: HostSpec): Promise<CreatedHost> {
-    const { dns, port } = agent === "up" ? this.driver.agentAddress(this.site) : { dns: "", port: this.closedPort };
+    const { dns, port } =
+      agent === "up" ? this.driver.agentAddress(this.site) : { dns: "", port: this.closedPort };
     const ping: ItemSpec = {
       key: "agent.ping",
       name: "Zabbix agent ping",
@@ -88,8 +95,13 @@ export class Lab extends Connection {
     return this.createOwner("host", "hostgroup", {
       groups: ["Lab"],
       items: agent ? [ping, ...items] : items,
-      ...(agent && { interfaces: [{ type: 1, main: 1, useip: dns ? 0 : 1, ip: "127.0.0.1", dns, port: `${port}` }] }),
-      ...(proxyid && (this.atLeast("7.0") ? { monitored_by: 1, proxyid } : { proxy_hostid: proxyid })),
+      ...(agent && {
+        interfaces: [
+          { type: 1, main: 1, useip: dns ? 0 : 1, ip: "127.0.0.1", dns, port: `${port}` },
+        ],
+      }),
+      ...(proxyid &&
+        (this.atLeast("7.0") ? { monitored_by: 1, proxyid } : { proxy_hostid: proxyid })),
       ...spec,
     });
   }
@@ -100,19 +112,29 @@ export class Lab extends Connection {
     return this.createOwner("template", groupObject, { groups: ["Templates"], ...spec });
   }
 
-  private async createOwner(object: string, groupObject: string, spec: TemplateSpec): Promise<CreatedHost> {
+  private async createOwner(
+    object: string,
+    groupObject: string,
+    spec: TemplateSpec,
+  ): Promise<CreatedHost> {
     const { groups = [], items = [], triggers = [], tags, macros, templates, ...fields } = spec;
     const { host } = spec;
     const hostid = await this.create(object, {
-      groups: await Promise.all(groups.map(async (name) => ({ groupid: await this.groupId(name, groupObject) }))),
+      groups: await Promise.all(
+        groups.map(async (name) => ({ groupid: await this.groupId(name, groupObject) })),
+      ),
       tags: pairs("tag", tags),
       macros: pairs("macro", macros),
       ...(templates && { templates: templates.map((templateid) => ({ templateid })) }),
       ...fields,
     });
-    const interfaces = fields.interfaces ? await this.rpc<Row[]>("hostinterface.get", { hostids: hostid }) : [];
+    const interfaces = fields.interfaces
+      ? await this.rpc<Row[]>("hostinterface.get", { hostids: hostid })
+      : [];
     const interfaceid = interfaces[0]?.interfaceid;
-    const implied = new Set(triggers.flatMap(({ key }) => key ?? [])).difference(new Set(items.map(({ key }) => key)));
+    const implied = new Set(triggers.flatMap(({ key }) => key ?? [])).difference(
+      new Set(items.map(({ key }) => key)),
+    );
     const allItems = [...items, ...[...implied].map((key) => ({ key }))];
     const itemFields: object[] = [];
     for (const item of allItems) itemFields.push(await this.itemFields(hostid, interfaceid, item));
@@ -123,12 +145,25 @@ export class Lab extends Connection {
     );
     const keys = allItems.map(({ key }) => key);
     const names = triggers.map(({ name }) => name);
-    return { hostid, host, interfaceid, items: zip(keys, itemIds), triggers: zip(names, triggerIds) };
+    return {
+      hostid,
+      host,
+      interfaceid,
+      items: zip(keys, itemIds),
+      triggers: zip(names, triggerIds),
+    };
   }
 
-  private async itemFields(hostid: string, interfaceid: string | undefined, spec: ItemSpec): Promise<object> {
+  private async itemFields(
+    hostid: string,
+    interfaceid: string | undefined,
+    spec: ItemSpec,
+  ): Promise<object> {
     const { key, name = key, valueType = "float", tags, valueMap, ...rest } = spec;
-    const mappings = Object.entries(valueMap ?? {}).map(([value, newvalue]) => ({ value, newvalue }));
+    const mappings = Object.entries(valueMap ?? {}).map(([value, newvalue]) => ({
+      value,
+      newvalue,
+    }));
     return {
       hostid,
       key_: key,
@@ -138,13 +173,20 @@ export class Lab extends Connection {
       history: "90d",
       tags: pairs("tag", tags),
       ...(NEEDS_INTERFACE.includes(rest.type) && { interfaceid }),
-      ...(valueMap && { valuemapid: await this.create("valuemap", { hostid, name: key.slice(0, 64), mappings }) }),
+      ...(valueMap && {
+        valuemapid: await this.create("valuemap", { hostid, name: key.slice(0, 64), mappings }),
+      }),
       ...rest,
     };
   }
 
   /** A user in a group of their own, named `USERNAME group`, with an API token. */
-  async createUser({ type = "user", rights = {}, group, ...fields }: UserSpec): Promise<CreatedUser> {
+  async createUser({
+    type = "user",
+    rights = {},
+    group,
+    ...fields
+  }: UserSpec): Promise<CreatedUser> {
     const granted = await Promise.all(
       Object.entries(rights).map(async ([name, right]) => ({
         id: await this.groupId(name),
@@ -156,20 +198,31 @@ export class Lab extends Connection {
       [this.atLeast("6.2") ? "hostgroup_rights" : "rights"]: granted,
       ...group,
     });
-    const defaults = { passwd: crypto.randomUUID(), roleid: ROLE_IDS[type], usrgrps: [{ usrgrpid }] };
+    const defaults = {
+      passwd: crypto.randomUUID(),
+      roleid: ROLE_IDS[type],
+      usrgrps: [{ usrgrpid }],
+    };
     const userid = await this.create("user", { ...defaults, ...fields });
     return { userid, usrgrpid, token: await this.createToken(userid) };
   }
 
   async createToken(userid: string, fields: object = {}): Promise<string> {
-    const tokenid = await this.create("token", { name: `lab ${crypto.randomUUID()}`, userid, ...fields });
+    const tokenid = await this.create("token", {
+      name: `lab ${crypto.randomUUID()}`,
+      userid,
+      ...fields,
+    });
     const [generated] = await this.rpc<Row[]>("token.generate", [tokenid]);
     return String(generated?.token);
   }
 
   /** An active proxy that never connects. */
   createProxy(name: string): Promise<string> {
-    return this.create("proxy", this.atLeast("7.0") ? { name, operating_mode: 0 } : { host: name, status: 5 });
+    return this.create(
+      "proxy",
+      this.atLeast("7.0") ? { name, operating_mode: 0 } : { host: name, status: 5 },
+    );
   }
 
   /** A media type that runs a shell script, with messages for problems, recoveries and updates. */
@@ -182,11 +235,22 @@ export class Lab extends Connection {
       subject: `${word}: {EVENT.NAME}`,
       message: "Host: {HOST.NAME}\nSeverity: {EVENT.SEVERITY}\nOriginal problem ID: {EVENT.ID}",
     }));
-    return this.create("mediatype", { name, type: 1, status: 0, exec_path: file, message_templates, ...fields });
+    return this.create("mediatype", {
+      name,
+      type: 1,
+      status: 0,
+      exec_path: file,
+      message_templates,
+      ...fields,
+    });
   }
 
   /** A one-time maintenance that began ten minutes ago and has two hours to go. */
-  createMaintenance(name: string, targets: { hostids?: string[]; groupids?: string[] }, fields = {}): Promise<string> {
+  createMaintenance(
+    name: string,
+    targets: { hostids?: string[]; groupids?: string[] },
+    fields = {},
+  ): Promise<string> {
     const start = Math.floor(Date.now() / 1000) - 600;
     const period = 600 + 7200;
     return this.create("maintenance", {
@@ -203,7 +267,8 @@ export class Lab extends Connection {
   /** Waits until a trigger has an open problem, and returns the event id. */
   async problemOf(triggerid: string): Promise<string> {
     const find = async (): Promise<string | undefined> =>
-      (await this.rpc<Row[]>("problem.get", { output: ["eventid"], objectids: triggerid }))[0]?.eventid;
+      (await this.rpc<Row[]>("problem.get", { output: ["eventid"], objectids: triggerid }))[0]
+        ?.eventid;
     return until(find, `a problem of trigger ${triggerid}`);
   }
 }

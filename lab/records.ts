@@ -1,4 +1,12 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { compose } from "./compose.ts";
 import { debian } from "./debian/index.ts";
@@ -24,7 +32,8 @@ const LAST_PORT = 29_999;
 
 const fileOf = ({ name, version }: LabId): string => `${encodeURIComponent(name)}@${version}`;
 
-export const withLab = <T>(id: LabId, work: () => Promise<T>): Promise<T> => withLock(fileOf(id), work);
+export const withLab = <T>(id: LabId, work: () => Promise<T>): Promise<T> =>
+  withLock(fileOf(id), work);
 
 function readRecord(file: string): LabRecord | undefined {
   try {
@@ -37,7 +46,9 @@ function readRecord(file: string): LabRecord | undefined {
 export const findRecord = (id: LabId): LabRecord | undefined => readRecord(`${fileOf(id)}.json`);
 
 export const allRecords = (): LabRecord[] =>
-  readdirSync(labFolder("labs")).flatMap((file) => (file.endsWith(".json") && readRecord(file)) || []);
+  readdirSync(labFolder("labs")).flatMap(
+    (file) => (file.endsWith(".json") && readRecord(file)) || [],
+  );
 
 export function saveRecord(record: LabRecord): void {
   const path = join(labFolder("labs"), fileOf(record));
@@ -90,6 +101,7 @@ export async function stopAll(prefix: string): Promise<void> {
   );
   const locks = labFolder("locks");
   for (const file of readdirSync(locks)) {
-    if (file.startsWith(encodeURIComponent(prefix)) && file.includes("@")) rmSync(join(locks, file), { force: true });
+    if (file.startsWith(encodeURIComponent(prefix)) && file.includes("@"))
+      rmSync(join(locks, file), { force: true });
   }
 }

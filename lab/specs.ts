@@ -1,7 +1,14 @@
 /** Fields of the API's own object, passed on as they are. */
 type ApiFields = Record<string, unknown>;
 
-export const SEVERITIES = { "not classified": 0, information: 1, warning: 2, average: 3, high: 4, disaster: 5 };
+export const SEVERITIES = {
+  "not classified": 0,
+  information: 1,
+  warning: 2,
+  average: 3,
+  high: 4,
+  disaster: 5,
+};
 export const VALUE_TYPES = { float: 0, character: 1, log: 2, unsigned: 3, text: 4 };
 export const ROLE_IDS = { user: "1", admin: "2", super: "3" };
 export const PERMISSIONS = { deny: 0, read: 2, write: 3 };

@@ -1,109 +1,30 @@
-// `npm run generate`: rewrites the files that come from the registry. A test fails while they are out of date.
+// `npm run generate`: rewrites the files that come from the operations.
+// A test fails while they are out of date.
 import { join } from "node:path";
-import manifest from "../manifest.json";
-import { description, version } from "../package.json";
-import { GLOBAL_FLAGS } from "../src/cli/arguments.ts";
-import type { Command } from "../src/cli/command.ts";
-import { commands } from "../src/cli/registry.ts";
-import { type Param, paramsOf } from "../src/core/params.ts";
-import { ENV_PREFIX } from "../src/core/product.ts";
-import { commandLine, commandName, flagName } from "../src/core/spelling.ts";
-import { Runtime } from "../src/execute/runtime.ts";
-import { SKILLS } from "../src/guidance/skills.ts";
-import { toolsFor } from "../src/mcp/tools.ts";
 import { ROOT } from "./compile.ts";
+import { namesSource, registrySource } from "./registry.ts";
 
-/** Every tool: those of a server that may write, whatever this machine's own settings are. */
-const env = { [`${ENV_PREFIX}URL`]: "https://zabbix.example.com", [`${ENV_PREFIX}CONFIG_DIR`]: import.meta.dir };
-const tools = toolsFor(new Runtime({ env }), { readOnly: false }).map(({ listing }) => listing);
+/** Each file's text by its path. */
+export const generated: Record<string, string> = {};
 
-const code = (text: string): string => `\`${text}\``;
-const prose = (text = ""): string => text.replace(/[*<]/g, "\\$&");
-const firstSentence = (text = ""): string => text.replace(/\.(\s.*)?$/s, "");
-const link = ({ name }: Command): string => `[${code(commandName(name))}](#${commandName(name).replaceAll(" ", "-")})`;
-
-function table(headings: string[], rows: string[][]): string {
-  const line = (cells: string[]): string =>
-    `| ${cells.map((cell) => cell.replaceAll("|", "\\|").replaceAll("\n", " ")).join(" | ")} |`;
-  return rows.length > 0 ? [headings, headings.map(() => "---"), ...rows].map(line).join("\n") : "";
+/** Formats as the linter would, so that linting changes nothing. */
+async function generate(path: string, text: string): Promise<void> {
+  const biome = [process.execPath, "x", "--bun", "biome"];
+  const format = Bun.$`${biome} format --stdin-file-path=${path} < ${Buffer.from(text)}`;
+  const formatted = await format.cwd(ROOT).text();
+  generated[path] = formatted;
+  if (import.meta.main) await Bun.write(join(ROOT, path), formatted);
 }
 
-function typeOf({ type, enum: options, items, minimum, maximum, pattern }: Param["schema"]): string {
-  if (items) return `list: ${typeOf(items)}`;
-  if (options) return options.map(code).join(", ");
-  if (type === "integer") return `${minimum} to ${maximum}`;
-  return { string: pattern ? "id" : "text", number: "number", boolean: "switch", object: "JSON", array: "list" }[type];
-}
+await generate("src/ops/registry.ts", await registrySource());
 
-const flagTable = (input: Command["input"], positional: string[] = []): string =>
-  table(
-    ["Flag", "Takes", "Meaning"],
-    paramsOf(input).map(({ name, schema, required }) => [
-      [code(`--${flagName(name)}`), required && "required", positional.includes(name) && "positional"]
-        .filter(Boolean)
-        .join(", "),
-      typeOf(schema),
-      prose(schema.description),
-    ]),
-  );
-
-const section = (command: Command): string[] => [
-  `### ${commandName(command.name)}`,
-  prose(`${command.summary}. ${command.details ?? ""}`.trim()),
-  flagTable(command.input, command.positional),
-  [
-    "```sh",
-    ...Object.entries(command.examples).map(([title, input]) => `# ${title}\n${commandLine(command, input)}`),
-    "```",
-  ].join("\n"),
-];
-
-const reference = (): string[] => [
-  "# Command and tool reference",
-  "`npm run generate` writes this page from the registry. `--help` and `schema` print the same facts.",
-  "## Commands",
-  table(
-    ["Command", "MCP tool", "Purpose"],
-    commands.map((command) => [link(command), command.tool ? code(command.tool) : "", prose(command.summary)]),
-  ),
-  "## Global flags",
-  "They work before or after the command. A list is comma-separated or repeated.",
-  flagTable(GLOBAL_FLAGS),
-  "## MCP tools",
-  "A parameter is its command's flag, with `_` for `-`. Required ones are in bold.",
-  table(
-    ["Tool", "Parameters", "Purpose"],
-    tools.map(({ name, description, inputSchema: { properties = {}, required } }) => [
-      code(name),
-      Object.keys(properties)
-        .map((param) => (required?.includes(param) ? `**${code(param)}**` : code(param)))
-        .join(", "),
-      prose(firstSentence(description)),
-    ]),
-  ),
-  "## MCP prompts",
-  table(
-    ["Prompt", "Optional argument", "Purpose"],
-    SKILLS.map(({ name, subject, title }) => [code(name), `${code(subject.name)}: ${subject.description}`, title]),
-  ),
-  "## Each command",
-  ...commands.flatMap(section),
-];
-
-const listed = tools.map(({ name, description }) => ({ name, description: firstSentence(description) }));
-
-/** As the formatter would leave it, so that linting changes nothing. */
-async function formatted(path: string, text: string): Promise<[string, string]> {
-  const format = Bun.$`${process.execPath} x --bun biome format --stdin-file-path=${path} < ${Buffer.from(text)}`;
-  return [path, await format.cwd(ROOT).text()];
-}
-
-export const generated: Record<string, string> = Object.fromEntries([
-  await formatted("manifest.json", JSON.stringify({ ...manifest, version, description, tools: listed }, null, 2)),
-  await formatted("docs/reference.md", reference().filter(Boolean).join("\n\n")),
+// These load the registry, so it is written first.
+const { commands } = await import("../src/cli/registry.ts");
+const { bundleManifest, reference } = await import("./reference.ts");
+await Promise.all([
+  generate("src/core/param-names.ts", namesSource(commands)),
+  generate("manifest.json", bundleManifest()),
+  generate("docs/reference.md", reference()),
 ]);
 
-if (import.meta.main) {
-  for (const [path, text] of Object.entries(generated)) await Bun.write(join(ROOT, path), text);
-  console.log(`Wrote ${Object.keys(generated).join(" and ")}.`);
-}
+if (import.meta.main) console.log(`Wrote ${Object.keys(generated).sort().join(", ")}.`);

@@ -11,18 +11,25 @@ const BUNDLE_CONFIG = `# The bundle has no profiles. Writes stay off unless its 
 allow_write = false
 `;
 
-export const suffixOf = (platform: Platform): string => (platform.startsWith("windows") ? ".exe" : "");
+export const suffixOf = (platform: Platform): string =>
+  platform.startsWith("windows") ? ".exe" : "";
 
 /** This project's licence, then that of each package among the compiled files. */
 export function licences(inputs: string[]): string {
-  const folders = new Set(inputs.flatMap((path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));
+  const folders = new Set(
+    inputs.flatMap((path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []),
+  );
   const packages = [...folders].sort().map((folder) => {
-    const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+    const { name, version, license } = JSON.parse(
+      readFileSync(join(folder, "package.json"), "utf8"),
+    );
     const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
     return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), "utf8") : ""}`;
   });
   const runtime = `Bun ${Bun.version} (MIT), which links JavaScriptCore (LGPL-2) and others: https://bun.com/docs/project/license\n`;
-  return [readFileSync(join(ROOT, "LICENSE"), "utf8"), runtime, ...packages].join(`\n${"-".repeat(78)}\n`);
+  return [readFileSync(join(ROOT, "LICENSE"), "utf8"), runtime, ...packages].join(
+    `\n${"-".repeat(78)}\n`,
+  );
 }
 
 /** manifest.json starts the binary through a shell that restores its execute bit. Windows needs neither. */
@@ -32,13 +39,22 @@ export function manifestFor(platform: Platform): object {
   const launch = os === "win32" && { command: `\${__dirname}/${entry}`, args: ["mcp"] };
   return {
     ...manifest,
-    server: { ...manifest.server, entry_point: entry, mcp_config: { ...manifest.server.mcp_config, ...launch } },
+    server: {
+      ...manifest.server,
+      entry_point: entry,
+      mcp_config: { ...manifest.server.mcp_config, ...launch },
+    },
     compatibility: { platforms: [os] },
   };
 }
 
 /** Writes `stem`.mcpb and `stem`.tar.gz, and returns their paths. */
-export async function pack(binary: string, platform: Platform, stem: string, licenceText: string): Promise<string[]> {
+export async function pack(
+  binary: string,
+  platform: Platform,
+  stem: string,
+  licenceText: string,
+): Promise<string[]> {
   const [bundle, archive] = [`${stem}.mcpb`, `${stem}.tar.gz`];
   const stage = mkdtempSync(join(tmpdir(), `${basename(stem)}-`));
   const server = join(stage, "server");

@@ -14,7 +14,8 @@ const manifest = readFileSync(join(root, "package.json"), "utf8");
 const { dependencies, devDependencies } = JSON.parse(manifest);
 const pinned = dependencies?.bun ?? devDependencies.bun;
 
-const versionOf = (program) => spawnSync(program, ["--version"], { encoding: "utf8" }).stdout?.trim();
+const versionOf = (program) =>
+  spawnSync(program, ["--version"], { encoding: "utf8" }).stdout?.trim();
 
 /** A command that runs the pinned Bun before it is in node_modules. An older one may not read the lock file. */
 function bootstrapBun() {

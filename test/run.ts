@@ -22,7 +22,11 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
 async function bun(args: string[], env: Record<string, string> = {}): Promise<boolean> {
   if (interrupted) return false;
   const stdio = ["ignore", "inherit", "inherit"] as const;
-  child = Bun.spawn([process.execPath, ...args], { cwd: ROOT, env: { ...process.env, ...env }, stdio: [...stdio] });
+  child = Bun.spawn([process.execPath, ...args], {
+    cwd: ROOT,
+    env: { ...process.env, ...env },
+    stdio: [...stdio],
+  });
   return (await child.exited) === 0;
 }
 
@@ -44,7 +48,8 @@ interface Totals {
 }
 
 function totalsOf(junit: string): Totals {
-  const count = (name: string): number => Number(junit.match(`<testsuites[^>]* ${name}="(\\d+)"`)?.[1] ?? 0);
+  const count = (name: string): number =>
+    Number(junit.match(`<testsuites[^>]* ${name}="(\\d+)"`)?.[1] ?? 0);
   const failed = count("failures") + count("errors");
   const skipped = count("skipped");
   return { passed: count("tests") - failed - skipped, failed, skipped };
@@ -54,7 +59,12 @@ async function runTests(withLabs: boolean): Promise<Totals> {
   const scratch = mkdtempSync(join(tmpdir(), "zabbix-ai-tests-"));
   const report = join(scratch, "junit.xml");
   try {
-    const flags = ["--parallel=4", `--timeout=${TEST_TIMEOUT_MS}`, "--reporter=junit", `--reporter-outfile=${report}`];
+    const flags = [
+      "--parallel=4",
+      `--timeout=${TEST_TIMEOUT_MS}`,
+      "--reporter=junit",
+      `--reporter-outfile=${report}`,
+    ];
     const env = { ZABBIX_LAB_PREFIX: prefix, ...(!withLabs && { ZABBIX_LAB_DRIVER: "none" }) };
     const succeeded = await bun(["test", ...flags, ...process.argv.slice(2)], env);
     const totals = totalsOf(existsSync(report) ? readFileSync(report, "utf8") : "");
@@ -74,11 +84,15 @@ if (!built) {
 }
 if (obstacle) {
   const rule = "!".repeat(78);
-  console.error(`\n${rule}\nSKIPPED EVERY TEST THAT NEEDS A REAL ZABBIX.\n${obstacle}\nSee docs/lab.md.\n${rule}`);
+  console.error(
+    `\n${rule}\nSKIPPED EVERY TEST THAT NEEDS A REAL ZABBIX.\n${obstacle}\nSee docs/lab.md.\n${rule}`,
+  );
   if (process.env.CI === "true") {
     console.error("With CI=true, that counts as a failure.");
     totals.failed++;
   }
 }
-console.log(`${totals.passed} passed, ${totals.failed} failed${totals.skipped ? `, ${totals.skipped} skipped` : ""}`);
+console.log(
+  `${totals.passed} passed, ${totals.failed} failed${totals.skipped ? `, ${totals.skipped} skipped` : ""}`,
+);
 process.exit(interrupted ? 130 : totals.failed > 0 ? 1 : 0);

@@ -7,7 +7,17 @@ const lines = (settings: Record<string, string | number>): string =>
     .map(([name, value]) => `${name}=${value}\n`)
     .join("");
 
-const PHP_EXTENSIONS = ["bcmath", "ctype", "gettext", "mbstring", "pgsql", "xml", "dom", "xmlreader", "xmlwriter"];
+const PHP_EXTENSIONS = [
+  "bcmath",
+  "ctype",
+  "gettext",
+  "mbstring",
+  "pgsql",
+  "xml",
+  "dom",
+  "xmlreader",
+  "xmlwriter",
+];
 
 /** The configuration files of a lab, by their name in its folder. */
 export function configFiles(site: Site): Record<string, string> {

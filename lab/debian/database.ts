@@ -8,7 +8,10 @@ const BIN = join(TOOLS, "usr/lib/postgresql/15/bin");
 const TRIM = readFileSync(join(import.meta.dir, "trim.sql"), "utf8");
 
 export const psql = (folder: string, flags: string[], input: string): Promise<string> =>
-  runAsLab([join(BIN, "psql"), "-Xq", "-v", "ON_ERROR_STOP=1", "-h", folder, "-U", "postgres", ...flags], input);
+  runAsLab(
+    [join(BIN, "psql"), "-Xq", "-v", "ON_ERROR_STOP=1", "-h", folder, "-U", "postgres", ...flags],
+    input,
+  );
 
 /** Serves `folder/db` on a socket in `folder`, trading durability for speed. */
 export async function startDatabase(folder: string, big: boolean): Promise<void> {

@@ -15,7 +15,13 @@ const zabbixCommand = ({ version, folder }: Site, daemon: "server" | "agent"): s
 function startWeb({ folder }: Site): void {
   const php = ["-F", "-n", "-c", join(folder, "php.ini"), "-y", join(folder, "php-fpm.conf")];
   launch(folder, "php", [join(TOOLS, "usr/sbin/php-fpm8.2"), ...php]);
-  launch(folder, "nginx", [join(TOOLS, "usr/sbin/nginx"), "-e", "stderr", "-c", join(folder, "nginx.conf")]);
+  launch(folder, "nginx", [
+    join(TOOLS, "usr/sbin/nginx"),
+    "-e",
+    "stderr",
+    "-c",
+    join(folder, "nginx.conf"),
+  ]);
 }
 
 /** Runs a lab as plain processes, from Debian 12's packages. */
@@ -27,18 +33,28 @@ export const debian: Driver = {
 
   async start(site) {
     const { folder } = site;
-    await run(["cp", "-a", "--reflink=auto", await pristineDatabase(site.version), join(folder, "db")]);
-    for (const [name, text] of Object.entries(configFiles(site))) writeFileSync(join(folder, name), text);
+    await run([
+      "cp",
+      "-a",
+      "--reflink=auto",
+      await pristineDatabase(site.version),
+      join(folder, "db"),
+    ]);
+    for (const [name, text] of Object.entries(configFiles(site)))
+      writeFileSync(join(folder, name), text);
     await handOver(folder);
     startWeb(site);
     launch(folder, "agent", [...zabbixCommand(site, "agent"), "-f"]);
     await startDatabase(folder, isBig(site));
   },
 
-  isRunning: async ({ folder }) => ["database", "server", "php", "nginx"].every((name) => runningPid(folder, name)),
+  isRunning: async ({ folder }) =>
+    ["database", "server", "php", "nginx"].every((name) => runningPid(folder, name)),
 
   async stop({ folder }) {
-    await Promise.all(["nginx", "php", "agent", "server"].map((name) => end(folder, name, "SIGKILL")));
+    await Promise.all(
+      ["nginx", "php", "agent", "server"].map((name) => end(folder, name, "SIGKILL")),
+    );
     // Unlike SIGKILL, this lets PostgreSQL give back its shared memory.
     await end(folder, "database", "SIGQUIT");
   },
@@ -61,7 +77,9 @@ export const debian: Driver = {
   },
 
   async syncerTitle({ folder }) {
-    const pid = readFileSync(join(folder, "server.log"), "utf8").match(/(\d+):.*started \[configuration syncer/)?.[1];
+    const pid = readFileSync(join(folder, "server.log"), "utf8").match(
+      /(\d+):.*started \[configuration syncer/,
+    )?.[1];
     return readFileSync(`/proc/${pid}/cmdline`, "utf8");
   },
 

@@ -8,11 +8,15 @@ import { TOOLS } from "./packages.ts";
 const isRoot = process.getuid?.() === 0;
 
 // PostgreSQL and Zabbix refuse to run as root.
-const UNPRIVILEGED = isRoot ? ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"] : [];
+const UNPRIVILEGED = isRoot
+  ? ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"]
+  : [];
 
 const env = {
   PATH: "/usr/local/bin:/usr/bin:/bin",
-  LD_LIBRARY_PATH: ["usr/lib", "lib"].map((lib) => join(TOOLS, lib, `${machine()}-linux-gnu`)).join(":"),
+  LD_LIBRARY_PATH: ["usr/lib", "lib"]
+    .map((lib) => join(TOOLS, lib, `${machine()}-linux-gnu`))
+    .join(":"),
   LC_ALL: "C.UTF-8",
   TZ: "UTC",
   // Zabbix writes its process titles over its environment, and cuts them to fit.
@@ -42,10 +46,16 @@ function startTimeOf(pid: number): string | undefined {
 export function launch(folder: string, name: string, command: string[]): void {
   const log = openSync(join(folder, `${name}.log`), "w");
   const [program = "", ...args] = [...UNPRIVILEGED, ...command];
-  const child = spawn(program, args, { cwd: folder, env, detached: true, stdio: ["ignore", log, log] });
+  const child = spawn(program, args, {
+    cwd: folder,
+    env,
+    detached: true,
+    stdio: ["ignore", log, log],
+  });
   closeSync(log);
   child.unref();
-  if (child.pid) writeFileSync(join(folder, `${name}.process`), `${child.pid} ${startTimeOf(child.pid)}`);
+  if (child.pid)
+    writeFileSync(join(folder, `${name}.process`), `${child.pid} ${startTimeOf(child.pid)}`);
 }
 
 export function runningPid(folder: string, name: string): number | undefined {
@@ -58,7 +68,11 @@ export function runningPid(folder: string, name: string): number | undefined {
 /** Waits for a line in a process's log, and gives up with the log as soon as the process ends. */
 export async function awaitLog(folder: string, name: string, line: RegExp): Promise<void> {
   const log = (): string => readFileSync(join(folder, `${name}.log`), "utf8");
-  await until(() => line.test(log()) || !runningPid(folder, name), `the lab's ${name} to start`, 600_000);
+  await until(
+    () => line.test(log()) || !runningPid(folder, name),
+    `the lab's ${name} to start`,
+    600_000,
+  );
   if (!runningPid(folder, name)) throw new Error(`The lab's ${name} did not start:\n${log()}`);
 }
 

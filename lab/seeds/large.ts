@@ -39,7 +39,9 @@ export const LARGE = {
 };
 
 const numbered = <T>(count: number, make: (label: string, index: number) => T): T[] =>
-  Array.from({ length: count }, (_, index) => make(String(index + 1).padStart(String(count).length, "0"), index));
+  Array.from({ length: count }, (_, index) =>
+    make(String(index + 1).padStart(String(count).length, "0"), index),
+  );
 
 /** One team for each action, spread over the sites. */
 async function createAlerting(lab: Lab, sites: string[]): Promise<void> {
@@ -51,7 +53,9 @@ async function createAlerting(lab: Lab, sites: string[]): Promise<void> {
       name: `Team ${label}`,
       // LDAP users need no password, and hashing 500 of them would take half a minute.
       gui_access: 2,
-      [lab.atLeast("6.2") ? "hostgroup_rights" : "rights"]: [{ id: siteOf(team), permission: PERMISSIONS.read }],
+      [lab.atLeast("6.2") ? "hostgroup_rights" : "rights"]: [
+        { id: siteOf(team), permission: PERMISSIONS.read },
+      ],
     })),
   );
   await lab.createAll(
@@ -71,7 +75,11 @@ async function createAlerting(lab: Lab, sites: string[]): Promise<void> {
       esc_period: "1h",
       filter: { evaltype: 0, conditions: [{ conditiontype: 0, operator: 0, value: siteOf(team) }] },
       operations: [
-        { operationtype: 0, opmessage: { default_msg: 1, mediatypeid }, opmessage_grp: [{ usrgrpid: teams[team] }] },
+        {
+          operationtype: 0,
+          opmessage: { default_msg: 1, mediatypeid },
+          opmessage_grp: [{ usrgrpid: teams[team] }],
+        },
       ],
     })),
   );
@@ -81,7 +89,10 @@ async function createAlerting(lab: Lab, sites: string[]): Promise<void> {
 async function pollStockHost(lab: Lab): Promise<void> {
   const polled = `from items join hosts using (hostid)
     where host = '${LARGE.stockHost}' and items.flags = 0 and items.status = 0 and type in (0, 5)`;
-  const tasks = (await lab.sql(`select itemid ${polled}`)).map(([itemid]) => ({ type: 6, request: { itemid } }));
+  const tasks = (await lab.sql(`select itemid ${polled}`)).map(([itemid]) => ({
+    type: 6,
+    request: { itemid },
+  }));
   await lab.rpc("task.create", tasks);
   const ping = `select 1 from history_uint where itemid in (select itemid ${polled} and key_ = 'agent.ping')`;
   await until(() => lab.sql(ping), "the stock host's first values");
@@ -106,8 +117,12 @@ export async function seedLarge(lab: Lab, size: Size): Promise<void> {
   const settings = Object.entries(variables).map(([name, value]) => `\\set ${name} ${value}\n`);
   await lab.sql(settings.join("") + (await Bun.file(join(import.meta.dir, "large.sql")).text()));
   await createAlerting(lab, sites);
-  await lab.createMaintenance(LARGE.maintenance.name, { hostids: [await lab.hostId(LARGE.maintenance.host)] });
-  await lab.sql("analyze users, users_groups, usrgrp, media, rights, actions, operations, conditions");
+  await lab.createMaintenance(LARGE.maintenance.name, {
+    hostids: [await lab.hostId(LARGE.maintenance.host)],
+  });
+  await lab.sql(
+    "analyze users, users_groups, usrgrp, media, rights, actions, operations, conditions",
+  );
   await lab.restartServer();
   await pollStockHost(lab);
 }

@@ -36,7 +36,13 @@ const LINUX: TemplateSpec = {
   macros: { "{$CPU.UTIL.MAX}": "90", "{$DISK.PUSED.MAX}": "90", '{$DISK.PUSED.MAX:"/data"}': "80" },
   items: [
     { key: KEYS.cpu, name: "CPU utilization", units: "%", tags: { component: "cpu" } },
-    { key: KEYS.memory, name: "Available memory", units: "B", valueType: "unsigned", tags: { component: "memory" } },
+    {
+      key: KEYS.memory,
+      name: "Available memory",
+      units: "B",
+      valueType: "unsigned",
+      tags: { component: "memory" },
+    },
     { key: KEYS.uptime, name: "System uptime", units: "uptime", valueType: "unsigned" },
     { key: KEYS.clockOffset, name: "Clock offset", units: "s" },
     ...disks.map(({ item }) => item),
@@ -48,13 +54,27 @@ const LINUX: TemplateSpec = {
       opdata: "Now: {ITEM.LASTVALUE1}",
       tags: { scope: "performance" },
     },
-    { name: "System time is out of sync", expression: `last(//${KEYS.clockOffset})>60`, manual_close: 1 },
+    {
+      name: "System time is out of sync",
+      expression: `last(//${KEYS.clockOffset})>60`,
+      manual_close: 1,
+    },
     ...disks.map(({ trigger }) => trigger),
   ],
 };
 
-const PING: ItemSpec = { key: KEYS.ping, name: "ICMP ping", valueType: "unsigned", valueMap: UP_DOWN };
-const TRAFFIC: ItemSpec = { key: KEYS.traffic, name: "Uplink: Bits received", units: "bps", valueType: "unsigned" };
+const PING: ItemSpec = {
+  key: KEYS.ping,
+  name: "ICMP ping",
+  valueType: "unsigned",
+  valueMap: UP_DOWN,
+};
+const TRAFFIC: ItemSpec = {
+  key: KEYS.traffic,
+  name: "Uplink: Bits received",
+  units: "bps",
+  valueType: "unsigned",
+};
 
 const isDown = (name: string, key: string, severity: TriggerSpec["severity"]): TriggerSpec => ({
   name,
@@ -67,7 +87,9 @@ const web = (host: string, site: string): HostSpec => ({
   host,
   groups: ["Web servers", site],
   tags: { service: "shop", env: "production" },
-  items: [{ key: KEYS.nginx, name: "Nginx: Service status", valueType: "unsigned", valueMap: UP_DOWN }],
+  items: [
+    { key: KEYS.nginx, name: "Nginx: Service status", valueType: "unsigned", valueMap: UP_DOWN },
+  ],
   triggers: [isDown("Nginx is down", KEYS.nginx, "high")],
 });
 
@@ -118,7 +140,13 @@ const OTHER_HOSTS: HostSpec[] = [
       { key: KEYS.backupAge, name: "Age of the last backup", units: "s", valueType: "unsigned" },
       { key: KEYS.backupResult, name: "Result of the last backup", valueType: "character" },
     ],
-    triggers: [{ name: "No backup for two days", expression: `last(//${KEYS.backupAge})>2d`, severity: "information" }],
+    triggers: [
+      {
+        name: "No backup for two days",
+        expression: `last(//${KEYS.backupAge})>2d`,
+        severity: "information",
+      },
+    ],
   },
   { host: "mail1", groups: ["US"], agent: "down" },
   {
@@ -139,8 +167,18 @@ const OTHER_HOSTS: HostSpec[] = [
 async function createAlerting(lab: Lab): Promise<void> {
   const mediatypeid = await lab.createScriptMedia("Pager");
   const teams = [
-    { username: "web-oncall", group: "Web servers", action: "Page the web team", severity: 0b111111 },
-    { username: "dba-oncall", group: "Databases", action: "Page the database team", severity: 0b100000 },
+    {
+      username: "web-oncall",
+      group: "Web servers",
+      action: "Page the web team",
+      severity: 0b111111,
+    },
+    {
+      username: "dba-oncall",
+      group: "Databases",
+      action: "Page the database team",
+      severity: 0b100000,
+    },
   ];
   for (const { username, group, action, severity } of teams) {
     const medias = [{ mediatypeid, sendto: username, severity }];
@@ -152,7 +190,13 @@ async function createAlerting(lab: Lab): Promise<void> {
       eventsource: 0,
       esc_period: "1h",
       filter: { evaltype: 0, conditions: [inGroup, highOrWorse] },
-      operations: [{ operationtype: 0, opmessage: { default_msg: 1, mediatypeid }, opmessage_usr: [{ userid }] }],
+      operations: [
+        {
+          operationtype: 0,
+          opmessage: { default_msg: 1, mediatypeid },
+          opmessage_usr: [{ userid }],
+        },
+      ],
     });
   }
 }

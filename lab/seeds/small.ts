@@ -17,9 +17,17 @@ const DAY = 24 * HOUR;
 type Reading = [host: string, key: string, value: number | string, age: number];
 
 const wave = (minute: number, middle: number, swing: number): number =>
-  Number((middle + swing * Math.sin(minute / 110) + (swing / 4) * Math.sin(minute * 1.7)).toFixed(2));
+  Number(
+    (middle + swing * Math.sin(minute / 110) + (swing / 4) * Math.sin(minute * 1.7)).toFixed(2),
+  );
 
-const series = (host: string, key: string, span: number, step: number, at: (age: number) => number): Reading[] =>
+const series = (
+  host: string,
+  key: string,
+  span: number,
+  step: number,
+  at: (age: number) => number,
+): Reading[] =>
   Array.from({ length: span / step }, (_, index) => {
     const age = span - (index + 1) * step;
     return [host, key, at(age), age];
@@ -28,7 +36,9 @@ const series = (host: string, key: string, span: number, step: number, at: (age:
 /** What goes wrong, or went wrong. An item that is here gets no healthy baseline. */
 const STORIES: Reading[] = [
   // A five-minute spike 20 hours ago, and a disk that passed its 80% threshold four hours ago.
-  ...series("web1", KEYS.cpu, DAY, 1, (age) => (Math.abs(age - 20 * HOUR) <= 2 ? 98.5 : wave(age, 32, 12))),
+  ...series("web1", KEYS.cpu, DAY, 1, (age) =>
+    Math.abs(age - 20 * HOUR) <= 2 ? 98.5 : wave(age, 32, 12),
+  ),
   ...series("db1", KEYS.dataDisk, DAY, 5, (age) => Number((82 - age / 120).toFixed(2))),
   ["web2", KEYS.nginx, 0, 12],
   ["db2", KEYS.replicationLag, 740, 35],
@@ -37,7 +47,9 @@ const STORIES: Reading[] = [
   ["backup1", KEYS.backupResult, "failed: no space left on device", 3 * DAY],
   ["staging1", KEYS.rootDisk, 97, 5],
   ["legacy1", KEYS.rootDisk, 99, 9 * DAY],
-  ...["web1", "web2", "web10"].map((host, index): Reading => [host, KEYS.clockOffset, 75 + index, 6 * HOUR - index]),
+  ...["web1", "web2", "web10"].map(
+    (host, index): Reading => [host, KEYS.clockOffset, 75 + index, 6 * HOUR - index],
+  ),
   // Six short outages.
   ...series("web10", KEYS.nginx, 3 * HOUR, 15, (age) => (age % 30 ? 0 : 1)),
   ["ap-riga-1", KEYS.ping, 0, 22],
@@ -65,7 +77,8 @@ export async function seedSmall(lab: Lab): Promise<void> {
   const now = Math.floor(Date.now() / 1000);
   const hosts = await configureSmall(lab);
   const trigger = (host: string, name: string): string => String(hosts[host]?.triggers[name]);
-  const holds = (query: string, what: string): Promise<unknown> => until(() => lab.sql(`select ${query}`), what);
+  const holds = (query: string, what: string): Promise<unknown> =>
+    until(() => lab.sql(`select ${query}`), what);
 
   // Neither the API nor the trapper can say what a proxy or an active agent did in the past.
   const proxyTable = lab.atLeast("7.0") ? "proxy_rtdata" : "hosts";
@@ -73,11 +86,19 @@ export async function seedSmall(lab: Lab): Promise<void> {
     update ${proxyTable} set lastaccess = ${now - 47 * 60} ${proxyTable === "hosts" ? "where status = 5" : ""};
     insert into history_uint (itemid, clock, value) values (${hosts.queue1?.items[KEYS.queue]}, ${now - 3 * 3600}, 42);`);
   await lab.restartServer();
-  await holds("1 from hosts where host = 'staging1' and maintenance_status = 1", "the maintenance to begin");
+  await holds(
+    "1 from hosts where host = 'staging1' and maintenance_status = 1",
+    "the maintenance to begin",
+  );
 
   const readings = [...STORIES, ...baseline()].sort((a, b) => b[3] - a[3]);
-  const values = readings.map(([host, key, value, age]): TrapperValue => ({ host, key, value, clock: now - age * 60 }));
-  await lab.send([...values, { host: "db1", key: "pgsql.connections", value: "FATAL: too many clients already" }]);
+  const values = readings.map(
+    ([host, key, value, age]): TrapperValue => ({ host, key, value, clock: now - age * 60 }),
+  );
+  await lab.send([
+    ...values,
+    { host: "db1", key: "pgsql.connections", value: "FATAL: too many clients already" },
+  ]);
   await holds(
     `1 where (select count(*) from (select itemid from history union all select itemid from history_uint
       union all select itemid from history_str) stored join items using (itemid) where type = 2) >= ${values.length}`,
@@ -86,7 +107,9 @@ export async function seedSmall(lab: Lab): Promise<void> {
 
   // Added only now: a trigger raises nothing while one that it depends on is firing.
   const dependencies = [{ triggerid: trigger("switch-riga", "Switch is down") }];
-  const dependents = ["ap-riga-1", "ap-riga-2"].map((host) => trigger(host, "Unavailable by ICMP ping"));
+  const dependents = ["ap-riga-1", "ap-riga-2"].map((host) =>
+    trigger(host, "Unavailable by ICMP ping"),
+  );
   await Promise.all(dependents.map((triggerid) => lab.problemOf(triggerid)));
   await lab.rpc(
     "trigger.update",
@@ -102,6 +125,9 @@ export async function seedSmall(lab: Lab): Promise<void> {
 
   const paged = await lab.problemOf(trigger("web2", "Nginx is down"));
   await holds(`1 from alerts where eventid = ${paged} and status = 1`, "the page to be sent");
-  await holds(`1 from interface where hostid = ${hosts.mail1?.hostid} and available = 2`, "mail1 to be unreachable");
+  await holds(
+    `1 from interface where hostid = ${hosts.mail1?.hostid} and available = 2`,
+    "mail1 to be unreachable",
+  );
   await holds("1 from event_suppress", "the problem in maintenance to be suppressed");
 }

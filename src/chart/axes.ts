@@ -1,5 +1,15 @@
 import { unique } from "../core/collections.ts";
-import { DAY, dateOf, fromWall, HOUR, MINUTE, MONTHS, toWall, WEEK, weekdayOf } from "../domain/calendar.ts";
+import {
+  DAY,
+  dateOf,
+  fromWall,
+  HOUR,
+  MINUTE,
+  MONTHS,
+  toWall,
+  WEEK,
+  weekdayOf,
+} from "../domain/calendar.ts";
 import { summarise } from "../domain/series.ts";
 import type { Window } from "../domain/time.ts";
 import { formatUnits } from "../domain/values.ts";
@@ -52,14 +62,21 @@ export function valueAxis({ points, units }: Plot, steps: number): ValueAxis {
     [min, max] = [min === 0 ? 0 : min - margin, max + margin];
   }
   if (min > 0 && min < max / 3) min = 0;
-  const isWhole = points.every((point) => Number.isInteger(point.min) && Number.isInteger(point.max));
+  const isWhole = points.every(
+    (point) => Number.isInteger(point.min) && Number.isInteger(point.max),
+  );
   const step = valueStep(Math.max(max / steps - min / steps, isWhole ? 1 : 1e-300), units);
   const [first, last] = [Math.floor(min / step + 1e-9), Math.ceil(max / step - 1e-9)];
   const count = Math.max(1, last - first);
-  const values = Array.from({ length: count + 1 }, (_, index) => Number(((first + index) * step).toPrecision(15)));
+  const values = Array.from({ length: count + 1 }, (_, index) =>
+    Number(((first + index) * step).toPrecision(15)),
+  );
   const short = values.map((value) => shortValue(value, units));
   // A narrow range far from zero needs every digit to tell its ticks apart.
-  const labels = unique(short).length > count ? short : values.map((at) => `${at} ${units.replace(/^!/, "")}`.trim());
+  const labels =
+    unique(short).length > count
+      ? short
+      : values.map((at) => `${at} ${units.replace(/^!/, "")}`.trim());
   return {
     ticks: values.map((at, index) => ({ at, label: labels[index] as string })),
     height: (value) => Math.max(0, Math.min(1, (value / step - first) / count)),
@@ -69,11 +86,15 @@ export function valueAxis({ points, units }: Plot, steps: number): ValueAxis {
 /** At most about `most` ticks, at round times on the clocks of `zone`. */
 export function timeTicks({ from, to }: Window, zone: string, most: number): Tick[] {
   const least = (to - from) / most;
-  const months = [1, 2, 3, 6].find((count) => count * MONTH >= least) ?? 12 * Math.ceil(least / MONTH / 12);
+  const months =
+    [1, 2, 3, 6].find((count) => count * MONTH >= least) ?? 12 * Math.ceil(least / MONTH / 12);
   const step = [...CLOCK_STEPS, WEEK, 2 * WEEK].find((candidate) => candidate >= least);
   const isRound = (wall: number): boolean => {
     const date = dateOf(wall);
-    if (!step) return date.getUTCDate() === 1 && (date.getUTCFullYear() * 12 + date.getUTCMonth()) % months === 0;
+    if (!step)
+      return (
+        date.getUTCDate() === 1 && (date.getUTCFullYear() * 12 + date.getUTCMonth()) % months === 0
+      );
     return step < WEEK || (weekdayOf(wall) === 1 && Math.floor(wall / WEEK) % (step / WEEK) === 0);
   };
   const labelOf = (wall: number): string => {
@@ -84,10 +105,15 @@ export function timeTicks({ from, to }: Window, zone: string, most: number): Tic
   const stride = step && step < WEEK ? step : DAY;
   // The clocks may change within the window, so the search is wider than it.
   const start = Math.floor((toWall(from, zone) - HOUR) / stride) * stride;
-  const walls = Array.from({ length: (to - from + 2 * HOUR) / stride + 2 }, (_, index) => start + index * stride);
+  const walls = Array.from(
+    { length: (to - from + 2 * HOUR) / stride + 2 },
+    (_, index) => start + index * stride,
+  );
   return walls
     .filter(isRound)
     .map((wall) => ({ wall, at: fromWall(wall, zone) }))
-    .filter(({ wall, at }) => at >= from && at <= to && (stride >= DAY || toWall(at, zone) === wall))
+    .filter(
+      ({ wall, at }) => at >= from && at <= to && (stride >= DAY || toWall(at, zone) === wall),
+    )
     .map(({ wall, at }) => ({ at, label: labelOf(wall) }));
 }

@@ -17,17 +17,27 @@ export const PICTURE_POINTS = 440;
 const MISSED_VALUES = 3;
 const NEIGHBOURS = 7;
 
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[(values.length - 1) >> 1] ?? 0;
+const median = (values: number[]): number =>
+  values.toSorted((a, b) => a - b)[(values.length - 1) >> 1] ?? 0;
 
 /**
  * The silences of at least `shortest` seconds in which values were due, to judge by the spacing on either side.
  * That spacing is local, because an item's interval can change and old values may be hourly trends.
  */
-export function gapsIn(samples: Sample[], trendHours: ReadonlySet<number>, shortest: number): Window[] {
+export function gapsIn(
+  samples: Sample[],
+  trendHours: ReadonlySet<number>,
+  shortest: number,
+): Window[] {
   const seconds = samples.filter(({ clock }, index) => clock !== samples[index - 1]?.clock);
-  const steps = seconds.slice(1).map(({ clock }, index) => clock - (seconds[index] as Sample).clock);
+  const steps = seconds
+    .slice(1)
+    .map(({ clock }, index) => clock - (seconds[index] as Sample).clock);
   const spacingAt = (index: number): number => {
-    const sides = [steps.slice(Math.max(0, index - NEIGHBOURS), index), steps.slice(index + 1, index + 1 + NEIGHBOURS)];
+    const sides = [
+      steps.slice(Math.max(0, index - NEIGHBOURS), index),
+      steps.slice(index + 1, index + 1 + NEIGHBOURS),
+    ];
     const telling = sides.filter(({ length }) => length >= MISSED_VALUES);
     return telling.length > 0 ? Math.max(...telling.map(median)) : median(steps);
   };
@@ -46,7 +56,12 @@ export function gapsIn(samples: Sample[], trendHours: ReadonlySet<number>, short
 /** The stretches of points to join with a line. A gap narrower than one of `columns` breaks nothing. */
 export function runsOf({ window, points, gaps }: Plot, columns: number): Sample[][] {
   const visible = gaps.filter(({ from, to }) => to - from >= (window.to - window.from) / columns);
-  return [...Map.groupBy(points, ({ clock }) => visible.filter(({ from }) => from < clock).length).values()];
+  return [
+    ...Map.groupBy(
+      points,
+      ({ clock }) => visible.filter(({ from }) => from < clock).length,
+    ).values(),
+  ];
 }
 
 /** From 0 at the start of the window to 1 at its end. */
@@ -55,7 +70,8 @@ export const across = ({ from, to }: Window, clock: number): number =>
 
 /** What each of `count` columns shows: its points, else the line between its neighbours, else nothing. */
 export function columnsOf(plot: Plot, count: number): (Omit<Sample, "clock"> | undefined)[] {
-  const columnOf = ({ clock }: Sample): number => Math.min(count - 1, Math.floor(across(plot.window, clock) * count));
+  const columnOf = ({ clock }: Sample): number =>
+    Math.min(count - 1, Math.floor(across(plot.window, clock) * count));
   const own = Map.groupBy(plot.points, columnOf);
   const columns = Array.from({ length: count }, (_, x): Omit<Sample, "clock"> | undefined =>
     summarise(own.get(x) ?? []),
@@ -66,7 +82,8 @@ export function columnsOf(plot: Plot, count: number): (Omit<Sample, "clock"> | u
       const [start, end] = [columnOf(left), columnOf(right)];
       for (let x = start + 1; x < end; x++) {
         const share = (x - start) / (end - start);
-        const between = (key: "min" | "max" | "avg"): number => left[key] + (right[key] - left[key]) * share;
+        const between = (key: "min" | "max" | "avg"): number =>
+          left[key] + (right[key] - left[key]) * share;
         columns[x] = { min: between("min"), max: between("max"), avg: between("avg"), count: 0 };
       }
     }

@@ -4,7 +4,10 @@ import wasmFile from "@resvg/resvg-wasm/index_bg.wasm" with { type: "file" };
 import fontFile from "dejavu-fonts-ttf/ttf/DejaVuSans.ttf" with { type: "file" };
 import { drawSvg, type Picture } from "./svg.ts";
 
-const [font] = await Promise.all([Bun.file(fontFile).bytes(), initWasm(Bun.file(wasmFile).bytes())]);
+const [font] = await Promise.all([
+  Bun.file(fontFile).bytes(),
+  initWasm(Bun.file(wasmFile).bytes()),
+]);
 
 export function drawPng(picture: Picture): Promise<Uint8Array> {
   const renderer = new Resvg(drawSvg(picture), { font: { fontBuffers: [font] } });

@@ -70,7 +70,11 @@ function text(
   // XML forbids these two, which are not control characters.
   const clean = cleanText(words).replace(/[\uFFFE\uFFFF]/g, "");
   const fitted = Bun.sliceAnsi(clean, 0, Math.max(1, Math.round(room / size / GLYPH)), "…");
-  return element("text", { x, y, fill, "font-size": size, "text-anchor": anchor }, Bun.escapeHTML(fitted));
+  return element(
+    "text",
+    { x, y, fill, "font-size": size, "text-anchor": anchor },
+    Bun.escapeHTML(fitted),
+  );
 }
 
 const rule = (path: string, stroke = GRID): string =>
@@ -102,35 +106,54 @@ function problemShades({ problems, window }: Panel, { left, top, width, height }
       .filter((problem) => problem.severity === severity)
       .map(({ from, to }) => {
         const length = Math.max(2, Math.round((across(window, to) - across(window, from)) * width));
-        return { x: Math.min(left + width - length, Math.round(left + across(window, from) * width)), length };
+        return {
+          x: Math.min(left + width - length, Math.round(left + across(window, from) * width)),
+          length,
+        };
       });
     const bars = (tall: number): string =>
       unique(spans.map(({ x, length }) => `M${x} ${top}h${length}v${tall}h${-length}Z`)).join("");
     const fill = SEVERITY_COLOURS[severity];
     return spans.length === 0
       ? []
-      : [element("path", { d: bars(height), fill, "fill-opacity": 0.28 }), element("path", { d: bars(4), fill })];
+      : [
+          element("path", { d: bars(height), fill, "fill-opacity": 0.28 }),
+          element("path", { d: bars(4), fill }),
+        ];
   });
 }
 
 /** Names the shaded problems, worst first, as far as one line has room. */
 function problemKey({ problems }: Panel, { left, width }: Box, y: number): string[] {
-  const worstFirst = problems.toSorted((a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity));
-  const kinds = [...Map.groupBy(worstFirst, ({ name, severity }) => `${name} (${severity.replace("_", " ")})`)];
+  const worstFirst = problems.toSorted(
+    (a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity),
+  );
+  const kinds = [
+    ...Map.groupBy(worstFirst, ({ name, severity }) => `${name} (${severity.replace("_", " ")})`),
+  ];
   const parts: string[] = [];
   let x = left;
   for (const [index, [name, periods]] of kinds.entries()) {
     const label = periods.length > 1 ? `${name} ×${periods.length}` : name;
     const room = left + width - x - 80;
-    if (index > 0 && widthOf(label) > room) return [...parts, text(`+${kinds.length - index} more`, x, y)];
+    if (index > 0 && widthOf(label) > room)
+      return [...parts, text(`+${kinds.length - index} more`, x, y)];
     const fill = SEVERITY_COLOURS[periods[0]?.severity ?? "not_classified"];
-    parts.push(element("rect", { x, y: y - 10, width: 11, height: 11, rx: 2, fill }), text(label, x + 16, y, { room }));
+    parts.push(
+      element("rect", { x, y: y - 10, width: 11, height: 11, rx: 2, fill }),
+      text(label, x + 16, y, { room }),
+    );
     x += Math.min(room, widthOf(label)) + 20;
   }
   return parts;
 }
 
-function peakMark({ summary, units }: Panel, place: Place, { left, width }: Box, zone: string): string[] {
+function peakMark(
+  { summary, units }: Panel,
+  place: Place,
+  { left, width }: Box,
+  zone: string,
+): string[] {
   if (!summary || summary.min === summary.max) return [];
   const [cx, cy] = place(summary.peakAt, summary.max);
   const when = `${summary.isPeakExact ? "at" : "around"} ${wallText(summary.peakAt, zone).slice(0, 16)}`;
@@ -160,18 +183,31 @@ function drawPanel(panel: Panel, outer: Box, gutter: number, zone: string): stri
     round(box.left + across(window, clock) * box.width),
     round(bottom - axis.height(value) * (box.height - 22)),
   ];
-  const keys = outer.width > WIDTH / 2 ? (["min", "avg", "max"] as const) : (["avg", "max"] as const);
-  const figures = summary ? keys.map((key) => `${key} ${shortValue(summary[key], units)}`).join(" · ") : "";
+  const keys =
+    outer.width > WIDTH / 2 ? (["min", "avg", "max"] as const) : (["avg", "max"] as const);
+  const figures = summary
+    ? keys.map((key) => `${key} ${shortValue(summary[key], units)}`).join(" · ")
+    : "";
   return [
-    text(panel.title, outer.left, outer.top + 18, { size: 14, fill: INK, room: outer.width - widthOf(figures) }),
+    text(panel.title, outer.left, outer.top + 18, {
+      size: 14,
+      fill: INK,
+      room: outer.width - widthOf(figures),
+    }),
     text(figures, right, outer.top + 18, { anchor: "end" }),
     ...timeTicks(window, zone, box.width / 75).flatMap(({ at, label }) => {
       const [x] = place(at, 0);
-      return [rule(`M${x} ${box.top}V${bottom + 4}`), text(label, x, bottom + 18, { anchor: "middle" })];
+      return [
+        rule(`M${x} ${box.top}V${bottom + 4}`),
+        text(label, x, bottom + 18, { anchor: "middle" }),
+      ];
     }),
     ...(summary ? axis.ticks : []).flatMap(({ at, label }) => {
       const [, y] = place(window.from, at);
-      return [rule(`M${box.left} ${y}H${right}`), text(label, box.left - 8, y + 4, { anchor: "end", room: gutter })];
+      return [
+        rule(`M${box.left} ${y}H${right}`),
+        text(label, box.left - 8, y + 4, { anchor: "end", room: gutter }),
+      ];
     }),
     ...problemShades(panel, box),
     rule(`M${box.left} ${bottom}H${right}`, "#9aa5b1"),
@@ -179,7 +215,9 @@ function drawPanel(panel: Panel, outer: Box, gutter: number, zone: string): stri
     ...peakMark(panel, place, box, zone),
     summary
       ? ""
-      : text("No values in this window", box.left + box.width / 2, bottom - box.height / 2, { anchor: "middle" }),
+      : text("No values in this window", box.left + box.width / 2, bottom - box.height / 2, {
+          anchor: "middle",
+        }),
     ...problemKey(panel, box, bottom + 40),
   ];
 }
@@ -201,7 +239,9 @@ export function drawSvg({ title, window, zone, note = "", panels }: Picture): st
   const rows = Math.ceil(panels.length / columns);
   const height = [380, 270][panels.length - 1] ?? 210;
   const width = (WIDTH - MARGIN) / columns - MARGIN;
-  const labels = panels.flatMap((panel) => valueAxis(panel, 5).ticks.map(({ label }) => widthOf(label)));
+  const labels = panels.flatMap((panel) =>
+    valueAxis(panel, 5).ticks.map(({ label }) => widthOf(label)),
+  );
   const gutter = Math.round(Math.min(150, Math.max(...labels)) + 10);
   const total = HEADER + rows * height + FOOTER - 10;
   const period = `${wallText(window.from, zone).slice(0, 16)} to ${wallText(window.to, zone).slice(0, 16)} (${zone})`;
@@ -218,5 +258,9 @@ export function drawSvg({ title, window, zone, note = "", panels }: Picture): st
     }),
     ...key(note, total - 16),
   ];
-  return element("svg", { xmlns: "http://www.w3.org/2000/svg", width: WIDTH, height: total }, parts.join(""));
+  return element(
+    "svg",
+    { xmlns: "http://www.w3.org/2000/svg", width: WIDTH, height: total },
+    parts.join(""),
+  );
 }

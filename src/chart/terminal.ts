@@ -15,7 +15,12 @@ const DOTS = [
 ];
 
 /** Rows of braille. A column of dots spans its lowest to its highest value, and reaches to meet its neighbours. */
-function canvas(plot: Plot, height: (value: number) => number, width: number, rows: number): string[] {
+function canvas(
+  plot: Plot,
+  height: (value: number) => number,
+  width: number,
+  rows: number,
+): string[] {
   const cells = Array.from({ length: rows }, () => new Array<number>(width).fill(0));
   // The ends of the axis are at the middle of the first and last rows, where their labels are.
   const dotOf = (value: number): number => 2 + Math.round((1 - height(value)) * (rows - 1) * 4);
@@ -34,11 +39,14 @@ function canvas(plot: Plot, height: (value: number) => number, width: number, ro
       row[x >> 1] = (row[x >> 1] ?? 0) | (DOTS[x % 2]?.[y % 4] ?? 0);
     }
   }
-  const drawn = cells.map((row) => row.map((bits) => (bits ? String.fromCharCode(BRAILLE + bits) : " ")));
+  const drawn = cells.map((row) =>
+    row.map((bits) => (bits ? String.fromCharCode(BRAILLE + bits) : " ")),
+  );
   // One braille dot on its own is too faint to notice.
   for (const [x, span] of spans.entries()) {
     const isAlone = [-2, -1, 1, 2].every((offset) => !spans[x + offset]);
-    if (span && isAlone && span.top === span.bottom) (drawn[span.top >> 2] as string[])[x >> 1] = "•";
+    if (span && isAlone && span.top === span.bottom)
+      (drawn[span.top >> 2] as string[])[x >> 1] = "•";
   }
   return drawn.map((row) => row.join(""));
 }
@@ -68,9 +76,15 @@ export function terminalChart(plot: Plot, ui: Ui): string {
   const rows = canvas(plot, height, width, steps * rowsPerStep + 1).map((dots, row) => {
     const label = labels[row / rowsPerStep];
     const axis = label === undefined ? "│" : `${label} ┤`;
-    return " ".repeat(margin + 1 - Bun.stringWidth(axis)) + ui.paint("dim", axis) + ui.paint("cyan", dots.trimEnd());
+    return (
+      " ".repeat(margin + 1 - Bun.stringWidth(axis)) +
+      ui.paint("dim", axis) +
+      ui.paint("cyan", dots.trimEnd())
+    );
   });
-  const foot = timeAxis(plot, ui.zone, width).map((line) => " ".repeat(margin) + ui.paint("dim", line));
+  const foot = timeAxis(plot, ui.zone, width).map(
+    (line) => " ".repeat(margin) + ui.paint("dim", line),
+  );
   return [...rows, ...foot].join("\n");
 }
 

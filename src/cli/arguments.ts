@@ -8,7 +8,9 @@ import type { Command } from "./command.ts";
 
 export const GLOBAL_FLAGS = {
   profile: optional(text("The profile to use")),
-  output: optional(choice("auto is a table at a terminal and JSON elsewhere", ["auto", "json", "table"])),
+  output: optional(
+    choice("auto is a table at a terminal and JSON elsewhere", ["auto", "json", "table"]),
+  ),
   json: flag("Short for --output json"),
   timeout: optional(text("Longest wait for one reply from Zabbix (default 30s)")),
   token_stdin: flag("Read the Zabbix token from standard input"),
@@ -32,16 +34,27 @@ function tokenise(args: string[], params: Param[]) {
   const options = Object.fromEntries(
     params.map(({ name, schema }) => [
       flagName(name),
-      { type: schema.type === "boolean" ? "boolean" : "string", ...(name === "help" && { short: "h" }) } as const,
+      {
+        type: schema.type === "boolean" ? "boolean" : "string",
+        ...(name === "help" && { short: "h" }),
+      } as const,
     ]),
   );
   // Flags may be spelt as MCP parameters are, and a negative number is a value, not a row of short flags.
   const respelt = args.map((arg) =>
     NEGATIVE_NUMBER.test(arg)
       ? "0"
-      : arg.replace(/^--[a-z_]+(?==|$)/, (name) => (flagName(name).slice(2) in options ? flagName(name) : name)),
+      : arg.replace(/^--[a-z_]+(?==|$)/, (name) =>
+          flagName(name).slice(2) in options ? flagName(name) : name,
+        ),
   );
-  const { tokens } = parseArgs({ args: respelt, options, strict: false, allowPositionals: true, tokens: true });
+  const { tokens } = parseArgs({
+    args: respelt,
+    options,
+    strict: false,
+    allowPositionals: true,
+    tokens: true,
+  });
   return tokens.map((token) => {
     if (token.kind === "positional") return { ...token, value: args[token.index] as string };
     return token.kind === "option" && token.inlineValue === false
@@ -70,7 +83,9 @@ export function route(args: string[], commands: Command[]): Route {
     if (token.value === "help" && taken.size === 0)
       return route([...args.toSpliced(token.index, 1), "--help"], commands);
     const name = [...found.words, flagName(token.value)].join(" ");
-    const family = commands.filter((command) => `${commandName(command.name)} `.startsWith(`${name} `));
+    const family = commands.filter((command) =>
+      `${commandName(command.name)} `.startsWith(`${name} `),
+    );
     if (family.length === 0) return { ...found, stray: token.value };
     taken.add(token.index);
     const command = family.find((candidate) => commandName(candidate.name) === name);
@@ -97,7 +112,10 @@ export function readArguments({ rest, command, words }: Route): Arguments {
   const parsed: Arguments = { global: {}, input: {} };
   const refuse = (message: string): void => {
     const accepted = [...own, ...globals].map(({ name }) => `--${flagName(name)}`).join(", ");
-    parsed.fault ??= invalid(message, `accepted: ${accepted}; see ${[PRODUCT, ...words].join(" ")} --help`);
+    parsed.fault ??= invalid(
+      message,
+      `accepted: ${accepted}; see ${[PRODUCT, ...words].join(" ")} --help`,
+    );
   };
   const assign = (param: Param, value: string | boolean): void => {
     const values = own.includes(param) ? parsed.input : parsed.global;
@@ -122,9 +140,16 @@ export function readArguments({ rest, command, words }: Route): Arguments {
     if (token.kind !== "option") continue;
     const param = [...own, ...globals].find(({ name }) => flagName(name) === token.name);
     if (!param)
-      refuse(token.name === "token" ? "a token is never a flag; use --token-stdin" : `unknown flag ${token.rawName}`);
+      refuse(
+        token.name === "token"
+          ? "a token is never a flag; use --token-stdin"
+          : `unknown flag ${token.rawName}`,
+      );
     else if (param.schema.type === "boolean") {
-      const answer = token.value === undefined ? rest[token.index + 1]?.match(/^(true|false)$/i)?.[0] : undefined;
+      const answer =
+        token.value === undefined
+          ? rest[token.index + 1]?.match(/^(true|false)$/i)?.[0]
+          : undefined;
       if (answer) answerAt = token.index + 1;
       assign(param, token.value ?? answer ?? true);
     } else if (token.value === undefined || (!token.inlineValue && token.value.startsWith("--")))

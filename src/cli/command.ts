@@ -18,7 +18,8 @@ export interface Shell {
 }
 
 /** A command that exists only at the command line, because it concerns this machine or needs a person. */
-export interface Local<Params extends TProperties = TProperties, Data = unknown> extends Declaration<Params, Data> {
+export interface Local<Params extends TProperties = TProperties, Data = unknown>
+  extends Declaration<Params, Data> {
   kind: "local";
   /** It writes its own output: there is no envelope, and a failure goes to stderr. */
   ownsOutput?: boolean;
@@ -29,5 +30,6 @@ export interface Local<Params extends TProperties = TProperties, Data = unknown>
 
 export type Command = Operation | Local;
 
-export const defineLocal = <Params extends TProperties, Data>(local: Omit<Local<Params, Data>, "kind">): Local =>
-  ({ ...local, kind: "local" }) as unknown as Local;
+export const defineLocal = <Params extends TProperties, Data>(
+  local: Omit<Local<Params, Data>, "kind">,
+): Local => ({ ...local, kind: "local" }) as unknown as Local;

@@ -8,10 +8,17 @@ import type { Command } from "./command.ts";
 
 function argumentOf({ schema, required }: Param, isPositional = false): ArgDef {
   const options = schema.enum ?? schema.items?.enum;
-  const description = [schema.description, options && `(${options.join(", ")})`].filter(Boolean).join(" ");
+  const description = [schema.description, options && `(${options.join(", ")})`]
+    .filter(Boolean)
+    .join(" ");
   if (isPositional) return { type: "positional", description, required };
   if (schema.type === "boolean") return { type: "boolean", description };
-  return { type: "string", description, required, valueHint: schema.type === "array" ? "a,b" : undefined };
+  return {
+    type: "string",
+    description,
+    required,
+    valueHint: schema.type === "array" ? "a,b" : undefined,
+  };
 }
 
 const definitionOf = (command: Command): CommandDef => ({
@@ -31,9 +38,12 @@ export async function renderHelp({ command, family, words }: Route, ui: Ui): Pro
     paramsOf(GLOBAL_FLAGS).map(({ name, schema }) => [`--${flagName(name)}`, schema.description]),
   );
   const examples = Object.entries(command?.examples ?? {}).map(
-    ([title, input]) => `${ui.paint("dim", `# ${title}`)}\n${commandLine(command as Command, input)}`,
+    ([title, input]) =>
+      `${ui.paint("dim", `# ${title}`)}\n${commandLine(command as Command, input)}`,
   );
-  const listing = Object.fromEntries(family.map(({ name, summary }) => [commandName(name), summary]));
+  const listing = Object.fromEntries(
+    family.map(({ name, summary }) => [commandName(name), summary]),
+  );
   const blocks = command
     ? [
         Bun.stripANSI(await renderUsage(definitionOf(command)))

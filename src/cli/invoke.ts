@@ -36,13 +36,15 @@ async function readStdin({ stdin }: System): Promise<string> {
     },
   });
   const text = await new Response(stdin.stream().pipeThrough(bounded)).text();
-  if (text.includes("\0")) throw invalid("standard input is not UTF-8 text", "save it as UTF-8, not UTF-16");
+  if (text.includes("\0"))
+    throw invalid("standard input is not UTF-8 text", "save it as UTF-8, not UTF-16");
   return text;
 }
 
 async function debugLog({ stderr }: System): Promise<(line: string) => void> {
   const { createConsola, LogLevels } = await import("consola/core");
-  const log = ({ type, args }: { type: string; args: unknown[] }): unknown => stderr.write(`${type}: ${args[0]}\n`);
+  const log = ({ type, args }: { type: string; args: unknown[] }): unknown =>
+    stderr.write(`${type}: ${args[0]}\n`);
   return createConsola({ level: LogLevels.debug, throttle: 0, reporters: [{ log }] }).debug;
 }
 
@@ -62,9 +64,11 @@ export async function invoke(
 ): Promise<Envelope> {
   const { stdin, image } = command;
   const readsInput = stdin !== undefined && input[stdin] === "-";
-  if (flags.token_stdin && readsInput) throw invalid("standard input cannot hold both the token and the text");
+  if (flags.token_stdin && readsInput)
+    throw invalid("standard input cannot hold both the token and the text");
   const imageFile = image && (input[image] as string | undefined);
-  if (imageFile && !/\.png$/i.test(imageFile)) throw invalid(`--${image} needs a file name that ends in .png`);
+  if (imageFile && !/\.png$/i.test(imageFile))
+    throw invalid(`--${image} needs a file name that ends in .png`);
   const raw = {
     ...input,
     ...(readsInput && { [stdin]: await readStdin(system) }),
@@ -73,7 +77,9 @@ export async function invoke(
   const runtime = new Runtime({
     env: system.env,
     profile: flags.profile,
-    timeoutSeconds: flags.timeout ? Math.min(parseDuration(flags.timeout), MAX_TIMEOUT_SECONDS) : undefined,
+    timeoutSeconds: flags.timeout
+      ? Math.min(parseDuration(flags.timeout), MAX_TIMEOUT_SECONDS)
+      : undefined,
     token: flags.token_stdin ? await readStdin(system) : undefined,
     debug: flags.debug ? await debugLog(system) : undefined,
     usesHints: !(command.kind === "local" && command.ownsOutput),
@@ -84,7 +90,13 @@ export async function invoke(
   const spins = !usesTerminal && system.stderr.isTerminal && !flags.debug;
   const spinner = spins ? startSpinner(system.stderr) : undefined;
   const columns = isPage ? ui.width : undefined;
-  const caller = { runtime, signal: finished.signal, suggest: ui.command, progress: spinner?.update, columns };
+  const caller = {
+    runtime,
+    signal: finished.signal,
+    suggest: ui.command,
+    progress: spinner?.update,
+    columns,
+  };
   const interactive = system.stdin.isTerminal && system.stderr.isTerminal && !flags.token_stdin;
   try {
     const reply = await (command.kind === "local"

@@ -13,26 +13,45 @@ function cellOf(value: unknown): Cell {
 /** For data without a view of its own: a table for a list, and fields for an object. */
 function byShape(data: unknown, ui: Ui): Block {
   if (isRecord(data))
-    return ui.fields(Object.fromEntries(Object.entries(data).map(([key, value]) => [labelOf(key), cellOf(value)])));
+    return ui.fields(
+      Object.fromEntries(Object.entries(data).map(([key, value]) => [labelOf(key), cellOf(value)])),
+    );
   if (!Array.isArray(data)) return String(data);
   const keys = new Set(data.flatMap((row) => Object.keys(row)));
-  const columns = [...keys].map((key) => [labelOf(key), (row: Record<string, unknown>) => cellOf(row[key])]);
+  const columns = [...keys].map((key) => [
+    labelOf(key),
+    (row: Record<string, unknown>) => cellOf(row[key]),
+  ]);
   return ui.table(data, Object.fromEntries(columns)) || "Nothing to list.";
 }
 
-export function renderPage(declaration: Declaration, { data, warnings, meta }: Success, ui: Ui): string {
+export function renderPage(
+  declaration: Declaration,
+  { data, warnings, meta }: Success,
+  ui: Ui,
+): string {
   const more =
     meta.next_cursor &&
     `Showing ${meta.returned} of ${meta.total}. For more, add --limit 500 or --cursor ${meta.next_cursor}`;
-  const span = meta.window && ui.paint("dim", `From ${ui.time(meta.window.from)} to ${ui.time(meta.window.to)}`);
-  const footer = [span, ui.bullets(warnings, ui.paint("yellow", "! ")), more && ui.paint("dim", more)]
+  const span =
+    meta.window &&
+    ui.paint("dim", `From ${ui.time(meta.window.from)} to ${ui.time(meta.window.to)}`);
+  const footer = [
+    span,
+    ui.bullets(warnings, ui.paint("yellow", "! ")),
+    more && ui.paint("dim", more),
+  ]
     .filter(Boolean)
     .join("\n");
   const blocks = declaration.view?.(data, ui) ?? [byShape(data, ui)];
   return `${[...blocks, footer].filter(Boolean).join("\n\n")}\n`;
 }
 
-export function renderError(declaration: Declaration | undefined, error: ErrorBody, ui: Ui): string {
+export function renderError(
+  declaration: Declaration | undefined,
+  error: ErrorBody,
+  ui: Ui,
+): string {
   const lead = declaration?.viewFailure?.(error, ui);
   const lines = [
     lead && `${lead}\n`,

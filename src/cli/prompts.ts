@@ -8,6 +8,7 @@ export async function ask<Answer>(
 ): Promise<Exclude<Answer, symbol>> {
   const prompts = await import("@clack/prompts");
   const answer = await prompt(prompts, { output: process.stderr });
-  if (typeof answer === "symbol") throw new Failure("APPROVAL_REQUIRED", "cancelled; nothing was changed");
+  if (typeof answer === "symbol")
+    throw new Failure("APPROVAL_REQUIRED", "cancelled; nothing was changed");
   return answer as Exclude<Answer, symbol>;
 }

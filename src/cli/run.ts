@@ -16,7 +16,10 @@ import { createUi } from "./ui.ts";
 function unknownCommand({ words, stray, family }: Route): Error {
   const typed = [...words, stray].filter(Boolean).join(" ");
   const accepted = family.map(({ name }) => commandName(name)).join(", ");
-  return invalid(`'${typed}' is not a command`, `the commands are: ${accepted}; see ${PRODUCT} --help`);
+  return invalid(
+    `'${typed}' is not a command`,
+    `the commands are: ${accepted}; see ${PRODUCT} --help`,
+  );
 }
 
 /** Returns the exit code. */
@@ -37,7 +40,8 @@ export async function runCli(args: string[], system: System): Promise<number> {
       await stdout.write(await (await import("./help.ts")).renderHelp(found, ui));
       return 0;
     }
-    if (!command && (found.stray !== undefined || found.words.length > 0)) throw unknownCommand(found);
+    if (!command && (found.stray !== undefined || found.words.length > 0))
+      throw unknownCommand(found);
     if (fault || !command) throw fault;
     envelope = await invoke(command, input, { flags, system, ui, isPage: isPage() });
   } catch (error) {
@@ -45,8 +49,10 @@ export async function runCli(args: string[], system: System): Promise<number> {
   }
 
   const ownsOutput = command?.kind === "local" && command.ownsOutput;
-  if (!isPage() && !ownsOutput) await stdout.write(`${JSON.stringify(envelope, null, stdout.isTerminal ? 2 : 0)}\n`);
-  else if (!envelope.ok) await stderr.write(renderError(command, envelope.error, createUi(system, stderr, suggest)));
+  if (!isPage() && !ownsOutput)
+    await stdout.write(`${JSON.stringify(envelope, null, stdout.isTerminal ? 2 : 0)}\n`);
+  else if (!envelope.ok)
+    await stderr.write(renderError(command, envelope.error, createUi(system, stderr, suggest)));
   else if (!ownsOutput) {
     const pageUi = createUi(system, stdout, suggest, envelope.meta.clock_offset_seconds);
     await stdout.write(renderPage(command as Command, envelope, pageUi));

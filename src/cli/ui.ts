@@ -25,7 +25,8 @@ const wrap = (text: string, width: number): string[] =>
 /** Narrows the widest column, a character at a time, until all fit; undefined if they cannot. */
 function fitWidths(natural: number[], available: number): number[] | undefined {
   const widths = natural.map((width) => Math.min(width, available));
-  let excess = widths.reduce((sum, width) => sum + width, 0) + GAP.length * (widths.length - 1) - available;
+  let excess =
+    widths.reduce((sum, width) => sum + width, 0) + GAP.length * (widths.length - 1) - available;
   for (; excess > 0 && Math.max(...widths) > NARROWEST_COLUMN; excess--) {
     const widest = widths.lastIndexOf(Math.max(...widths));
     widths[widest] = (widths[widest] as number) - 1;
@@ -54,8 +55,14 @@ function grid(rows: string[][], available: number): string | undefined {
   return lines.join("\n");
 }
 
-export function createUi({ env, columns }: System, output: Output, command: Suggest, clockOffset = 0): Ui {
-  const hasColour = !env.NO_COLOR && (output.isTerminal ? env.TERM !== "dumb" : (env.FORCE_COLOR ?? "0") !== "0");
+export function createUi(
+  { env, columns }: System,
+  output: Output,
+  command: Suggest,
+  clockOffset = 0,
+): Ui {
+  const hasColour =
+    !env.NO_COLOR && (output.isTerminal ? env.TERM !== "dumb" : (env.FORCE_COLOR ?? "0") !== "0");
   const styled = (styles: Style | Style[], text: string): string =>
     hasColour && text !== "" ? styleText(styles, text, { validateStream: false }) : text;
   const width = Math.max(40, columns() || Number(env.COLUMNS) || 120);
@@ -73,7 +80,9 @@ export function createUi({ env, columns }: System, output: Output, command: Sugg
       const body = rows.map((_, row) => filled.map(({ cells }) => cells[row] as string));
       // Where the columns cannot stand side by side, each row becomes a block of fields.
       const block = (cells: string[]): string =>
-        ui.fields(Object.fromEntries(filled.map(({ heading }, column) => [heading, cells[column]])));
+        ui.fields(
+          Object.fromEntries(filled.map(({ heading }, column) => [heading, cells[column]])),
+        );
       return grid([headings, ...body], width) ?? body.map(block).join("\n\n");
     },
     fields(values) {
@@ -91,12 +100,15 @@ export function createUi({ env, columns }: System, output: Output, command: Sugg
     section: (title, body) => body && `${styled("bold", title)}\n${body}`,
     bullets(lines, marker = "• ") {
       const hang = Bun.stringWidth(marker);
-      return lines.map((line) => marker + wrap(line, width - hang).join(`\n${" ".repeat(hang)}`)).join("\n");
+      return lines
+        .map((line) => marker + wrap(line, width - hang).join(`\n${" ".repeat(hang)}`))
+        .join("\n");
     },
     paint: styled,
     link: (text, url) => (hasColour ? `\x1b]8;;${url}\x07${text}\x1b]8;;\x07` : text),
     severity: (name) => styled(SEVERITY_STYLES[name] ?? "dim", name.replace("_", " ")),
-    age: (time) => formatDuration(Math.round(Math.abs((Date.now() - Date.parse(time)) / 1000 + clockOffset))),
+    age: (time) =>
+      formatDuration(Math.round(Math.abs((Date.now() - Date.parse(time)) / 1000 + clockOffset))),
     time: (time) => wallText(Date.parse(time) / 1000, localZone()),
     command,
   };

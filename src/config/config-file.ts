@@ -17,7 +17,9 @@ export const ENVIRONMENT_PROFILE = "environment";
 // Each description completes "KEY must be …".
 const boolean = Type.Boolean({ description: "true or false, without quotes" });
 const path = text("a path in quotes");
-const textTable = Type.Record(Type.String(), Type.String(), { description: "a table of header names and text" });
+const textTable = Type.Record(Type.String(), Type.String(), {
+  description: "a table of header names and text",
+});
 
 const PROFILE_KEYS = {
   url: text("a URL in quotes"),
@@ -27,7 +29,11 @@ const PROFILE_KEYS = {
   keyring: boolean,
   ca_file: path,
   insecure: boolean,
-  timeout_seconds: Type.Number({ description: "a number from 1 to 3600", minimum: 1, maximum: 3600 }),
+  timeout_seconds: Type.Number({
+    description: "a number from 1 to 3600",
+    minimum: 1,
+    maximum: 3600,
+  }),
   timezone: text('a zone name such as "Europe/Riga"'),
   client_cert_file: path,
   client_key_file: path,
@@ -40,7 +46,9 @@ const PROFILE_KEYS = {
 const TOP_KEYS = {
   active_profile: text("a name in quotes"),
   allow_write: boolean,
-  profiles: Type.Record(Type.String(), Type.Object({}), { description: "made of [profiles.NAME] sections" }),
+  profiles: Type.Record(Type.String(), Type.Object({}), {
+    description: "made of [profiles.NAME] sections",
+  }),
 };
 
 export type ProfileSettings = Partial<Type.Static<Type.TObject<typeof PROFILE_KEYS>>>;
@@ -65,11 +73,18 @@ export const configPath = (env: Env): string => join(configDir(env), "config.tom
 
 export function checkProfileName(name: string): string {
   if (/^[A-Za-z0-9][\w-]{0,63}$/.test(name) && name !== ENVIRONMENT_PROFILE) return name;
-  throw invalid(`'${name}' cannot name a profile`, `use letters, digits, - and _, and not '${ENVIRONMENT_PROFILE}'`);
+  throw invalid(
+    `'${name}' cannot name a profile`,
+    `use letters, digits, - and _, and not '${ENVIRONMENT_PROFILE}'`,
+  );
 }
 
 /** An unknown key is an error, so that a mistyped `allow_write` cannot leave writes on. */
-function checkKeys(table: Record<string, unknown>, keys: Record<string, Type.TSchema>, where: string): void {
+function checkKeys(
+  table: Record<string, unknown>,
+  keys: Record<string, Type.TSchema>,
+  where: string,
+): void {
   for (const [key, value] of Object.entries(table)) {
     const schema = Object.hasOwn(keys, key) ? keys[key] : undefined;
     if (!schema) {
@@ -80,7 +95,9 @@ function checkKeys(table: Record<string, unknown>, keys: Record<string, Type.TSc
       );
     }
     if (!Check(schema, value))
-      throw invalid(`'${key}' in ${where} must be ${(schema as { description: string }).description}`);
+      throw invalid(
+        `'${key}' in ${where} must be ${(schema as { description: string }).description}`,
+      );
   }
 }
 
@@ -97,7 +114,9 @@ export function readConfig(env: Env): ConfigFile {
   const file = configPath(env);
   const data = parseToml(readIfPresent(file, "the configuration"), file);
   checkKeys(data, TOP_KEYS, file);
-  const profiles = new Map(Object.entries(isRecord(data.profiles) ? data.profiles : {}) as [string, ProfileSettings][]);
+  const profiles = new Map(
+    Object.entries(isRecord(data.profiles) ? data.profiles : {}) as [string, ProfileSettings][],
+  );
   for (const [name, settings] of profiles) {
     const where = `[profiles.${checkProfileName(name)}] of ${file}`;
     checkKeys(settings, PROFILE_KEYS, where);

@@ -32,13 +32,21 @@ export function checkToken(text: string, source: string): Token {
   });
 }
 
-async function withKeyring<Value>(profile: string, use: (entry: { service: string; name: string }) => Promise<Value>) {
+async function withKeyring<Value>(
+  profile: string,
+  use: (entry: { service: string; name: string }) => Promise<Value>,
+) {
   try {
     return await use({ service: PRODUCT, name: profile });
   } catch (error) {
-    throw new Failure("AUTHENTICATION_FAILED", `the OS keyring cannot be used: ${messageOf(error)}`, {
-      suggestion: (suggest) => `unlock it, or store the token in a file with ${suggest("login", { store: "file" })}`,
-    });
+    throw new Failure(
+      "AUTHENTICATION_FAILED",
+      `the OS keyring cannot be used: ${messageOf(error)}`,
+      {
+        suggestion: (suggest) =>
+          `unlock it, or store the token in a file with ${suggest("login", { store: "file" })}`,
+      },
+    );
   }
 }
 
@@ -49,22 +57,39 @@ function readCredentials(env: Env): { text: string; profiles: Record<string, unk
 }
 
 function editCredentials(env: Env, edits: TomlEdit[]): void {
-  writePrivate(credentialsPath(env), editToml(readCredentials(env).text, edits, credentialsPath(env)));
+  writePrivate(
+    credentialsPath(env),
+    editToml(readCredentials(env).text, edits, credentialsPath(env)),
+  );
 }
 
-async function readStored(env: Env, profile: string, store: TokenStore): Promise<Stored | undefined> {
+async function readStored(
+  env: Env,
+  profile: string,
+  store: TokenStore,
+): Promise<Stored | undefined> {
   const stored =
     store === "file"
       ? readCredentials(env).profiles[profile]
-      : await withKeyring(profile, async (entry) => JSON.parse((await Bun.secrets.get(entry)) ?? "null"));
+      : await withKeyring(profile, async (entry) =>
+          JSON.parse((await Bun.secrets.get(entry)) ?? "null"),
+        );
   return isRecord(stored) ? { url: String(stored.url), token: String(stored.token) } : undefined;
 }
 
-export const storeOf = (settings: { keyring?: boolean }): TokenStore => (settings.keyring ? "keyring" : "file");
+export const storeOf = (settings: { keyring?: boolean }): TokenStore =>
+  settings.keyring ? "keyring" : "file";
 
-export async function storeToken(env: Env, profile: string, store: TokenStore, stored: Stored): Promise<void> {
+export async function storeToken(
+  env: Env,
+  profile: string,
+  store: TokenStore,
+  stored: Stored,
+): Promise<void> {
   if (store === "keyring") {
-    return withKeyring(profile, (entry) => Bun.secrets.set({ ...entry, value: JSON.stringify(stored) }));
+    return withKeyring(profile, (entry) =>
+      Bun.secrets.set({ ...entry, value: JSON.stringify(stored) }),
+    );
   }
   editCredentials(
     env,
@@ -88,7 +113,11 @@ export function givenToken(env: Env, fromStdin: string | undefined): Token | und
   return file === undefined ? undefined : checkToken(readText(file, "the token file"), file);
 }
 
-export async function findToken(env: Env, profile: Profile, fromStdin: string | undefined): Promise<Token> {
+export async function findToken(
+  env: Env,
+  profile: Profile,
+  fromStdin: string | undefined,
+): Promise<Token> {
   const given = givenToken(env, fromStdin);
   if (given) return given;
   if (profile.settings.token_file !== undefined) {
@@ -105,6 +134,7 @@ export async function findToken(env: Env, profile: Profile, fromStdin: string | 
     ? `the token of profile '${profile.name}' is for ${storedFor} and is not sent to ${profile.url}`
     : `there is no token for ${profile.url}`;
   throw new Failure("AUTHENTICATION_FAILED", message, {
-    suggestion: (suggest) => `run ${suggest("login", { url: profile.url })}, or set ${ENV_PREFIX}TOKEN`,
+    suggestion: (suggest) =>
+      `run ${suggest("login", { url: profile.url })}, or set ${ENV_PREFIX}TOKEN`,
   });
 }

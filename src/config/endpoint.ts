@@ -13,11 +13,15 @@ export function loadEndpoint(
   token: string,
   timeoutSeconds: number | undefined,
 ): { endpoint: Endpoint; secrets: string[] } {
-  const read = (path: string, what: string): string => readText(settingPath(configDir(env), path), what).trim();
+  const read = (path: string, what: string): string =>
+    readText(settingPath(configDir(env), path), what).trim();
   const readPem = (path: string | undefined, what: string): string | undefined => {
     const pem = path && read(path, what);
     if (pem === undefined || pem.includes("-----BEGIN ")) return pem;
-    throw invalid(`${what} ${path} is not in PEM format`, "it must hold a block that starts with -----BEGIN");
+    throw invalid(
+      `${what} ${path} is not in PEM format`,
+      "it must hold a block that starts with -----BEGIN",
+    );
   };
 
   const secretHeaders = Object.entries(settings.header_files ?? {}).map(([name, path]) => [
@@ -25,15 +29,23 @@ export function loadEndpoint(
     read(path, "the header file"),
   ]);
   if (settings.basic_user !== undefined) {
-    const password = settings.basic_password_file ? read(settings.basic_password_file, "the password file") : "";
+    const password = settings.basic_password_file
+      ? read(settings.basic_password_file, "the password file")
+      : "";
     secretHeaders.push([
       "authorization",
       `Basic ${Buffer.from(`${settings.basic_user}:${password}`).toString("base64")}`,
     ]);
   }
-  const headers = [...Object.entries(settings.headers ?? {}), ...secretHeaders] as [string, string][];
+  const headers = [...Object.entries(settings.headers ?? {}), ...secretHeaders] as [
+    string,
+    string,
+  ][];
   const broken = headers.find(([name, value]) => !/^[\w-]+$/.test(name) || !/^[ -~]*$/.test(value));
-  if (broken) throw invalid(`header '${broken[0]}' must have a plain name and one line of ASCII as its value`);
+  if (broken)
+    throw invalid(
+      `header '${broken[0]}' must have a plain name and one line of ASCII as its value`,
+    );
 
   const caFile = variable(env, "CA_FILE");
   return {
@@ -50,6 +62,9 @@ export function loadEndpoint(
       },
       proxyVariable: proxyVariableFor(env, url),
     },
-    secrets: [token, ...secretHeaders.map(([, value]) => value as string).filter((value) => value.length >= 8)],
+    secrets: [
+      token,
+      ...secretHeaders.map(([, value]) => value as string).filter((value) => value.length >= 8),
+    ],
   };
 }

@@ -30,7 +30,10 @@ export function booleanVariable(env: Env, name: Variable): boolean | undefined {
   if (value === undefined) return undefined;
   if (value === "true" || value === "1") return true;
   if (value === "false" || value === "0") return false;
-  throw invalid(`${ENV_PREFIX}${name} is neither true nor false`, "set it to true or false, or unset it");
+  throw invalid(
+    `${ENV_PREFIX}${name} is neither true nor false`,
+    "set it to true or false, or unset it",
+  );
 }
 
 function platformDir(env: Env, xdg: string, windows: string, linux: string): string {
@@ -50,16 +53,20 @@ export const stateDir = (env: Env): string =>
   variable(env, "STATE_DIR") ?? platformDir(env, "XDG_STATE_HOME", "LOCALAPPDATA", ".local/state");
 
 /** By its spelling alone, as a parsed URL gives it: what a name resolves to is up to whoever answers for it. */
-export const isLoopbackName = (hostname: string): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+export const isLoopbackName = (hostname: string): boolean =>
+  /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 
 export const isLoopback = (url: string): boolean => isLoopbackName(new URL(url).hostname);
 
 /** The proxy variable that applies to `url`. Loopback never goes through one. */
 export function proxyVariableFor(env: Env, url: string): string | undefined {
   const { protocol, hostname } = new URL(url);
-  const exempt = (env.no_proxy ?? env.NO_PROXY ?? "").split(",").map((entry) => entry.trim().replace(/^\*?\./, ""));
+  const exempt = (env.no_proxy ?? env.NO_PROXY ?? "")
+    .split(",")
+    .map((entry) => entry.trim().replace(/^\*?\./, ""));
   if (isLoopback(url)) return undefined;
-  if (exempt.some((entry) => entry === "*" || `.${hostname}`.endsWith(`.${entry}`))) return undefined;
+  if (exempt.some((entry) => entry === "*" || `.${hostname}`.endsWith(`.${entry}`)))
+    return undefined;
   const name = `${protocol.slice(0, -1)}_proxy`;
   return [name, name.toUpperCase()].find((candidate) => env[candidate]);
 }

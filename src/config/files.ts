@@ -1,4 +1,11 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  writeFileSync,
+} from "node:fs";
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { invalid } from "../core/errors.ts";
@@ -20,7 +27,8 @@ export function readText(path: string, what: string): string {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
   } catch (error) {
-    if (error instanceof TypeError) throw invalid(`${what} ${path} is not UTF-8 text`, "save it as UTF-8, not UTF-16");
+    if (error instanceof TypeError)
+      throw invalid(`${what} ${path} is not UTF-8 text`, "save it as UTF-8, not UTF-16");
     throw invalid(`cannot read ${what} ${path}: ${reasonOf(error)}`);
   }
 }
@@ -50,7 +58,9 @@ export function parseToml(text: string, path: string): Record<string, unknown> {
   } catch {
     // The parser's own message quotes the text, which may be a token, and gives no line.
     const lines = text.split("\n", MAX_LINES_SEARCHED);
-    const lastGood = lines.findLastIndex((_, index) => isToml(`${lines.slice(0, index + 1).join("\n")}\n`));
+    const lastGood = lines.findLastIndex((_, index) =>
+      isToml(`${lines.slice(0, index + 1).join("\n")}\n`),
+    );
     throw invalid(
       `${path} is not valid TOML at line ${lastGood + 2}`,
       "look for curly quotes, non-breaking spaces, a key given twice, or a Windows path that is not in 'single' quotes",

@@ -31,13 +31,17 @@ export function normaliseUrl(text: string): string {
     );
   }
   if (url.username || url.password) {
-    throw invalid("the Zabbix URL holds credentials", "use 'basic_user' and 'basic_password_file' in the profile");
+    throw invalid(
+      "the Zabbix URL holds credentials",
+      "use 'basic_user' and 'basic_password_file' in the profile",
+    );
   }
   return url.origin + url.pathname.replace(/\/[^/]*\.php\/?$/, "").replace(/\/+$/, "");
 }
 
 export function profileNotFound(name: string, { profiles }: ConfigFile): Failure {
-  const known = profiles.size > 0 ? `the profiles are: ${[...profiles.keys()].join(", ")}; or ` : "";
+  const known =
+    profiles.size > 0 ? `the profiles are: ${[...profiles.keys()].join(", ")}; or ` : "";
   return new Failure("NO_PROFILE", `there is no profile '${name}'`, {
     suggestion: (suggest) => `${known}create it with ${suggest("login", { profile: name })}`,
   });
@@ -56,13 +60,18 @@ export function describeProfile(
   url: string,
   settings: ProfileSettings,
 ): Profile {
-  const allowWrite = booleanVariable(env, "ALLOW_WRITE") ?? settings.allow_write ?? config.allow_write ?? true;
+  const allowWrite =
+    booleanVariable(env, "ALLOW_WRITE") ?? settings.allow_write ?? config.allow_write ?? true;
   const scopes = SCOPES.filter((scope) => settings.scopes?.includes(scope) ?? allowWrite);
   return { name, url, settings, allowWrite, scopes };
 }
 
 /** The stored profile that a command means, before the URL variable is considered. */
-export const chosenProfile = (env: Env, config: ConfigFile, requested: string | undefined): string | undefined =>
+export const chosenProfile = (
+  env: Env,
+  config: ConfigFile,
+  requested: string | undefined,
+): string | undefined =>
   requested ??
   variable(env, "PROFILE") ??
   config.active_profile ??
@@ -77,16 +86,21 @@ export function loadProfile(env: Env, requested: string | undefined): Profile {
   const typedUrl = variable(env, "URL");
   const url = typedUrl === undefined ? storedUrl : normaliseUrl(typedUrl);
 
-  if (name !== undefined && !stored && name !== ENVIRONMENT_PROFILE) throw profileNotFound(name, config);
+  if (name !== undefined && !stored && name !== ENVIRONMENT_PROFILE)
+    throw profileNotFound(name, config);
   if (url === undefined) {
-    if (stored) throw new Failure("NO_PROFILE", `profile '${name}' has no url`, nothingConfigured().options);
+    if (stored)
+      throw new Failure("NO_PROFILE", `profile '${name}' has no url`, nothingConfigured().options);
     if (config.profiles.size === 0 || name) throw nothingConfigured();
     throw new Failure("NO_PROFILE", "no profile is active", {
-      suggestion: (suggest) => `choose one of ${[...config.profiles.keys()].join(", ")} with ${suggest("profile.use")}`,
+      suggestion: (suggest) =>
+        `choose one of ${[...config.profiles.keys()].join(", ")} with ${suggest("profile.use")}`,
     });
   }
-  if (name === undefined || !stored) return describeProfile(env, config, ENVIRONMENT_PROFILE, url, {});
-  if (storedUrl === undefined || url === storedUrl) return describeProfile(env, config, name, url, stored);
+  if (name === undefined || !stored)
+    return describeProfile(env, config, ENVIRONMENT_PROFILE, url, {});
+  if (storedUrl === undefined || url === storedUrl)
+    return describeProfile(env, config, name, url, stored);
 
   // Another server gets none of the profile's secrets or TLS exceptions. What it forbids stays forbidden.
   const { allow_write, scopes, timeout_seconds } = stored;

@@ -28,7 +28,8 @@ function endOfTable(lines: string[], start: number): number {
 function removeTable(lines: string[], path: string): void {
   for (let at = lines.length - 1; at >= 0; at--) {
     const line = lines[at] as string;
-    if (isHeader(line) && `${pathOf(line)}.`.startsWith(`${path}.`)) lines.splice(at, endOfTable(lines, at + 1) - at);
+    if (isHeader(line) && `${pathOf(line)}.`.startsWith(`${path}.`))
+      lines.splice(at, endOfTable(lines, at + 1) - at);
   }
 }
 
@@ -41,9 +42,15 @@ function setKey(lines: string[], path: string, key: string, value: TomlEdit["val
   const end = endOfTable(lines, header + 1);
   const assigns = new RegExp(`^\\s*["']?${key}["']?\\s*=`);
   const at = lines.findIndex((line, index) => index > header && index < end && assigns.test(line));
-  const entry = value === undefined ? [] : [`${key} = ${JSON.stringify(value).replaceAll('","', '", "')}`];
+  const entry =
+    value === undefined ? [] : [`${key} = ${JSON.stringify(value).replaceAll('","', '", "')}`];
   if (at < 0) {
-    lines.splice(end, 0, ...entry, ...(end === 0 && entry.length > 0 && lines.length > 0 ? [""] : []));
+    lines.splice(
+      end,
+      0,
+      ...entry,
+      ...(end === 0 && entry.length > 0 && lines.length > 0 ? [""] : []),
+    );
     return;
   }
   let length = 1;
@@ -64,7 +71,9 @@ function applyToData(data: Table, { table, key, value }: TomlEdit): void {
 }
 
 const withoutEmptyTables = (data: unknown): unknown =>
-  JSON.parse(JSON.stringify(data), (key, value) => (key && JSON.stringify(value) === "{}" ? undefined : value));
+  JSON.parse(JSON.stringify(data), (key, value) =>
+    key && JSON.stringify(value) === "{}" ? undefined : value,
+  );
 
 /** The edited text is parsed again, so that a layout this cannot follow is refused and not damaged. */
 export function editToml(text: string, edits: TomlEdit[], path: string): string {
@@ -73,11 +82,15 @@ export function editToml(text: string, edits: TomlEdit[], path: string): string 
   for (const edit of edits) {
     applyToData(intended, edit);
     // A key that is removed may itself be a table with a section of its own.
-    if (edit.value === undefined) removeTable(lines, [...edit.table, edit.key ?? []].flat().join("."));
+    if (edit.value === undefined)
+      removeTable(lines, [...edit.table, edit.key ?? []].flat().join("."));
     if (edit.key !== undefined) setKey(lines, edit.table.join("."), edit.key, edit.value);
   }
   const edited = [...lines, ""].join(text.includes("\r\n") ? "\r\n" : "\n");
-  if (isToml(edited) && Bun.deepEquals(withoutEmptyTables(Bun.TOML.parse(edited)), withoutEmptyTables(intended))) {
+  if (
+    isToml(edited) &&
+    Bun.deepEquals(withoutEmptyTables(Bun.TOML.parse(edited)), withoutEmptyTables(intended))
+  ) {
     return edited;
   }
   throw invalid(

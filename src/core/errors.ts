@@ -50,4 +50,5 @@ export class Failure extends Error {
 export const invalid = (message: string, suggestion?: FailureOptions["suggestion"]): Failure =>
   new Failure("INVALID_ARGUMENTS", message, { suggestion });
 
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+export const messageOf = (error: unknown): string =>
+  error instanceof Error ? error.message : String(error);

@@ -30,7 +30,8 @@ export function compareKeys(left: SortKey, right: SortKey): number {
   return 0;
 }
 
-export const encodeCursor = (key: SortKey): string => Buffer.from(JSON.stringify(key)).toString("base64url");
+export const encodeCursor = (key: SortKey): string =>
+  Buffer.from(JSON.stringify(key)).toString("base64url");
 
 function decodeCursor(cursor: string, sample: SortKey | undefined): SortKey {
   try {
@@ -40,7 +41,10 @@ function decodeCursor(cursor: string, sample: SortKey | undefined): SortKey {
   } catch {
     // Refused below, like any other cursor that this list did not hand out.
   }
-  throw invalid("cursor is not one that this list returned", "pass meta.next_cursor unchanged, or leave cursor out");
+  throw invalid(
+    "cursor is not one that this list returned",
+    "pass meta.next_cursor unchanged, or leave cursor out",
+  );
 }
 
 /** A cursor names the last row seen, not an offset, so rows that come and go between pages shift nothing. */
@@ -55,6 +59,11 @@ export function paginate<Row>(
   const shown = remaining.sort((a, b) => compareKeys(a.key, b.key)).slice(0, limit);
   return {
     rows: shown.map(({ row }) => row),
-    page: { total: all.length, limit, keys: shown.map(({ key }) => key), more: remaining.length > limit },
+    page: {
+      total: all.length,
+      limit,
+      keys: shown.map(({ key }) => key),
+      more: remaining.length > limit,
+    },
   };
 }

@@ -11,9 +11,11 @@ export const optional = Type.Optional;
 export const text = (description: string, maxLength = MAX_TEXT): Type.TString =>
   Type.String({ description, maxLength });
 
-export const id = (description: string): Type.TString => Type.String({ description, pattern: ID_PATTERN });
+export const id = (description: string): Type.TString =>
+  Type.String({ description, pattern: ID_PATTERN });
 
-export const flag = (description: string): Type.TOptional<Type.TBoolean> => optional(Type.Boolean({ description }));
+export const flag = (description: string): Type.TOptional<Type.TBoolean> =>
+  optional(Type.Boolean({ description }));
 
 export const whole = (description: string, minimum: number, maximum: number): Type.TInteger =>
   Type.Integer({ description, minimum, maximum });
@@ -23,14 +25,18 @@ export const choice = <const Value extends string>(
   values: readonly Value[],
 ): Type.TUnsafe<Value> => Type.Unsafe<Value>({ type: "string", description, enum: [...values] });
 
-export const list = <Item extends Type.TSchema = Type.TString>(description: string, item?: Item): Type.TArray<Item> =>
+export const list = <Item extends Type.TSchema = Type.TString>(
+  description: string,
+  item?: Item,
+): Type.TArray<Item> =>
   Type.Array(item ?? (Type.String({ maxLength: MAX_TEXT }) as Type.TSchema as Item), {
     description,
     maxItems: MAX_LIST,
   });
 
 /** An object or array, which may also arrive as a JSON string. */
-export const json = (description: string): Type.TUnsafe<object> => Type.Unsafe<object>({ type: "object", description });
+export const json = (description: string): Type.TUnsafe<object> =>
+  Type.Unsafe<object>({ type: "object", description });
 
 export const host = text("Host name, visible name, address or id");
 export const group = optional(text("Host group, with its subgroups"));
@@ -77,7 +83,12 @@ export const paramsOf = (input: Type.TProperties): Param[] =>
 export function inputSchema(
   input: Type.TProperties,
   publish: (param: Param) => ParamSchema = (param) => param.schema,
-): { type: "object"; properties: Record<string, ParamSchema>; required?: string[]; additionalProperties: false } {
+): {
+  type: "object";
+  properties: Record<string, ParamSchema>;
+  required?: string[];
+  additionalProperties: false;
+} {
   const params = paramsOf(input);
   const required = params.filter((param) => param.required).map((param) => param.name);
   return {

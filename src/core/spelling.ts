@@ -2,8 +2,10 @@ import type { Declaration } from "./declaration.ts";
 import { PRODUCT } from "./product.ts";
 
 export const flagName = (param: string): string => param.replaceAll("_", "-");
-export const commandName = (operation: string): string => operation.split(".").map(flagName).join(" ");
-export const labelOf = (key: string): string => key.charAt(0).toUpperCase() + key.slice(1).replaceAll("_", " ");
+export const commandName = (operation: string): string =>
+  operation.split(".").map(flagName).join(" ");
+export const labelOf = (key: string): string =>
+  key.charAt(0).toUpperCase() + key.slice(1).replaceAll("_", " ");
 
 /** Names from Zabbix end up in commands that people paste, so anything a shell would interpret is quoted. */
 export const shellQuote = (text: string): string =>
@@ -11,7 +13,8 @@ export const shellQuote = (text: string): string =>
 
 function argumentText(value: unknown): string {
   if (typeof value !== "object") return String(value);
-  const isPlainList = Array.isArray(value) && value.every((item) => typeof item === "string" && !/^\[|,/.test(item));
+  const isPlainList =
+    Array.isArray(value) && value.every((item) => typeof item === "string" && !/^\[|,/.test(item));
   return isPlainList ? value.join(",") : JSON.stringify(value);
 }
 

@@ -5,8 +5,29 @@ export const HOUR = 3600;
 export const DAY = 86_400;
 export const WEEK = 604_800;
 
-export const WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
-export const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+export const WEEKDAYS = [
+  "Monday",
+  "Tuesday",
+  "Wednesday",
+  "Thursday",
+  "Friday",
+  "Saturday",
+  "Sunday",
+];
+export const MONTHS = [
+  "Jan",
+  "Feb",
+  "Mar",
+  "Apr",
+  "May",
+  "Jun",
+  "Jul",
+  "Aug",
+  "Sep",
+  "Oct",
+  "Nov",
+  "Dec",
+];
 
 export const dateOf = (wall: number): Date => new Date(wall * 1000);
 
@@ -17,7 +38,10 @@ export const weekdayOf = (wall: number): number => dateOf(wall).getUTCDay() || 7
 
 /** What the clocks in `zone` show at an instant. */
 export const toWall = (at: number, zone: string): number =>
-  at + Temporal.Instant.fromEpochMilliseconds(Math.floor(at) * 1000).toZonedDateTimeISO(zone).offsetNanoseconds / 1e9;
+  at +
+  Temporal.Instant.fromEpochMilliseconds(Math.floor(at) * 1000).toZonedDateTimeISO(zone)
+    .offsetNanoseconds /
+    1e9;
 
 /** `2026-03-09 03:14:07` on the clocks of `zone`. */
 export const wallText = (at: number, zone: string): string =>
@@ -25,7 +49,8 @@ export const wallText = (at: number, zone: string): string =>
 
 /** When the clocks in `zone` first show `wall`. A time that they skip moves forward by the gap. */
 export const fromWall = (wall: number, zone: string): number =>
-  Temporal.PlainDateTime.from(dateOf(wall).toISOString().slice(0, -1)).toZonedDateTime(zone).epochMilliseconds / 1000;
+  Temporal.PlainDateTime.from(dateOf(wall).toISOString().slice(0, -1)).toZonedDateTime(zone)
+    .epochMilliseconds / 1000;
 
 /** As `fromWall`, but undefined for a time that the clocks skip. */
 export function fromWallExactly(wall: number, zone: string): number | undefined {
@@ -40,5 +65,7 @@ export function parseWall(date: string, time = "0:0"): number | undefined {
   const midnight = new Date(Date.UTC(year, month - 1, day));
   const clock = hour * HOUR + minute * MINUTE + second;
   const exists = midnight.getUTCFullYear() === year && midnight.getUTCMonth() === month - 1;
-  return exists && minute < 60 && second < 60 && clock <= DAY ? midnight.getTime() / 1000 + clock : undefined;
+  return exists && minute < 60 && second < 60 && clock <= DAY
+    ? midnight.getTime() / 1000 + clock
+    : undefined;
 }

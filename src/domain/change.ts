@@ -78,13 +78,16 @@ export const NOTHING_TO_UNDO: Undo = { impossible: "it changes nothing" };
 function canonical(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonical).sort()}]`;
   if (!isRecord(value)) return JSON.stringify(value ?? null);
-  const members = Object.entries(value).map(([key, member]) => `${JSON.stringify(key)}:${canonical(member)}`);
+  const members = Object.entries(value).map(
+    ([key, member]) => `${JSON.stringify(key)}:${canonical(member)}`,
+  );
   return `{${members.sort()}}`;
 }
 
 export const sha256 = (text: string): string => Bun.SHA256.hash(text, "hex");
 
-export const isSame = (left: unknown, right: unknown): boolean => canonical(left) === canonical(right);
+export const isSame = (left: unknown, right: unknown): boolean =>
+  canonical(left) === canonical(right);
 
 export const pick = (row: object, fields: readonly string[]): Record<string, unknown> =>
   Object.fromEntries(Object.entries(row).filter(([field]) => fields.includes(field)));

@@ -15,7 +15,10 @@ export function flappingRuns<Problem extends Firing>(problems: readonly Problem[
   for (const [index, problem] of problems.entries()) {
     const { from, to } = problems[index - 1] ?? {};
     const continues =
-      from !== undefined && to !== undefined && to <= problem.from && problem.from - from <= LONGEST_CYCLE;
+      from !== undefined &&
+      to !== undefined &&
+      to <= problem.from &&
+      problem.from - from <= LONGEST_CYCLE;
     if (continues) runs.at(-1)?.push(problem);
     else runs.push([problem]);
   }

@@ -1,4 +1,14 @@
-import { DAY, dateOf, fromWall, HOUR, MINUTE, midnightOf, toWall, WEEK, weekdayOf } from "./calendar.ts";
+import {
+  DAY,
+  dateOf,
+  fromWall,
+  HOUR,
+  MINUTE,
+  midnightOf,
+  toWall,
+  WEEK,
+  weekdayOf,
+} from "./calendar.ts";
 import { parsePeriod, periodCovers, type WeeklyPeriod } from "./periods.ts";
 import { zabbixSeconds } from "./time.ts";
 
@@ -30,12 +40,14 @@ const FIELDS = [
   ["m", 0, 59],
   ["s", 0, 59],
 ] as const;
-const SCHEDULING = /^(?:md([\d,/-]+))?(?:wd([\d,/-]+))?(?:h([\d,/-]+))?(?:m([\d,/-]+))?(?:s([\d,/-]+))?$/;
+const SCHEDULING =
+  /^(?:md([\d,/-]+))?(?:wd([\d,/-]+))?(?:h([\d,/-]+))?(?:m([\d,/-]+))?(?:s([\d,/-]+))?$/;
 
 function parseFilter(filter: string, min: number, max: number): number[] | undefined {
   const values = new Set<number>();
   for (const part of filter.split(",")) {
-    const [matched, first, last = first, step = "1"] = /^(?:(\d\d?)(?:-(\d\d?))?)?(?:\/(\d\d?))?$/.exec(part) ?? [];
+    const [matched, first, last = first, step = "1"] =
+      /^(?:(\d\d?)(?:-(\d\d?))?)?(?:\/(\d\d?))?$/.exec(part) ?? [];
     const [from, to] = [Number(first ?? min), Number(last ?? max)];
     if (!matched || from < min || from > to || to > max || Number(step) < 1) return undefined;
     for (let value = from; value <= to; value += Number(step)) values.add(value);
@@ -56,11 +68,15 @@ function parseTimetable(text: string): Timetable | undefined {
 
 /** Flexible intervals replace the base while they hold. The smallest wins, and 0 stops polling. */
 function pollingWeek(base: number, flexible: (WeeklyPeriod & { delay: number })[]): Stretch[] {
-  const edges = [...new Set([0, ...flexible.flatMap(({ from, to }) => [from, to]), DAY])].sort((a, b) => a - b);
+  const edges = [...new Set([0, ...flexible.flatMap(({ from, to }) => [from, to]), DAY])].sort(
+    (a, b) => a - b,
+  );
   const week: Stretch[] = [];
   for (let day = 0; day < WEEK; day += DAY) {
     edges.slice(0, -1).forEach((edge, index) => {
-      const delays = flexible.filter((period) => periodCovers(period, A_MONDAY + day + edge)).map(({ delay }) => delay);
+      const delays = flexible
+        .filter((period) => periodCovers(period, A_MONDAY + day + edge))
+        .map(({ delay }) => delay);
       const delay = delays.length ? Math.min(...delays) : base;
       if (delay) week.push({ from: day + edge, to: day + (edges[index + 1] ?? DAY), delay });
     });
@@ -75,7 +91,11 @@ function parseCadence(delay: string): Cadence | undefined {
   const timetables = [];
   for (const entry of custom) {
     const [, every = "", when = ""] = /^(\d\w*)\/(.*)$/.exec(entry) ?? [];
-    const [seconds, period, timetable] = [zabbixSeconds(every), parsePeriod(when), parseTimetable(entry)];
+    const [seconds, period, timetable] = [
+      zabbixSeconds(every),
+      parsePeriod(when),
+      parseTimetable(entry),
+    ];
     if (seconds !== undefined && period) flexible.push({ ...period, delay: seconds });
     else if (timetable) timetables.push(timetable);
     else return undefined;
@@ -129,7 +149,12 @@ function* scheduledAfter({ md, wd, h, m, s }: Timetable, start: number): Generat
  * The instant after which an item counts as silent: it has missed three checks, and a minute has passed.
  * Infinity if it is never polled, undefined if `delay` (with its macros expanded) does not parse.
  */
-export function silenceDeadline(delay: string, lastClock: number, zone: string, heartbeat = 0): number | undefined {
+export function silenceDeadline(
+  delay: string,
+  lastClock: number,
+  zone: string,
+  heartbeat = 0,
+): number | undefined {
   const start = lastClock + heartbeat;
   const plain = zabbixSeconds(delay);
   if (plain !== undefined) return plain ? start + Math.max(MISSED_CHECKS * plain, GRACE) : Infinity;
@@ -143,7 +168,9 @@ export function silenceDeadline(delay: string, lastClock: number, zone: string, 
   const scheduled = [...new Set(upcoming)].sort((a, b) => a - b).slice(0, MISSED_CHECKS);
   // The missed checks can be any mix of scheduled ones and polls.
   const due = Math.min(
-    ...[wall, ...scheduled].map((at, count) => Math.max(at, polledBy(cadence.week, wall, MISSED_CHECKS - count))),
+    ...[wall, ...scheduled].map((at, count) =>
+      Math.max(at, polledBy(cadence.week, wall, MISSED_CHECKS - count)),
+    ),
   );
   // Across a clock change, wall time and elapsed time differ; the later one never calls a live item silent.
   return due === Infinity ? due : Math.max(fromWall(due, zone), start + due - wall, start + GRACE);

@@ -7,7 +7,10 @@ import { zabbixSeconds } from "./time.ts";
 export const [AFTER, NEVER, AT_ONCE] = ["0", "1", "2"];
 const LONGEST_LIFETIME = 25 * 365 * DAY;
 
-export type Policy = Record<"lifetime_type" | "lifetime" | "enabled_lifetime_type" | "enabled_lifetime", string>;
+export type Policy = Record<
+  "lifetime_type" | "lifetime" | "enabled_lifetime_type" | "enabled_lifetime",
+  string
+>;
 
 /** Seconds from loss to the action; undefined when a macro decides. */
 const delayOf = (type: string, duration: string): number | undefined =>
@@ -23,7 +26,9 @@ export function deletesSooner(before: Policy, after: Policy): boolean {
     (before.lifetime_type === after.lifetime_type && before.lifetime === after.lifetime)
   )
     return false;
-  const [old, next] = [before, after].map(({ lifetime_type, lifetime }) => delayOf(lifetime_type, lifetime));
+  const [old, next] = [before, after].map(({ lifetime_type, lifetime }) =>
+    delayOf(lifetime_type, lifetime),
+  );
   return old === undefined || next === undefined || next < old;
 }
 
@@ -73,9 +78,14 @@ export function policyUpdate(current: Policy, asked: Partial<Policy>): Partial<P
       );
     return { lifetime_type: AT_ONCE };
   }
-  const [deleting, disabling] = [delayOf(next.lifetime_type, next.lifetime), zabbixSeconds(next.enabled_lifetime)];
+  const [deleting, disabling] = [
+    delayOf(next.lifetime_type, next.lifetime),
+    zabbixSeconds(next.enabled_lifetime),
+  ];
   if (next.enabled_lifetime_type === AFTER && deleting && disabling && disabling >= deleting)
-    throw invalid(`'enabled_lifetime' (${next.enabled_lifetime}) must be shorter than 'lifetime' (${next.lifetime})`);
+    throw invalid(
+      `'enabled_lifetime' (${next.enabled_lifetime}) must be shorter than 'lifetime' (${next.lifetime})`,
+    );
   return update;
 }
 
@@ -84,9 +94,16 @@ export function restoring(policy: Policy, update: Partial<Policy>): Partial<Poli
   const { lifetime_type, lifetime, enabled_lifetime_type, enabled_lifetime } = policy;
   if (lifetime_type === AT_ONCE) return { lifetime_type };
   // Deleting at once also resets the disabling fields.
-  const touchesDisabling = update.enabled_lifetime_type !== undefined || update.lifetime_type === AT_ONCE;
+  const touchesDisabling =
+    update.enabled_lifetime_type !== undefined || update.lifetime_type === AT_ONCE;
   return {
-    ...(update.lifetime_type !== undefined && { lifetime_type, ...(lifetime_type === AFTER && { lifetime }) }),
-    ...(touchesDisabling && { enabled_lifetime_type, ...(enabled_lifetime_type === AFTER && { enabled_lifetime }) }),
+    ...(update.lifetime_type !== undefined && {
+      lifetime_type,
+      ...(lifetime_type === AFTER && { lifetime }),
+    }),
+    ...(touchesDisabling && {
+      enabled_lifetime_type,
+      ...(enabled_lifetime_type === AFTER && { enabled_lifetime }),
+    }),
   };
 }

@@ -14,11 +14,18 @@ export type MacroLookup = (reference: string) => MacroDefinition | undefined;
 
 const REFERENCE = /\{\$([A-Z0-9_.]+)(?::\s*(regex:\s*)?("(?:[^"\\]|\\.)*"\s*|[^}]*))?\}/g;
 
-export const macrosIn = (text: string): string[] => (text.includes("{$") ? (text.match(REFERENCE) ?? []) : []);
+export const macrosIn = (text: string): string[] =>
+  text.includes("{$") ? (text.match(REFERENCE) ?? []) : [];
 
-export function parseMacro(reference: string): { name: string; context?: string; isRegex: boolean } {
+export function parseMacro(reference: string): {
+  name: string;
+  context?: string;
+  isRegex: boolean;
+} {
   const [, name = "", regex, context] = new RegExp(REFERENCE.source).exec(reference) ?? [];
-  const unquoted = context?.startsWith('"') ? context.trim().slice(1, -1).replaceAll('\\"', '"') : context;
+  const unquoted = context?.startsWith('"')
+    ? context.trim().slice(1, -1).replaceAll('\\"', '"')
+    : context;
   return { name, context: unquoted, isRegex: regex !== undefined };
 }
 
@@ -38,7 +45,9 @@ export function macroLookup(definitions: readonly MacroDefinition[]): MacroLooku
         entry.context !== undefined &&
         (entry.isRegex ? regexFinds(entry.context, context) : entry.context === context),
     );
-    const exact = fitting.find((entry) => !entry.isRegex && entry.definition.origin === fitting[0]?.definition.origin);
+    const exact = fitting.find(
+      (entry) => !entry.isRegex && entry.definition.origin === fitting[0]?.definition.origin,
+    );
     return (exact ?? fitting[0] ?? named.find((entry) => entry.context === undefined))?.definition;
   };
 }
@@ -55,5 +64,10 @@ export const showMacros = (text: string, lookup: MacroLookup): string =>
   });
 
 /** A trigger's text with the names of its one host filled in, as far as they are known. */
-export const withHostNames = (text: string, { name, host }: { name: string; host?: string }): string =>
-  text.replace(/\{HOST\.(NAME|HOST)1?\}/g, (macro, field) => (field === "NAME" ? name : (host ?? macro)));
+export const withHostNames = (
+  text: string,
+  { name, host }: { name: string; host?: string },
+): string =>
+  text.replace(/\{HOST\.(NAME|HOST)1?\}/g, (macro, field) =>
+    field === "NAME" ? name : (host ?? macro),
+  );

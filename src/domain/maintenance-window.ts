@@ -12,7 +12,8 @@ export const floorMinute = (time: number): number => Math.floor(time / MINUTE) *
 
 /** Zabbix rounds every time down to the minute, which would end a window early. */
 export function ceilEnd(time: number): number {
-  if (time > LAST_TIME - MINUTE) throw invalid("Zabbix cannot hold a time after January 2038", "choose an earlier end");
+  if (time > LAST_TIME - MINUTE)
+    throw invalid("Zabbix cannot hold a time after January 2038", "choose an earlier end");
   return Math.ceil(time / MINUTE) * MINUTE;
 }
 
@@ -31,14 +32,26 @@ export interface WindowInput {
 }
 
 /** What was asked for, and the whole minutes that cover it. */
-export function wantedWindow(input: WindowInput, now: number, zone: string): Window & { length: number } {
+export function wantedWindow(
+  input: WindowInput,
+  now: number,
+  zone: string,
+): Window & { length: number } {
   if ((input.for === undefined) === (input.until === undefined))
-    throw invalid("give the window's length with 'for', or its end with 'until', and not both", "for example, for 2h");
+    throw invalid(
+      "give the window's length with 'for', or its end with 'until', and not both",
+      "for example, for 2h",
+    );
   if (input.start_in && input.start_at)
     throw invalid("'start_in' and 'start_at' both set the start", "give only one of them");
-  const delay = input.start_in && !/^0[smh]?$/.test(input.start_in) ? parseLength("start_in", input.start_in) : 0;
+  const delay =
+    input.start_in && !/^0[smh]?$/.test(input.start_in)
+      ? parseLength("start_in", input.start_in)
+      : 0;
   // The minute that has begun is today's, not tomorrow's, and the length still counts from now.
-  const asked = input.start_at ? parseInstant(input.start_at, floorMinute(now), zone, "future") : now + delay;
+  const asked = input.start_at
+    ? parseInstant(input.start_at, floorMinute(now), zone, "future")
+    : now + delay;
   const start = asked === floorMinute(now) ? now : asked;
   const end = input.for
     ? start + parseLength("for", input.for)
@@ -84,7 +97,9 @@ export interface Retiming {
 /** The window in force is where the active range and a period overlap, so both must reach the new end. */
 export function stretchedTo(window: Schedule, oldEnd: number, end: number): Retiming {
   const endOf = ({ start_date, period }: TimePeriod): number => Number(start_date) + Number(period);
-  const last = window.timeperiods.find((period) => Number(period.start_date) < oldEnd && endOf(period) >= oldEnd);
+  const last = window.timeperiods.find(
+    (period) => Number(period.start_date) < oldEnd && endOf(period) >= oldEnd,
+  );
   const stretched = (period: TimePeriod): TimePeriod => ({
     ...period,
     period: String(end - Number(period.start_date)),
@@ -108,6 +123,9 @@ export function resumed(window: Schedule, oldEnd: number, now: number, end: numb
     });
   return {
     active_till: Math.max(Number(window.active_till), end),
-    timeperiods: [...past, oneTimePeriod({ from: Math.min(floorMinute(now), end - SHORTEST_PERIOD), to: end })],
+    timeperiods: [
+      ...past,
+      oneTimePeriod({ from: Math.min(floorMinute(now), end - SHORTEST_PERIOD), to: end }),
+    ],
   };
 }

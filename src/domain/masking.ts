@@ -12,7 +12,8 @@ const MACRO_PLACES = ["usermacro", "macros"];
 /** Zabbix's own fixed sentences; other errors quote keys, addresses and replies. */
 const FIXED_ERROR =
   /^(No (media|message) defined for (user|media type)|Media type disabled|Invalid media activity period)\.?$/;
-const AUDITED_VALUE = /\.(status|priority|severity|active_since|active_till|delay|history|trends|\w*lifetime\w*)$/;
+const AUDITED_VALUE =
+  /\.(status|priority|severity|active_since|active_till|delay|history|trends|\w*lifetime\w*)$/;
 const RECIPIENT = /^([\w.+-]{1,64}@[\w.-]+\.[a-z]+|\+[\d ()-]{6,20}|[#@][\w.-]{1,32})$/i;
 const EXPRESSION_WORD = /^(and|or|not|now|"(eq|ne|gt|ge|lt|le|like|regexp|iregexp|bitand)")$/;
 const EXPRESSION_PART =
@@ -32,7 +33,8 @@ export const OPEN_INVENTORY = [
   "location_lon",
 ];
 
-export const isMacroReference = (value: unknown): boolean => typeof value === "string" && /^\{\$[\w.]+\}$/.test(value);
+export const isMacroReference = (value: unknown): boolean =>
+  typeof value === "string" && /^\{\$[\w.]+\}$/.test(value);
 
 /** Paths and queries carry tokens, so only the site shows. */
 function maskUrl(url: string): string {
@@ -42,13 +44,16 @@ function maskUrl(url: string): string {
 }
 
 /** An e-mail address, phone number or channel shows; a webhook address or routing key does not. */
-const maskRecipient = (recipient: string): string => (RECIPIENT.test(recipient) ? recipient : maskUrl(recipient));
+const maskRecipient = (recipient: string): string =>
+  RECIPIENT.test(recipient) ? recipient : maskUrl(recipient);
 
 /** Keeps functions, operators and numbers, and hides key arguments and text, which may be an expanded macro. */
 export const maskExpression = (expression: string): string =>
   expression.replace(EXPRESSION_PART, (part, host?: string, key?: string) => {
     if (key !== undefined) return host + maskKey(key, "");
-    return /^\{(\d+|[$#][^{}]*|TRIGGER\.VALUE)\}$|\($/.test(part) || isPlainQuantity(part) || EXPRESSION_WORD.test(part)
+    return /^\{(\d+|[$#][^{}]*|TRIGGER\.VALUE)\}$|\($/.test(part) ||
+      isPlainQuantity(part) ||
+      EXPRESSION_WORD.test(part)
       ? part
       : MASK;
   });
@@ -59,7 +64,12 @@ function maskAuditDetails(details: string): string {
     const entries = Object.entries(JSON.parse(details) as Record<string, string[]>).map(
       ([path, [action, ...values]]) => [
         path,
-        [action, ...values.map((value) => (AUDITED_VALUE.test(path) && isPlainQuantity(value) ? value : MASK))],
+        [
+          action,
+          ...values.map((value) =>
+            AUDITED_VALUE.test(path) && isPlainQuantity(value) ? value : MASK,
+          ),
+        ],
       ],
     );
     return JSON.stringify(Object.fromEntries(entries));
@@ -76,7 +86,12 @@ function maskValue(text: string, row: Record<string, unknown>, place: string): s
   return place === "fields" && !isPlainQuantity(text) ? MASK : text;
 }
 
-function maskScalar(field: string, text: string, row: Record<string, unknown>, place: string): string {
+function maskScalar(
+  field: string,
+  text: string,
+  row: Record<string, unknown>,
+  place: string,
+): string {
   if (place === "inventory") return OPEN_INVENTORY.includes(field) ? text : MASK;
   if (/(^|_)url$/.test(field)) return maskUrl(text);
   switch (field) {
@@ -107,8 +122,17 @@ function maskScalar(field: string, text: string, row: Record<string, unknown>, p
   }
 }
 
-function maskMember(field: string, value: unknown, row: Record<string, unknown>, place: string): unknown {
-  const isEmpty = value === "" || value === null || value === undefined || (Array.isArray(value) && value.length === 0);
+function maskMember(
+  field: string,
+  value: unknown,
+  row: Record<string, unknown>,
+  place: string,
+): unknown {
+  const isEmpty =
+    value === "" ||
+    value === null ||
+    value === undefined ||
+    (Array.isArray(value) && value.length === 0);
   if (isEmpty || isMacroReference(value)) return value;
   if (CREDENTIAL.test(field)) return MASK;
   if (Array.isArray(value)) return value.map((item) => maskMember(field, item, row, place));
@@ -122,18 +146,24 @@ function maskMember(field: string, value: unknown, row: Record<string, unknown>,
 export function maskDeep<Value>(value: Value, place = ""): Value {
   if (Array.isArray(value)) return value.map((item) => maskDeep(item, place)) as Value;
   if (!isRecord(value)) return value;
-  const members = Object.entries(value).map(([field, member]) => [field, maskMember(field, member, value, place)]);
+  const members = Object.entries(value).map(([field, member]) => [
+    field,
+    maskMember(field, member, value, place),
+  ]);
   return Object.fromEntries(members) as Value;
 }
 
 /** A call's parameters or result, safe to show. */
-export const maskCall = <Value>(method: string, value: Value): Value => maskDeep(value, method.split(".")[0]);
+export const maskCall = <Value>(method: string, value: Value): Value =>
+  maskDeep(value, method.split(".")[0]);
 
 export const maskCalls = (calls: ApiCall[]): ApiCall[] =>
   calls.map(({ method, params }) => ({ method, params: maskCall(method, params) }));
 
 const leaves = (value: unknown): string[] =>
-  typeof value === "object" && value !== null ? Object.values(value).flatMap(leaves) : [String(value)];
+  typeof value === "object" && value !== null
+    ? Object.values(value).flatMap(leaves)
+    : [String(value)];
 
 /** Zabbix's errors quote what was sent, so whatever masking hid there is hidden here. */
 export function maskEchoes(text: string, sent: unknown, shown: unknown): string {

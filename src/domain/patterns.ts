@@ -7,7 +7,8 @@ const MAX_LENGTH = 2048;
 export const isPattern = (text: string): boolean => text.includes("*");
 
 /** One spelling for text that differs only in case or composition. Greek has two small sigmas. */
-export const foldCase = (text: string): string => text.toLowerCase().normalize("NFC").replaceAll("ς", "σ");
+export const foldCase = (text: string): string =>
+  text.toLowerCase().normalize("NFC").replaceAll("ς", "σ");
 
 /** Respells whatever picomatch could read as syntax or a path. Folded text has no capitals, so nothing collides. */
 const neutral = (folded: string): string =>

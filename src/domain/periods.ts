@@ -20,7 +20,8 @@ export interface WeeklyPeriod extends Window {
 }
 
 export function parsePeriod(text: string): WeeklyPeriod | undefined {
-  const [, first, last = first, start, end] = /^([1-7])(?:-([1-7]))?,(\d\d?:\d\d)-(\d\d?:\d\d)$/.exec(text) ?? [];
+  const [, first, last = first, start, end] =
+    /^([1-7])(?:-([1-7]))?,(\d\d?:\d\d)-(\d\d?:\d\d)$/.exec(text) ?? [];
   if (!first) return undefined;
   const [firstDay, lastDay] = [Number(first), Number(last)];
   const [from, to] = [parseWall("1970-01-01", start), parseWall("1970-01-01", end)];
@@ -30,7 +31,12 @@ export function parsePeriod(text: string): WeeklyPeriod | undefined {
 
 export function periodCovers(period: WeeklyPeriod, wall: number): boolean {
   const [weekday, clock] = [weekdayOf(wall), wall - midnightOf(wall)];
-  return period.firstDay <= weekday && weekday <= period.lastDay && period.from <= clock && clock < period.to;
+  return (
+    period.firstDay <= weekday &&
+    weekday <= period.lastDay &&
+    period.from <= clock &&
+    clock < period.to
+  );
 }
 
 /** Whether `at` is inside a Zabbix time period such as `1-5,09:00-18:00;6,10:00-12:00`; undefined if malformed. */
@@ -67,7 +73,8 @@ const LAST_WEEK = 5;
 export const recurs = ({ timeperiods }: Schedule): boolean =>
   timeperiods.some(({ timeperiod_type }) => timeperiod_type !== ONCE);
 
-const hasBit = (mask: string | undefined, bit: number): boolean => ((Number(mask) >> bit) & 1) === 1;
+const hasBit = (mask: string | undefined, bit: number): boolean =>
+  ((Number(mask) >> bit) & 1) === 1;
 const everyOf = (period: TimePeriod): number => Number(period.every) || 1;
 
 /** Whether the calendar lets a recurring period start on a day, leaving "every n days or weeks" aside. */
@@ -78,7 +85,8 @@ function fallsOn(period: TimePeriod, day: number): boolean {
   const date = dateOf(day);
   if (period.timeperiod_type !== MONTHLY || !hasBit(period.month, date.getUTCMonth())) return false;
   if (Number(period.day)) return Number(period.day) === date.getUTCDate();
-  if (everyOf(period) === LAST_WEEK) return onWeekday && dateOf(day + WEEK).getUTCMonth() !== date.getUTCMonth();
+  if (everyOf(period) === LAST_WEEK)
+    return onWeekday && dateOf(day + WEEK).getUTCMonth() !== date.getUTCMonth();
   return onWeekday && everyOf(period) === Math.ceil(date.getUTCDate() / 7);
 }
 
@@ -86,7 +94,8 @@ function fallsOn(period: TimePeriod, day: number): boolean {
 function runsOf(period: TimePeriod, since: number, range: Window, zone: string): Window[] {
   const { timeperiod_type: type } = period;
   const length = Number(period.period);
-  if (type === ONCE) return [{ from: Number(period.start_date), to: Number(period.start_date) + length }];
+  if (type === ONCE)
+    return [{ from: Number(period.start_date), to: Number(period.start_date) + length }];
 
   const clock = Number(period.start_time ?? 0);
   const sinceDay = midnightOf(toWall(since, zone));
@@ -94,11 +103,19 @@ function runsOf(period: TimePeriod, since: number, range: Window, zone: string):
   // The server ignores a period until its time of day first comes round inside the active range.
   const opening = fromWall(openingDay + clock, zone);
   const firstDay =
-    type === WEEKLY ? sinceDay - (weekdayOf(sinceDay) - 1) * DAY : type === DAILY ? sinceDay : openingDay;
+    type === WEEKLY
+      ? sinceDay - (weekdayOf(sinceDay) - 1) * DAY
+      : type === DAILY
+        ? sinceDay
+        : openingDay;
   const origin = fromWall(firstDay, zone);
 
   const runs: Window[] = [];
-  for (let day = Math.max(firstDay, midnightOf(range.from - length) - DAY); day <= range.to + DAY; day += DAY) {
+  for (
+    let day = Math.max(firstDay, midnightOf(range.from - length) - DAY);
+    day <= range.to + DAY;
+    day += DAY
+  ) {
     const start = fallsOn(period, day) ? fromWallExactly(day + clock, zone) : undefined;
     if (start === undefined) continue;
     // The server counts elapsed seconds, not calendar days, so a start near midnight can shift with DST.
@@ -127,7 +144,9 @@ export function occurrences(schedule: Schedule, window: Window, zone: string): W
   // Back-to-back runs make one stretch, so look further out until both ends are in view.
   for (let margin = DAY; ; margin *= 16) {
     const view = { from: window.from - margin, to: window.to + margin };
-    const runs = schedule.timeperiods.flatMap((period) => runsOf(period, since, cut(view), zone)).map(cut);
+    const runs = schedule.timeperiods
+      .flatMap((period) => runsOf(period, since, cut(view), zone))
+      .map(cut);
     const found = mergeWindows(runs.filter((run) => run.from < run.to)).filter(
       (run) => run.from < window.to && run.to > window.from,
     );
@@ -142,7 +161,11 @@ export function scheduleState(
   zone: string,
 ): { state: "active" | "upcoming" | "expired"; from?: number; to?: number } {
   const till = Number(schedule.active_till);
-  for (let from = Math.max(now, Number(schedule.active_since)), span = DAY; from < till; from += span, span *= 8) {
+  for (
+    let from = Math.max(now, Number(schedule.active_since)), span = DAY;
+    from < till;
+    from += span, span *= 8
+  ) {
     const [next] = occurrences(schedule, { from, to: from + span }, zone);
     if (next) return { state: next.from <= now ? "active" : "upcoming", ...next };
   }
@@ -151,7 +174,11 @@ export function scheduleState(
 
 /** When a window that does not recur is last in effect, if it ever is. */
 export const lastRun = (schedule: Schedule): Window | undefined =>
-  occurrences(schedule, { from: Number(schedule.active_since), to: Number(schedule.active_till) }, "UTC").at(-1);
+  occurrences(
+    schedule,
+    { from: Number(schedule.active_since), to: Number(schedule.active_till) },
+    "UTC",
+  ).at(-1);
 
 function describePeriod(period: TimePeriod): string {
   const { timeperiod_type: type } = period;
@@ -162,11 +189,14 @@ function describePeriod(period: TimePeriod): string {
   const weekdays = named(WEEKDAYS, period.dayofweek).join(", ");
   const time = `at ${rfc3339(period.start_time ?? 0).slice(11, 16)} for ${formatDuration(Number(period.period))}`;
   if (type === DAILY) return `${every > 1 ? `every ${every} days` : "daily"} ${time}`;
-  if (type === WEEKLY) return `${every > 1 ? `every ${every} weeks` : "weekly"} on ${weekdays} ${time}`;
+  if (type === WEEKLY)
+    return `${every > 1 ? `every ${every} weeks` : "weekly"} on ${weekdays} ${time}`;
   const week = ["first", "second", "third", "fourth", "last"][every - 1];
   const day = Number(period.day) ? `day ${period.day}` : `the ${week} ${weekdays}`;
   const months = named(MONTHS, period.month);
-  return months.length === MONTHS.length ? `monthly on ${day} ${time}` : `on ${day} of ${months.join(", ")} ${time}`;
+  return months.length === MONTHS.length
+    ? `monthly on ${day} ${time}`
+    : `on ${day} of ${months.join(", ")} ${time}`;
 }
 
 /** A schedule in words, with times of day in the server's zone. */

@@ -3,18 +3,23 @@ export const MASK = "***";
 const SECRET_NAME =
   /pass|pwd|secret|token|key|auth|credential|community|psk|salt|cookie|session|(pin|pw|otp|creds?)(?![a-z])/i;
 /** `{$ORACLE.SESSIONS.MAX.WARN}` and `{$DISK.CRIT:"/keycloak"}` are thresholds, whatever they measure. */
-const THRESHOLD_NAME = /^\{\$[\w.]*[._](MAX|MIN|WARN|CRIT|THRESHOLD|TIMEOUT)(:(?:"(?:[^"\\]|\\.)*"|[^}]*))?\}$/;
+const THRESHOLD_NAME =
+  /^\{\$[\w.]*[._](MAX|MIN|WARN|CRIT|THRESHOLD|TIMEOUT)(:(?:"(?:[^"\\]|\\.)*"|[^}]*))?\}$/;
 const URL_PASSWORD = /(:\/\/[^\s/:@]{0,256}:)[^\s/@]{1,256}@/g;
 const ASSIGNMENT =
   /((?:password|passwd|pwd|secret|token|api[_-]?key|community)(?:=|":\s?"))[^\s&;,"']+|(Bearer )[\w.~+/=-]{16,}/gi;
 
 /** Masks what is recognisably a credential inside free text. */
 export const maskText = (text: string): string =>
-  text.length < 6 ? text : text.replace(URL_PASSWORD, `$1${MASK}@`).replace(ASSIGNMENT, `$1$2${MASK}`);
+  text.length < 6
+    ? text
+    : text.replace(URL_PASSWORD, `$1${MASK}@`).replace(ASSIGNMENT, `$1$2${MASK}`);
 
-export const isPlainQuantity = (value: string): boolean => /^-?\d{1,20}(\.\d{1,20})?[KMGTsmhdw]?$/.test(value);
+export const isPlainQuantity = (value: string): boolean =>
+  /^-?\d{1,20}(\.\d{1,20})?[KMGTsmhdw]?$/.test(value);
 
-export const suggestsSecret = (macro: string): boolean => SECRET_NAME.test(macro) && !THRESHOLD_NAME.test(macro);
+export const suggestsSecret = (macro: string): boolean =>
+  SECRET_NAME.test(macro) && !THRESHOLD_NAME.test(macro);
 
 /** A macro shows only if it is a number, size or duration and its name does not suggest a secret. */
 export const maskMacro = (macro: string, value: string | undefined): string =>
@@ -32,7 +37,9 @@ export function maskKey(key: string, itemName: string): string {
   if (family === undefined || args === undefined || hasOpenArguments(family)) return key;
   const shown = args.split(",").map((arg) => {
     const bare = arg.trim().replace(/^"|"$/g, "");
-    const isHarmless = /^(\d{0,5}|\{[$#]?[\w.]+\})$/.test(bare) || itemName.toLowerCase().includes(bare.toLowerCase());
+    const isHarmless =
+      /^(\d{0,5}|\{[$#]?[\w.]+\})$/.test(bare) ||
+      itemName.toLowerCase().includes(bare.toLowerCase());
     return isHarmless ? arg : MASK;
   });
   return `${family}[${shown.join(",")}]`;
@@ -86,7 +93,12 @@ export function maskItemError(
   });
   // A calculated item's error quotes the keys of other items.
   const unquoted = error.replace(QUOTED_KEY, (key) => maskKey(key, name));
-  const masked = [...args, ...argumentsOf(item).filter((text) => text.length > 3), ...steps, ...values]
+  const masked = [
+    ...args,
+    ...argumentsOf(item).filter((text) => text.length > 3),
+    ...steps,
+    ...values,
+  ]
     .map((secret) => secret.trim())
     .filter(Boolean)
     .reduce((text, secret) => text.replaceAll(secret, MASK), unquoted);

@@ -21,13 +21,22 @@ export function summarise(samples: readonly Sample[]): Summary | undefined {
   let count = 0;
   let avg = 0;
   for (const sample of samples) {
-    if (sample.min < lowest.min || (sample.min === lowest.min && sample.clock < lowest.clock)) lowest = sample;
-    if (sample.max > highest.max || (sample.max === highest.max && sample.clock < highest.clock)) highest = sample;
+    if (sample.min < lowest.min || (sample.min === lowest.min && sample.clock < lowest.clock))
+      lowest = sample;
+    if (sample.max > highest.max || (sample.max === highest.max && sample.clock < highest.clock))
+      highest = sample;
     count += sample.count;
     // A running mean keeps a constant series exact, where a sum would drift.
     avg += (sample.avg - avg) * (sample.count / (count || 1));
   }
-  return { min: lowest.min, max: highest.max, avg, count, min_at: lowest.clock, max_at: highest.clock };
+  return {
+    min: lowest.min,
+    max: highest.max,
+    avg,
+    count,
+    min_at: lowest.clock,
+    max_at: highest.clock,
+  };
 }
 
 /**

@@ -1,14 +1,25 @@
 import { invalid } from "../core/errors.ts";
 
-export const SEVERITIES = ["not_classified", "information", "warning", "average", "high", "disaster"] as const;
+export const SEVERITIES = [
+  "not_classified",
+  "information",
+  "warning",
+  "average",
+  "high",
+  "disaster",
+] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
-export const severityName = (level: string | number): Severity => SEVERITIES[Number(level)] ?? "not_classified";
+export const severityName = (level: string | number): Severity =>
+  SEVERITIES[Number(level)] ?? "not_classified";
 
 export function parseSeverity(text: string): number {
   const name = text.toLowerCase().replace(/[ -]/, "_");
-  const level = /^[0-5]$/.test(name) ? Number(name) : SEVERITIES.findIndex((known) => known.startsWith(name));
-  if (level < 0) throw invalid(`'${text}' is not a severity`, `use 0-5 or one of: ${SEVERITIES.join(", ")}`);
+  const level = /^[0-5]$/.test(name)
+    ? Number(name)
+    : SEVERITIES.findIndex((known) => known.startsWith(name));
+  if (level < 0)
+    throw invalid(`'${text}' is not a severity`, `use 0-5 or one of: ${SEVERITIES.join(", ")}`);
   return level;
 }
 

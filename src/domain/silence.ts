@@ -42,8 +42,10 @@ export function deadlinesFor<Item extends PolledItem>(
     let source: PolledItem | undefined = item;
     for (let depth = 0; source && depth < MAX_MASTER_DEPTH; depth++) {
       for (const step of source.preprocessing) {
-        if (step.type === DISCARD_UNCHANGED || step.error_handler === DISCARD_ON_ERROR) return undefined;
-        if (step.type === DISCARD_WITH_HEARTBEAT) heartbeat += zabbixSeconds(expand(step.params)) ?? Number.NaN;
+        if (step.type === DISCARD_UNCHANGED || step.error_handler === DISCARD_ON_ERROR)
+          return undefined;
+        if (step.type === DISCARD_WITH_HEARTBEAT)
+          heartbeat += zabbixSeconds(expand(step.params)) ?? Number.NaN;
       }
       if (source.type !== DEPENDENT_ITEM) break;
       source = byId.get(source.master_itemid);
@@ -53,7 +55,8 @@ export function deadlinesFor<Item extends PolledItem>(
     if (OCCASIONAL_KEY.test(source.key_)) return undefined;
     const delay = expand(source.delay);
     if (silenceDeadline(delay, 0, zone) === undefined) return undefined;
-    return (lastClock) => silenceDeadline(delay, lastClock, zone, heartbeat) ?? Number.POSITIVE_INFINITY;
+    return (lastClock) =>
+      silenceDeadline(delay, lastClock, zone, heartbeat) ?? Number.POSITIVE_INFINITY;
   };
 }
 
@@ -61,5 +64,7 @@ export function deadlinesFor<Item extends PolledItem>(
 export const rhythmTexts = (item: PolledItem): string[] => [
   item.delay,
   item.history,
-  ...item.preprocessing.filter((step) => step.type === DISCARD_WITH_HEARTBEAT).map((step) => step.params),
+  ...item.preprocessing
+    .filter((step) => step.type === DISCARD_WITH_HEARTBEAT)
+    .map((step) => step.params),
 ];

@@ -1,4 +1,5 @@
-export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
+export const sum = (values: readonly number[]): number =>
+  values.reduce((total, value) => total + value, 0);
 
 /** NaN for no values, as is the median. */
 export const mean = (values: readonly number[]): number => sum(values) / values.length;

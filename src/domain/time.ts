@@ -35,7 +35,8 @@ const LONGEST_DURATION = 25 * 365 * DAY;
 const LAST_INSTANT = 4_102_444_800; // 2100-01-01
 const LONGEST_TEXT = 64;
 const DURATION_HINT = "Write a duration such as 90s, 1h30m, 7d or 2w.";
-const INSTANT_HINT = "Write a time such as 2026-03-09T03:14:07Z, 2026-03-09 03:14, 12:00, Sunday 03:00 or now-2h.";
+const INSTANT_HINT =
+  "Write a time such as 2026-03-09T03:14:07Z, 2026-03-09 03:14, 12:00, Sunday 03:00 or now-2h.";
 
 const DATE_AND_TIME =
   /^(\d{4}[-./]\d\d?[-./]\d\d?)(?:[t ](\d\d?:\d\d(?::\d\d)?)(?:[.,]\d+)? ?(z|utc|gmt|[+-]\d\d(?::?\d\d)?)?)?$/i;
@@ -43,7 +44,8 @@ const DAY_AND_TIME = /^([a-z]{3,})?(?: ?(?:at )?(\d\d?:\d\d(?::\d\d)?))?$/;
 const NAMED_DAYS = ["yesterday", "today", "tomorrow"];
 
 const tidy = (text: string): string => text.trim().replace(/\s+/g, " ");
-const quoted = (text: string): string => `"${text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text}"`;
+const quoted = (text: string): string =>
+  `"${text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text}"`;
 
 function sumOfParts(text: string): number | undefined {
   if (text.length > LONGEST_TEXT) return undefined;
@@ -69,19 +71,28 @@ export function parseDuration(input: string): number {
   if (seconds === undefined) throw invalid(`${quoted(text)} is not a duration.`, DURATION_HINT);
   if (seconds < 1 || text.startsWith("-"))
     throw invalid(`A duration must be at least one second, not ${quoted(text)}.`, DURATION_HINT);
-  if (seconds > LONGEST_DURATION) throw invalid(`${quoted(text)} is longer than 25 years.`, DURATION_HINT);
+  if (seconds > LONGEST_DURATION)
+    throw invalid(`${quoted(text)} is longer than 25 years.`, DURATION_HINT);
   return seconds;
 }
 
 /** Reads a point in time. `direction` settles the forms that name no date: `12:00`, `Sunday 03:00`, `2h`. */
-export function parseInstant(input: string, now: number, zone: string, direction: Direction = "past"): number {
+export function parseInstant(
+  input: string,
+  now: number,
+  zone: string,
+  direction: Direction = "past",
+): number {
   const text = tidy(input);
   const at =
     text && text.length <= LONGEST_TEXT
-      ? (absolute(text, zone) ?? nearest(text.toLowerCase(), now, zone, direction) ?? relative(text, now, direction))
+      ? (absolute(text, zone) ??
+        nearest(text.toLowerCase(), now, zone, direction) ??
+        relative(text, now, direction))
       : undefined;
   if (at === undefined) throw invalid(`${quoted(text)} is not a time.`, INSTANT_HINT);
-  if (at < 0 || at >= LAST_INSTANT) throw invalid(`${quoted(text)} is outside the years 1970 to 2099.`, INSTANT_HINT);
+  if (at < 0 || at >= LAST_INSTANT)
+    throw invalid(`${quoted(text)} is outside the years 1970 to 2099.`, INSTANT_HINT);
   return at;
 }
 
@@ -91,9 +102,13 @@ function absolute(text: string, zone: string): number | undefined {
   const [, date, time, offset] = DATE_AND_TIME.exec(text) ?? [];
   if (!date) return undefined;
   const wall = parseWall(date, time);
-  const [, sign = "+", hours = "0", minutes = "0"] = /([+-])(\d\d):?(\d\d)?/.exec(offset ?? "") ?? [];
+  const [, sign = "+", hours = "0", minutes = "0"] =
+    /([+-])(\d\d):?(\d\d)?/.exec(offset ?? "") ?? [];
   if (wall === undefined || Number(hours) > 23 || Number(minutes) > 59) {
-    throw invalid(`${quoted(text)} is not a real date and time.`, "Check it; the order is year, month, day.");
+    throw invalid(
+      `${quoted(text)} is not a real date and time.`,
+      "Check it; the order is year, month, day.",
+    );
   }
   if (offset) return wall - Number(`${sign}1`) * (Number(hours) * HOUR + Number(minutes) * MINUTE);
   return local(wall, time !== undefined, zone);
@@ -109,7 +124,12 @@ function local(wall: number, timeIsStated: boolean, zone: string): number {
   );
 }
 
-function nearest(text: string, now: number, zone: string, direction: Direction): number | undefined {
+function nearest(
+  text: string,
+  now: number,
+  zone: string,
+  direction: Direction,
+): number | undefined {
   const [matched, day, time] = DAY_AND_TIME.exec(text) ?? [];
   const clock = matched ? parseWall("1970-01-01", time) : undefined;
   const weekday = day ? WEEKDAYS.findIndex((name) => name.toLowerCase().startsWith(day)) + 1 : 0;
@@ -121,7 +141,8 @@ function nearest(text: string, now: number, zone: string, direction: Direction):
   for (let date = today; ; date += step) {
     if (weekday && weekdayOf(date) !== weekday) continue;
     const at = fromWall(date + clock, zone);
-    if (direction === "past" ? at <= now : at >= now) return local(date + clock, time !== undefined, zone);
+    if (direction === "past" ? at <= now : at >= now)
+      return local(date + clock, time !== undefined, zone);
   }
 }
 
@@ -129,7 +150,8 @@ function relative(text: string, now: number, direction: Direction): number | und
   if (/^now$/i.test(text)) return now;
   // A bare year or compact date would pass for a number of seconds.
   if (/^((19|20)\d\d|\d{6,})$/.test(text)) return undefined;
-  const [, sign, ahead, span = "", ago] = /^(?:(?:now ?)?([+-]) ?|(in ))?(\d[\w., ]*?)( ago)?$/i.exec(text) ?? [];
+  const [, sign, ahead, span = "", ago] =
+    /^(?:(?:now ?)?([+-]) ?|(in ))?(\d[\w., ]*?)( ago)?$/i.exec(text) ?? [];
   if (!span || (ago && (sign || ahead))) return undefined;
   const seconds = sumOfParts(span);
   if (seconds === 0) return now;
@@ -139,7 +161,8 @@ function relative(text: string, now: number, direction: Direction): number | und
 }
 
 /** The length of a window that ends now, which people also write as its start: `now-1h`, `-5m`, `2h ago`. */
-export const parseLast = (text: string): number => parseDuration(tidy(text).replace(/^(now ?)?- ?| ago$/i, ""));
+export const parseLast = (text: string): number =>
+  parseDuration(tidy(text).replace(/^(now ?)?- ?| ago$/i, ""));
 
 export function resolveWindow(
   input: { last?: string; from?: string; to?: string },
@@ -162,7 +185,8 @@ export function resolveWindow(
   return { from, to };
 }
 
-export const rfc3339 = (seconds: number | string): string => `${dateOf(Number(seconds)).toISOString().slice(0, -5)}Z`;
+export const rfc3339 = (seconds: number | string): string =>
+  `${dateOf(Number(seconds)).toISOString().slice(0, -5)}Z`;
 
 /** The largest unit and the one after it: `3d 4h`, `45s`. */
 export function formatDuration(seconds: number): string {

@@ -27,6 +27,9 @@ export function cleanDeep<Value>(value: Value, secrets: readonly string[] = []):
   return Object.fromEntries(
     Object.entries(value)
       .filter(([, member]) => member !== undefined)
-      .map(([key, member]) => [/^\w{1,40}$/.test(key) ? key : cleanText(key, secrets), cleanDeep(member, secrets)]),
+      .map(([key, member]) => [
+        /^\w{1,40}$/.test(key) ? key : cleanText(key, secrets),
+        cleanDeep(member, secrets),
+      ]),
   ) as Value;
 }

@@ -70,7 +70,11 @@ export const isNumeric = ({ value_type }: { value_type: string }): boolean =>
   value_type === "0" || value_type === UNSIGNED;
 
 /** An item's value for people: `Up (1)` where its value map applies, otherwise with its units. */
-export function formatValue(raw: string, item: { units: string; value_type: string }, mappings: Mapping[]): string {
+export function formatValue(
+  raw: string,
+  item: { units: string; value_type: string },
+  mappings: Mapping[],
+): string {
   const numeric = isNumeric(item);
   let chosen = mappings.find(({ type }) => type === FALLBACK);
   for (const mapping of mappings) {

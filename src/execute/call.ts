@@ -1,8 +1,8 @@
 import { Failure, type Suggest } from "../core/errors.ts";
 import { MINUTE } from "../domain/calendar.ts";
+import { Reader } from "../zabbix/client/reader.ts";
 import { clockError } from "../zabbix/clock.ts";
 import type { Context } from "../zabbix/context.ts";
-import { Reader } from "../zabbix/reader.ts";
 import type { Runtime, Session } from "./runtime.ts";
 
 /** What a front end brings to one call. */

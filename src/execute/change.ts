@@ -17,7 +17,11 @@ export async function openStore({ settings }: Runtime): Promise<Store> {
 
 export async function openGate(call: Call): Promise<{ gate: Gate; context: Context }> {
   const { runtime } = call.caller;
-  const [{ Gate }, store, context] = await Promise.all([import("../gate/gate.ts"), openStore(runtime), call.context()]);
+  const [{ Gate }, store, context] = await Promise.all([
+    import("../gate/gate.ts"),
+    openStore(runtime),
+    call.context(),
+  ]);
   const { connection, profile: connected } = call.session as Session;
   const { env } = runtime.settings;
   const around = {
@@ -40,7 +44,11 @@ export async function change(
 ): Promise<Result<PresentedPlan>> {
   const { gate, context } = await openGate(call);
   gate.admit(operation.scope, { direct: consent !== undefined });
-  const draft = await operation.plan(input, context, { draftUndo: (planId) => gate.draftUndo(planId) });
+  const draft = await operation.plan(input, context, {
+    draftUndo: (planId) => gate.draftUndo(planId),
+  });
   const plan = await gate.plan(operation.name, draft);
-  return { data: presentPlan(consent ? await gate.apply(plan.id, consent) : plan, context.suggest) };
+  return {
+    data: presentPlan(consent ? await gate.apply(plan.id, consent) : plan, context.suggest),
+  };
 }

@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { type Env, stateDir } from "../config/environment.ts";
 import { readText, writePrivate } from "../config/files.ts";
 import { sha256 } from "../domain/change.ts";
+import type { Connection } from "../zabbix/client/connection.ts";
 import { CLOCK_LOOKUP } from "../zabbix/clock.ts";
-import type { Connection } from "../zabbix/connection.ts";
 import { isOpenItemLookup } from "../zabbix/items.ts";
 import { isNameLookup } from "../zabbix/lookups.ts";
 

@@ -43,27 +43,38 @@ function coerce(name: string, schema: ParamSchema, value: unknown): unknown {
     throw invalid(`'${name}' holds a NUL or a broken character`);
   if (schema.type === "object") {
     const decoded = text === undefined ? value : decodeJson(name, text, '{"output":["name"]}');
-    if (isTooDeep(decoded)) throw invalid(`'${name}' is nested deeper than ${MAX_JSON_DEPTH} levels`);
-    if (JSON.stringify(decoded).length > MAX_JSON_LENGTH) throw invalid(`'${name}' is larger than 1 MiB`);
+    if (isTooDeep(decoded))
+      throw invalid(`'${name}' is nested deeper than ${MAX_JSON_DEPTH} levels`);
+    if (JSON.stringify(decoded).length > MAX_JSON_LENGTH)
+      throw invalid(`'${name}' is larger than 1 MiB`);
     return decoded;
   }
   if (schema.type === "array") {
     const items = text === undefined ? [value].flat() : splitList(name, text);
     return items.map((item) => coerce(name, schema.items as ParamSchema, item));
   }
-  if (Array.isArray(value) && value.length === 1 && !Array.isArray(value[0])) return coerce(name, schema, value[0]);
+  if (Array.isArray(value) && value.length === 1 && !Array.isArray(value[0]))
+    return coerce(name, schema, value[0]);
   if (schema.type === "boolean")
-    return typeof value === "object" ? value : (BOOLEANS.get(String(text ?? value).toLowerCase()) ?? value);
-  if (schema.type !== "string") return text !== undefined && /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : value;
+    return typeof value === "object"
+      ? value
+      : (BOOLEANS.get(String(text ?? value).toLowerCase()) ?? value);
+  if (schema.type !== "string")
+    return text !== undefined && /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : value;
   // Past 2^53 a number has lost digits, and would name some other object.
-  const string = typeof value === "number" && Math.abs(value) <= Number.MAX_SAFE_INTEGER ? String(value) : text;
+  const string =
+    typeof value === "number" && Math.abs(value) <= Number.MAX_SAFE_INTEGER ? String(value) : text;
   const spelling = (word: string): string => word.toLowerCase().replaceAll("_", "-");
-  return schema.enum?.find((option) => spelling(option) === spelling(string ?? "")) ?? string ?? value;
+  return (
+    schema.enum?.find((option) => spelling(option) === spelling(string ?? "")) ?? string ?? value
+  );
 }
 
 /** A list in one string: JSON, or separated by commas. */
 export const splitList = (name: string, text: string): unknown[] =>
-  /^\[\s*(["'\]]|\d+\s*[,\]])/.test(text) ? (decodeJson(name, text, '["a","b"]') as unknown[]) : text.split(",");
+  /^\[\s*(["'\]]|\d+\s*[,\]])/.test(text)
+    ? (decodeJson(name, text, '["a","b"]') as unknown[])
+    : text.split(",");
 
 function expectation(schema: ParamSchema): string {
   if (schema.enum) return `one of: ${schema.enum.join(", ")}`;
@@ -91,7 +102,11 @@ export const signature = (params: Param[]): string =>
 
 /** The input as the operation declared it, or INVALID_ARGUMENTS with what it does accept. */
 export function readInput(
-  { name: operation, input, examples }: { name: string; input: TProperties; examples: Record<string, object> },
+  {
+    name: operation,
+    input,
+    examples,
+  }: { name: string; input: TProperties; examples: Record<string, object> },
   raw: unknown,
 ): Record<string, unknown> {
   const params = paramsOf(input);
@@ -103,7 +118,8 @@ export function readInput(
   const given = raw ?? {};
   if (!isRecord(given)) throw refuse(`the parameters of ${operation} must be an object`);
   const unknown = Object.keys(given).filter((key) => !Object.hasOwn(input, key));
-  if (unknown.length > 0) throw refuse(`${operation} has no parameter '${unknown.slice(0, 5).join("', '")}'`);
+  if (unknown.length > 0)
+    throw refuse(`${operation} has no parameter '${unknown.slice(0, 5).join("', '")}'`);
 
   const values: Record<string, unknown> = {};
   for (const { name, schema, required } of params) {

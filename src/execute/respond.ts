@@ -3,8 +3,8 @@ import type { Envelope, ErrorBody, Success } from "../core/envelope.ts";
 import { Failure, invalid, messageOf, type Suggest } from "../core/errors.ts";
 import { ENV_PREFIX } from "../core/product.ts";
 import { cleanDeep } from "../domain/untrusted.ts";
+import { versionWarning } from "../zabbix/client/versions.ts";
 import { clockError, clockWarning } from "../zabbix/clock.ts";
-import { versionWarning } from "../zabbix/versions.ts";
 import { fitEnvelope, pageMeta } from "./bound.ts";
 import { Call, type Caller } from "./call.ts";
 import { readInput } from "./input.ts";
@@ -16,7 +16,8 @@ export interface Reply {
 
 export function errorBody(error: unknown, suggest: Suggest): ErrorBody {
   if (!(error instanceof Failure)) {
-    const suggestion = "this is a defect in the program; please report it with the command that caused it";
+    const suggestion =
+      "this is a defect in the program; please report it with the command that caused it";
     return { code: "INTERNAL_ERROR", message: messageOf(error), retryable: false, suggestion };
   }
   const { suggestion, retryable = false, details } = error.options;
@@ -34,7 +35,8 @@ function limitedRole({ session }: Call): string | undefined {
   return role === "super_admin" ? undefined : role;
 }
 
-const LIMITED_SIGHT = "this token is not a Super admin's, and sees only what its user groups may read";
+const LIMITED_SIGHT =
+  "this token is not a Super admin's, and sees only what its user groups may read";
 
 function success(call: Call, { data, page, window }: Result, started: number): Success {
   const { profile, connection } = call.session ?? {};
@@ -42,7 +44,8 @@ function success(call: Call, { data, page, window }: Result, started: number): S
   const warnings = [
     ...call.warnings,
     page?.total === 0 && limitedRole(call) && `Nothing matched, but ${LIMITED_SIGHT}.`,
-    profile?.replacedUrl && `This is ${profile.url}, from ${ENV_PREFIX}URL, not the profile's ${profile.replacedUrl}.`,
+    profile?.replacedUrl &&
+      `This is ${profile.url}, from ${ENV_PREFIX}URL, not the profile's ${profile.replacedUrl}.`,
     version && versionWarning(version),
     clockWarning(connection?.server),
   ];
@@ -82,7 +85,8 @@ export async function respond(
     return { envelope, image: result.image };
   } catch (thrown) {
     const error = errorBody(thrown, suggest);
-    if (/^(HOST_)?NOT_FOUND$/.test(error.code) && limitedRole(call)) error.message += `; ${LIMITED_SIGHT}`;
+    if (/^(HOST_)?NOT_FOUND$/.test(error.code) && limitedRole(call))
+      error.message += `; ${LIMITED_SIGHT}`;
     if (error.code === "AUTHENTICATION_FAILED") runtime.disconnect();
     return { envelope: cleanDeep({ ok: false, error }, runtime.secrets) };
   }

@@ -4,7 +4,7 @@ import type { Env } from "../config/environment.ts";
 import { loadProfile, type Profile } from "../config/profile.ts";
 import { maskCall } from "../domain/masking.ts";
 import { cleanText } from "../domain/untrusted.ts";
-import { Connection, type Trace } from "../zabbix/connection.ts";
+import { Connection, type Trace } from "../zabbix/client/connection.ts";
 import { recallHints } from "./hints.ts";
 
 export interface Settings {
@@ -76,7 +76,8 @@ export class Runtime {
     const profile = this.profile();
     const token = await findToken(this.settings.env, profile, this.settings.token);
     const connection = this.connect(profile, token.value);
-    if (this.settings.usesHints) this.saveHints = recallHints(this.settings.env, profile.url, connection);
+    if (this.settings.usesHints)
+      this.saveHints = recallHints(this.settings.env, profile.url, connection);
     return { profile, tokenSource: token.source, connection };
   }
 }

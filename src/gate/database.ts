@@ -69,8 +69,12 @@ export function transact<Value>(
     return access === "write" ? transaction.immediate() : transaction();
   } catch (error) {
     if (error instanceof Failure) throw error;
-    throw new Failure("INTERNAL_ERROR", `cannot ${access} the plans and audit log in ${path}: ${messageOf(error)}`, {
-      suggestion: `a change that cannot be recorded is not made; point ${ENV_PREFIX}STATE_DIR at a writable folder`,
-    });
+    throw new Failure(
+      "INTERNAL_ERROR",
+      `cannot ${access} the plans and audit log in ${path}: ${messageOf(error)}`,
+      {
+        suggestion: `a change that cannot be recorded is not made; point ${ENV_PREFIX}STATE_DIR at a writable folder`,
+      },
+    );
   }
 }

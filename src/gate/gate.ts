@@ -6,10 +6,10 @@ import { Failure, messageOf } from "../core/errors.ts";
 import type { ApiCall, Draft } from "../domain/change.ts";
 import { maskCalls, maskEchoes } from "../domain/masking.ts";
 import { cleanDeep } from "../domain/untrusted.ts";
-import type { Connection } from "../zabbix/connection.ts";
+import type { Connection } from "../zabbix/client/connection.ts";
 import type { Context } from "../zabbix/context.ts";
-import type { Assessment } from "../zabbix/methods.ts";
 import { brokenPreconditions } from "../zabbix/probes.ts";
+import type { Assessment } from "./methods.ts";
 import type { Description, Plan } from "./plan.ts";
 import {
   assess,
@@ -51,10 +51,14 @@ function failureOf({ id }: Plan, { status, error, failure }: Sent): Failure {
       details,
     });
   const state = status === "unknown" ? "may or may not have been made" : "was made only in part";
-  return new Failure(failure?.code ?? "CONNECTION_FAILED", `the change ${state}, and was not sent again: ${error}`, {
-    suggestion: "read the current state from Zabbix before making a new plan",
-    details,
-  });
+  return new Failure(
+    failure?.code ?? "CONNECTION_FAILED",
+    `the change ${state}, and was not sent again: ${error}`,
+    {
+      suggestion: "read the current state from Zabbix before making a new plan",
+      details,
+    },
+  );
 }
 
 export class Gate {
@@ -78,8 +82,13 @@ export class Gate {
 
   async plan(operation: string, draft: Draft): Promise<Plan> {
     const { context, connected, store, secrets } = this.#around;
-    const { summary, targets, changes, impact, undoes, calls, preconditions, uselessAfter, undo } = draft;
-    const { scope, risk, person } = await assess(context.zabbix, originOf({ operation, undoes }), calls);
+    const { summary, targets, changes, impact, undoes, calls, preconditions, uselessAfter, undo } =
+      draft;
+    const { scope, risk, person } = await assess(
+      context.zabbix,
+      originOf({ operation, undoes }),
+      calls,
+    );
     requireScope(this.#around.profile(), scope);
     await requireRole(context.zabbix, calls);
     const description: Description = {
@@ -95,9 +104,16 @@ export class Gate {
       notes: some(draft.notes?.filter((note) => typeof note === "string") ?? []),
       undoes,
     };
-    const times = { createdAt: context.now, expiresAt: context.now + PLAN_LIFE_SECONDS, uselessAfter };
+    const times = {
+      createdAt: context.now,
+      expiresAt: context.now + PLAN_LIFE_SECONDS,
+      uselessAfter,
+    };
     const place = { profile: connected.name, url: connected.url };
-    return store.save({ ...place, ...times, description: cleanDeep(description, secrets), preconditions, undo }, calls);
+    return store.save(
+      { ...place, ...times, description: cleanDeep(description, secrets), preconditions, undo },
+      calls,
+    );
   }
 
   /** The change that would reverse an applied plan. */
@@ -114,7 +130,11 @@ export class Gate {
     requireSameZabbix(plan, connected);
     requireSameZabbix(plan, profile());
     requireOpen(plan);
-    const assessment = await assess(context.zabbix, originOf(plan.description), plan.calls as ApiCall[]);
+    const assessment = await assess(
+      context.zabbix,
+      originOf(plan.description),
+      plan.calls as ApiCall[],
+    );
     requireScope(profile(), assessment.scope);
     return assessment;
   }
@@ -141,7 +161,12 @@ export class Gate {
       calls: maskCalls(calls),
     };
     store.recordIntent(plan, consent.by, cleanDeep(intent, secrets));
-    const sent = await send(connection, context.zabbix, calls, "watch" in plan.undo ? plan.undo.watch : []);
+    const sent = await send(
+      connection,
+      context.zabbix,
+      calls,
+      "watch" in plan.undo ? plan.undo.watch : [],
+    );
     const error = sent.error && cleanDeep(maskEchoes(sent.error, calls, maskCalls(calls)), secrets);
     const outcome = { status: sent.status, result: sent.result, error, after: sent.after };
     try {
@@ -157,7 +182,10 @@ export class Gate {
   async #checkPreconditions({ id, preconditions, uselessAfter }: Plan): Promise<void> {
     const { context, store } = this.#around;
     const { zabbix } = context;
-    const [broken] = await Promise.all([brokenPreconditions(zabbix, preconditions), zabbix.server()]).catch((error) => {
+    const [broken] = await Promise.all([
+      brokenPreconditions(zabbix, preconditions),
+      zabbix.server(),
+    ]).catch((error) => {
       // Nothing was sent, so the plan may be tried again.
       store.move(id, "applying", "planned");
       throw error;
@@ -165,9 +193,15 @@ export class Gate {
     const isLate = uselessAfter !== undefined && Date.now() / 1000 >= uselessAfter;
     if (broken.length === 0 && !isLate) return;
     store.move(id, "applying", "stale");
-    const cause = isLate ? "the time that it covers has passed" : `${abridge(broken)} changed after it was made`;
-    throw new Failure("PLAN_PRECONDITION_FAILED", `plan ${id} is stale: ${cause}; nothing was sent`, {
-      suggestion: "make a new plan, which will show the current state",
-    });
+    const cause = isLate
+      ? "the time that it covers has passed"
+      : `${abridge(broken)} changed after it was made`;
+    throw new Failure(
+      "PLAN_PRECONDITION_FAILED",
+      `plan ${id} is stale: ${cause}; nothing was sent`,
+      {
+        suggestion: "make a new plan, which will show the current state",
+      },
+    );
   }
 }

@@ -2,7 +2,7 @@ import type { WriteScope } from "../config/config-file.ts";
 import type { Suggest } from "../core/errors.ts";
 import type { ApiCall, Draft, FieldChange, Precondition, Target, Undo } from "../domain/change.ts";
 import { rfc3339 } from "../domain/time.ts";
-import type { Risk } from "../zabbix/methods.ts";
+import type { Risk } from "./methods.ts";
 
 export const PLAN_STATUSES = [
   "planned",
@@ -81,7 +81,8 @@ export const approveCommand = ({ id, profile }: Plan, suggest: Suggest): string 
 export function presentPlan(plan: Plan, suggest: Suggest) {
   const { id, status, description, undo, outcome, undoneBy } = plan;
   const isOpen = status === "planned";
-  const canUndo = !("impossible" in undo) && (isOpen || (outcome?.after !== undefined && !undoneBy));
+  const canUndo =
+    !("impossible" in undo) && (isOpen || (outcome?.after !== undefined && !undoneBy));
   return {
     status,
     plan_id: id,
@@ -99,7 +100,8 @@ export function presentPlan(plan: Plan, suggest: Suggest) {
     authorised_by: plan.authority,
     result: outcome?.result,
     error: outcome?.error,
-    undo_command: canUndo && !isOpen ? suggest("undo", { plan_id: id, profile: plan.profile }) : undefined,
+    undo_command:
+      canUndo && !isOpen ? suggest("undo", { plan_id: id, profile: plan.profile }) : undefined,
     undone_by: undoneBy,
   };
 }

@@ -8,31 +8,40 @@ import { shellQuote } from "../core/spelling.ts";
 import type { ApiCall } from "../domain/change.ts";
 import { isPlainQuantity } from "../domain/secrets.ts";
 import { rfc3339 } from "../domain/time.ts";
+import type { Reader } from "../zabbix/client/reader.ts";
 import { erasesLostItems } from "../zabbix/discovery.ts";
-import { type Assessment, assessCall, type Fields, rowsOf } from "../zabbix/methods.ts";
-import type { Reader } from "../zabbix/reader.ts";
+import { type Assessment, assessCall, type Fields, rowsOf } from "./methods.ts";
 import { approveCommand, confirmation, type Plan } from "./plan.ts";
 
 /** `thresholds.set` has checked that its macro is a trigger's number, which can redirect nothing. */
 const setsThreshold = (operation: string, { method, params }: ApiCall): boolean =>
   operation === "thresholds.set" &&
   (method === "usermacro.delete" ||
-    (/^usermacro\.(create|update)$/.test(method) && isPlainQuantity(String((params as Fields).value))));
+    (/^usermacro\.(create|update)$/.test(method) &&
+      isPlainQuantity(String((params as Fields).value))));
 
 /** `operation` is the one that the calls came from; for an undo, the one undone. */
-export async function assess(zabbix: Reader, operation: string, calls: ApiCall[]): Promise<Assessment> {
+export async function assess(
+  zabbix: Reader,
+  operation: string,
+  calls: ApiCall[],
+): Promise<Assessment> {
   const parts = await Promise.all(
     calls.map(async (call): Promise<Assessment> => {
       const part = assessCall(call, { raw: operation === "api.call" });
       if (setsThreshold(operation, call)) return { ...part, person: undefined };
       const mayErase = call.method === "discoveryrule.update" && part.risk === "destructive";
       if (mayErase && (await erasesLostItems(zabbix, rowsOf(call.params) as Fields[])))
-        return { ...part, person: "it deletes items that are already lost, and their history, sooner" };
+        return {
+          ...part,
+          person: "it deletes items that are already lost, and their history, sooner",
+        };
       return part;
     }),
   );
   const [{ scope }] = parts as [Assessment];
-  if (parts.some((part) => part.scope !== scope)) throw new Error("a plan holds calls of different scopes");
+  if (parts.some((part) => part.scope !== scope))
+    throw new Error("a plan holds calls of different scopes");
   return {
     scope,
     risk: parts.some(({ risk }) => risk === "destructive") ? "destructive" : "write",
@@ -96,11 +105,17 @@ const CLOSED: Record<Exclude<Plan["status"], "planned" | "expired">, string> = {
 export function requireOpen({ id, status, expiresAt }: Plan): void {
   if (status === "planned") return;
   if (status === "expired")
-    throw new Failure("PLAN_EXPIRED", `plan ${id} expired at ${rfc3339(expiresAt)}`, { suggestion: "make a new plan" });
-  throw new Failure("PLAN_PRECONDITION_FAILED", `plan ${id} ${CLOSED[status]}; a plan runs at most once`, {
-    suggestion: (suggest) => `see ${suggest("plans.show", { plan_id: id })}`,
-    details: { plan_id: id, status },
-  });
+    throw new Failure("PLAN_EXPIRED", `plan ${id} expired at ${rfc3339(expiresAt)}`, {
+      suggestion: "make a new plan",
+    });
+  throw new Failure(
+    "PLAN_PRECONDITION_FAILED",
+    `plan ${id} ${CLOSED[status]}; a plan runs at most once`,
+    {
+      suggestion: (suggest) => `see ${suggest("plans.show", { plan_id: id })}`,
+      details: { plan_id: id, status },
+    },
+  );
 }
 
 /** For a refusal that leaves the plan open to a person. */
@@ -128,7 +143,11 @@ export function requireConsent(
   const confirm = consent.by === "mcp-write" ? undefined : consent.confirm;
   const refuse = (message: string): Failure => {
     const flag = consent.by === "mcp-write" ? "" : `, or add --confirm ${shellQuote(expected)}`;
-    return new Failure("APPROVAL_REQUIRED", `${message}; nothing was changed`, awaitingPerson(plan, command, flag));
+    return new Failure(
+      "APPROVAL_REQUIRED",
+      `${message}; nothing was changed`,
+      awaitingPerson(plan, command, flag),
+    );
   };
   if (consent.by !== "approve" && !profile.allowWrite)
     throw new Failure("WRITE_DISABLED", writesOff(profile), awaitingPerson(plan, command));
@@ -137,7 +156,9 @@ export function requireConsent(
   if (confirm !== undefined) return;
   if (consent.by === "approve" && risk === "destructive")
     throw refuse("a destructive plan needs its target named back");
-  if (consent.by !== "approve" && person) throw refuse(`this change needs a person, because ${person}`);
+  if (consent.by !== "approve" && person)
+    throw refuse(`this change needs a person, because ${person}`);
 }
 
-export const writesOff = ({ name }: Profile): string => `allow_write is off for profile '${name}'; nothing was changed`;
+export const writesOff = ({ name }: Profile): string =>
+  `allow_write is off for profile '${name}'; nothing was changed`;

@@ -2,9 +2,9 @@
 import { isRecord } from "../core/collections.ts";
 import { Failure, messageOf } from "../core/errors.ts";
 import { type ApiCall, type Probe, pin } from "../domain/change.ts";
-import type { Connection, Outcome as Reply } from "../zabbix/connection.ts";
+import type { Connection, Outcome as Reply } from "../zabbix/client/connection.ts";
+import type { Reader } from "../zabbix/client/reader.ts";
 import { readProbe } from "../zabbix/probes.ts";
-import type { Reader } from "../zabbix/reader.ts";
 import type { Outcome } from "./plan.ts";
 
 export interface Sent extends Outcome {
@@ -15,7 +15,10 @@ export interface Sent extends Outcome {
 function idsIn(results: unknown[]): Record<string, string[]> {
   const ids: Record<string, string[]> = {};
   for (const [name, list] of results.filter(isRecord).flatMap(Object.entries))
-    ids[name] = [...(ids[name] ?? []), ...(typeof list === "object" ? Object.values(list ?? []) : [list]).map(String)];
+    ids[name] = [
+      ...(ids[name] ?? []),
+      ...(typeof list === "object" ? Object.values(list ?? []) : [list]).map(String),
+    ];
   return ids;
 }
 
@@ -41,15 +44,27 @@ async function stateAfter(
 }
 
 /** Sends once. A batch runs in order, so the reads behind the calls see the state that those leave. */
-export async function send(connection: Connection, zabbix: Reader, calls: ApiCall[], watch: Probe[]): Promise<Sent> {
+export async function send(
+  connection: Connection,
+  zabbix: Reader,
+  calls: ApiCall[],
+  watch: Probe[],
+): Promise<Sent> {
   const reads = watch
     .filter(({ byCreated }) => !byCreated)
     .map(({ object, query }) => ({ method: `${object}.get`, params: query }));
   let replies: Reply[];
   try {
-    replies = await connection.write([...calls.map((call) => ({ ...call, verbatim: true })), ...reads]);
+    replies = await connection.write([
+      ...calls.map((call) => ({ ...call, verbatim: true })),
+      ...reads,
+    ]);
   } catch (error) {
-    return { status: "unknown", error: messageOf(error), failure: error instanceof Failure ? error : undefined };
+    return {
+      status: "unknown",
+      error: messageOf(error),
+      failure: error instanceof Failure ? error : undefined,
+    };
   }
   const answers = replies.splice(0, calls.length);
   const failures = answers.flatMap((answer) => ("failure" in answer ? answer.failure : []));
@@ -57,7 +72,16 @@ export async function send(connection: Connection, zabbix: Reader, calls: ApiCal
   const lost = failures.find(({ code }) => code === "CONNECTION_FAILED");
   const failure = lost ?? failures[0];
   if (!failure)
-    return { status: "applied", result, after: await stateAfter(zabbix, watch, replies, Object.values(result).flat()) };
+    return {
+      status: "applied",
+      result,
+      after: await stateAfter(zabbix, watch, replies, Object.values(result).flat()),
+    };
   const status = lost ? "unknown" : failures.length < calls.length ? "partly_applied" : "failed";
-  return { status, result: status === "failed" ? undefined : result, error: failure.message, failure };
+  return {
+    status,
+    result: status === "failed" ? undefined : result,
+    error: failure.message,
+    failure,
+  };
 }

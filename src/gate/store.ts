@@ -55,7 +55,8 @@ const idOf = (body: string): string => `pl_${sha256(body).slice(0, 12)}`;
 // Once something may have been sent, the append-only log decides the status, whatever the plan's own row says.
 const STATUS = `CASE WHEN audit.seq IS NOT NULL THEN coalesce(outcomes.status, 'unknown')
   WHEN state = 'planned' AND expires_at <= unixepoch() THEN 'expired' ELSE state END`;
-const PLANS = "plans LEFT JOIN audit ON audit.plan_id = id LEFT JOIN outcomes ON outcomes.plan_id = id";
+const PLANS =
+  "plans LEFT JOIN audit ON audit.plan_id = id LEFT JOIN outcomes ON outcomes.plan_id = id";
 const UNDONE_BY = `SELECT plan_id FROM audit AS later JOIN outcomes AS done USING (plan_id)
   WHERE later.undoes = id AND done.status = 'applied'`;
 const AUDIT_FILTER = `audit.at BETWEEN coalesce($from, 0) AND coalesce($to, audit.at) AND profile = coalesce($profile, profile)
@@ -68,9 +69,13 @@ const planNotFound = (id: string): Failure =>
   });
 
 function planOf(row: PlanRow): Plan {
-  const edited = new Failure("PLAN_PRECONDITION_FAILED", `plan ${row.id} was edited after it was made, and is void`, {
-    suggestion: "make a new plan, and find out who else can write to the state folder",
-  });
+  const edited = new Failure(
+    "PLAN_PRECONDITION_FAILED",
+    `plan ${row.id} was edited after it was made, and is void`,
+    {
+      suggestion: "make a new plan, and find out who else can write to the state folder",
+    },
+  );
   if (idOf(row.body) !== row.id) throw edited;
   const { callsDigest, ...body } = JSON.parse(row.body) as PlanBody & { callsDigest: string };
   if (row.calls !== null && sha256(row.calls) !== callsDigest) throw edited;
@@ -98,7 +103,13 @@ export class Store {
       db.run("DELETE FROM plans WHERE expires_at < ? AND id NOT IN (SELECT plan_id FROM audit)", [
         now() - UNSENT_KEPT_SECONDS,
       ]);
-      db.run("INSERT INTO plans VALUES (?, ?, ?, 'planned', ?, ?)", [id, body.profile, body.expiresAt, text, sealed]);
+      db.run("INSERT INTO plans VALUES (?, ?, ?, 'planned', ?, ?)", [
+        id,
+        body.profile,
+        body.expiresAt,
+        text,
+        sealed,
+      ]);
     });
     return { ...body, id, status: "planned", calls };
   }
@@ -123,7 +134,9 @@ export class Store {
     profile: string;
     created: number;
   })[] {
-    const described = ["operation", "summary", "risk"].map((field) => `body ->> '$.description.${field}' AS ${field}`);
+    const described = ["operation", "summary", "risk"].map(
+      (field) => `body ->> '$.description.${field}' AS ${field}`,
+    );
     const sql = `SELECT plans.rowid AS seq, id AS plan_id, ${STATUS} AS status, plans.profile, ${described},
       body ->> '$.createdAt' AS created FROM ${PLANS} WHERE json_valid(body)`;
     return this.#read((db) => db.query(sql).all() as ReturnType<Store["list"]>) ?? [];
@@ -154,15 +167,28 @@ export class Store {
 
   recordOutcome(id: string, outcome: Outcome): void {
     this.#write((db) =>
-      db.run("INSERT INTO outcomes VALUES (?, ?, ?, ?)", [id, now(), outcome.status, JSON.stringify(outcome)]),
+      db.run("INSERT INTO outcomes VALUES (?, ?, ?, ?)", [
+        id,
+        now(),
+        outcome.status,
+        JSON.stringify(outcome),
+      ]),
     );
   }
 
   /** The numbers of the matching entries, which is enough to page through them. */
   auditNumbers({ from, to, profile, operation }: AuditFilter): number[] {
-    const bound = { from: from ?? null, to: to ?? null, profile: profile ?? null, operation: operation ?? null };
+    const bound = {
+      from: from ?? null,
+      to: to ?? null,
+      profile: profile ?? null,
+      operation: operation ?? null,
+    };
     return (
-      this.#read((db) => db.query(`SELECT seq FROM audit WHERE ${AUDIT_FILTER}`).values(bound).flat() as number[]) ?? []
+      this.#read(
+        (db) =>
+          db.query(`SELECT seq FROM audit WHERE ${AUDIT_FILTER}`).values(bound).flat() as number[],
+      ) ?? []
     );
   }
 
@@ -174,10 +200,18 @@ export class Store {
     };
     const sql = `SELECT seq, audit.at, plan_id, profile, authorised_by, entry, outcome
       FROM audit LEFT JOIN outcomes USING (plan_id) WHERE seq IN (SELECT value FROM json_each(?)) ORDER BY seq DESC`;
-    const rows = this.#read((db) => db.query<Row, [string]>(sql).all(JSON.stringify(numbers))) ?? [];
+    const rows =
+      this.#read((db) => db.query<Row, [string]>(sql).all(JSON.stringify(numbers))) ?? [];
     return rows.map(({ entry, outcome, ...row }) => {
       const { status = "unknown", result, error }: Partial<Outcome> = JSON.parse(outcome ?? "{}");
-      return { ...row, at: rfc3339(row.at), status, ...(JSON.parse(entry) as Intent), result, error };
+      return {
+        ...row,
+        at: rfc3339(row.at),
+        status,
+        ...(JSON.parse(entry) as Intent),
+        result,
+        error,
+      };
     });
   }
 

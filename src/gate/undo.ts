@@ -1,8 +1,8 @@
 import { abridge } from "../core/collections.ts";
 import { Failure } from "../core/errors.ts";
 import { type Draft, reversed } from "../domain/change.ts";
+import type { Reader } from "../zabbix/client/reader.ts";
 import { brokenPreconditions } from "../zabbix/probes.ts";
-import type { Reader } from "../zabbix/reader.ts";
 import type { Plan } from "./plan.ts";
 import { createdIds } from "./send.ts";
 
@@ -17,7 +17,8 @@ export async function draftUndo(zabbix: Reader, plan: Plan): Promise<Draft> {
   if (status !== "applied") throw refuse(`its status is ${status}, not applied`);
   if ("impossible" in undo) throw refuse(undo.impossible);
   if (undoneBy) throw refuse(`${undoneBy} has already undone it`);
-  if (!outcome?.after) throw refuse("the state that it left could not be read, so later changes would go unnoticed");
+  if (!outcome?.after)
+    throw refuse("the state that it left could not be read, so later changes would go unnoticed");
   const [changed, pending] = await Promise.all([
     brokenPreconditions(zabbix, outcome.after),
     brokenPreconditions(zabbix, undo.settled ?? []),
@@ -39,7 +40,9 @@ export async function draftUndo(zabbix: Reader, plan: Plan): Promise<Draft> {
     changes: undo.changes ?? reversed(description.changes),
     impactCount: description.impact_count,
     notes: [undo.leaves && `Not taken back: ${undo.leaves}.`],
-    calls: undo.deletesCreated ? [{ method: undo.deletesCreated, params: createdIds(outcome) }] : (undo.calls ?? []),
+    calls: undo.deletesCreated
+      ? [{ method: undo.deletesCreated, params: createdIds(outcome) }]
+      : (undo.calls ?? []),
     preconditions: [...outcome.after, ...(undo.settled ?? [])],
     undo: { impossible: "it is itself an undo; plan the first change again" },
     undoes: { plan_id: id, operation: description.operation },

@@ -40,7 +40,10 @@ const body = (skill: Skill, spell: Spell, notes: string[]): string =>
   ].join("\n\n");
 
 export const promptText = (skill: Skill, spell: Spell, reach: Reach, subject?: string): string =>
-  body(skill, spell, [CHANGES[reach], ...(subject ? [`The ${skill.subject.name}: ${JSON.stringify(subject)}`] : [])]);
+  body(skill, spell, [
+    CHANGES[reach],
+    ...(subject ? [`The ${skill.subject.name}: ${JSON.stringify(subject)}`] : []),
+  ]);
 
 /** Skills of every product share one folder. */
 export const skillName = ({ name }: Skill): string => `zabbix-${name}`;

@@ -17,8 +17,12 @@ export const SKILLS: readonly Skill[] = [
   {
     name: "triage",
     title: "Triage what is broken",
-    description: "Find what needs attention in Zabbix now. Use for 'what is broken', a handover or a pasted alert.",
-    subject: { name: "focus", description: "A host group or a pasted alert; everything if left out" },
+    description:
+      "Find what needs attention in Zabbix now. Use for 'what is broken', a handover or a pasted alert.",
+    subject: {
+      name: "focus",
+      description: "A host group or a pasted alert; everything if left out",
+    },
     steps: (run) => [
       `Given a pasted alert, start with ${run("resolve", { text: "TEXT" })} and go to step 3.`,
       `Run ${run("triage")}, with a group if one was named. It gathers problems into incidents, worst first. Read its blind spots too: a host that Zabbix cannot hear from raises nothing.`,
@@ -31,7 +35,8 @@ export const SKILLS: readonly Skill[] = [
   {
     name: "investigate-host",
     title: "Investigate a host",
-    description: "Work out what is wrong with one host in Zabbix. Use when a host is slow, down or alerting.",
+    description:
+      "Work out what is wrong with one host in Zabbix. Use when a host is slow, down or alerting.",
     subject: { name: "host", description: "A host's name or address" },
     steps: (run) => [
       `Run ${run("host.investigate", { host: "HOST" })} and start from its findings. If several hosts match, ask which is meant.`,
@@ -44,7 +49,8 @@ export const SKILLS: readonly Skill[] = [
   {
     name: "missing-alert",
     title: "Explain a missing alert",
-    description: "Explain why a Zabbix notification did not arrive. Use for 'nobody was paged' or 'would we be told'.",
+    description:
+      "Explain why a Zabbix notification did not arrive. Use for 'nobody was paged' or 'would we be told'.",
     subject: { name: "event", description: "An event id, or the host and roughly when" },
     steps: (run) => [
       `Find the event id with ${run("problems.list", { host: "HOST" })}, or ${run("timeline", { host: "HOST", last: "24h" })} if it has been resolved.`,

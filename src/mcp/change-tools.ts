@@ -10,7 +10,7 @@ import type { Runtime } from "../execute/runtime.ts";
 import { type PresentedPlan, presentPlan } from "../gate/plan.ts";
 import type { Consent } from "../gate/policy.ts";
 import { type Change, isChange } from "../ops/define.ts";
-import { operations } from "../ops/index.ts";
+import { operations } from "../ops/registry.ts";
 import { listingOf, type Tool } from "./listing.ts";
 
 const MOST_ENTRIES = 50;
@@ -21,7 +21,10 @@ const changes: Change[] = operations.filter(isChange);
 function catalogue(): string {
   const usage = ({ input, hint }: Change): string =>
     signature(paramsOf(input)).replaceAll(", ", ",") + (hint ? ` (${hint})` : "");
-  const families = Map.groupBy(changes, (operation) => `${operation.name.split(".")[0]} ${usage(operation)}`);
+  const families = Map.groupBy(
+    changes,
+    (operation) => `${operation.name.split(".")[0]} ${usage(operation)}`,
+  );
   const lines = [...families.values()].map((family) => {
     const names = family.map(({ name }, index) => (index === 0 ? name : name.split(".")[1]));
     return `${names.join("|")}: ${usage(family[0] as Change)}`;
@@ -36,7 +39,9 @@ const request = (params: string) => ({
   ),
   params: optional(json(params)),
 });
-const examples = { Silence: { operation: "maintenance.create", params: { hosts: ["web1"], for: "2h" } } };
+const examples = {
+  Silence: { operation: "maintenance.create", params: { hosts: ["web1"], for: "2h" } },
+};
 
 const planCreate: Declaration = {
   name: "zabbix_plan_create",
@@ -75,7 +80,10 @@ function brief(plan: PresentedPlan, { warnings }: Call): Result {
 }
 
 function toolOf(declaration: Declaration, work: Parameters<typeof respond>[3]): Tool {
-  return { listing: listingOf(declaration), call: (raw, caller) => respond(declaration, raw, caller, work) };
+  return {
+    listing: listingOf(declaration),
+    call: (raw, caller) => respond(declaration, raw, caller, work),
+  };
 }
 
 const changeTool = (declaration: Declaration, consent?: Consent): Tool =>
@@ -92,7 +100,8 @@ async function status(input: Record<string, unknown>, call: Call): Promise<Resul
   const { name } = caller.runtime.profile();
   const plan = (await openStore(caller.runtime)).get(input.plan_id as string);
   // A server speaks for one profile, and tells nothing of another's changes.
-  if (plan.profile !== name) throw new Failure("PLAN_NOT_FOUND", `profile '${name}' has no plan '${plan.id}'`);
+  if (plan.profile !== name)
+    throw new Failure("PLAN_NOT_FOUND", `profile '${name}' has no plan '${plan.id}'`);
   return brief(presentPlan(plan, caller.suggest), call);
 }
 

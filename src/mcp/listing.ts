@@ -15,7 +15,9 @@ const COMMON_PARAMS = new Set(["host", "group", "limit", "cursor", "from", "to"]
 /** What a model needs to fill a parameter in. The executor enforces the bounds, and names them when one is passed. */
 function compact({ name, schema }: Pick<Param, "name" | "schema">): ParamSchema {
   const description =
-    COMMON_PARAMS.has(name) || schema.type === "boolean" ? undefined : schema.description || undefined;
+    COMMON_PARAMS.has(name) || schema.type === "boolean"
+      ? undefined
+      : schema.description || undefined;
   return {
     type: schema.type,
     description,

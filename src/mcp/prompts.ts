@@ -2,7 +2,7 @@ import type { GetPromptResult, Prompt } from "@modelcontextprotocol/sdk/types.js
 import { commandLine } from "../core/spelling.ts";
 import { promptText, type Reach } from "../guidance/render.ts";
 import type { Skill, Spell } from "../guidance/skills.ts";
-import { operations } from "../ops/index.ts";
+import { operations } from "../ops/registry.ts";
 import type { Tool } from "./listing.ts";
 import { suggestTool } from "./tools.ts";
 
@@ -24,11 +24,20 @@ export const promptListing = ({ name, title, description, subject }: Skill): Pro
 const spellFor =
   (reach: Reach): Spell =>
   (name, input) => {
-    const change = operations.find((operation) => operation.name === name && operation.kind === "write");
+    const change = operations.find(
+      (operation) => operation.name === name && operation.kind === "write",
+    );
     return change && reach === "none" ? commandLine(change, input) : suggestTool(name, input);
   };
 
-export function promptResult(skill: Skill, reach: Reach, args: Record<string, string> = {}): GetPromptResult {
+export function promptResult(
+  skill: Skill,
+  reach: Reach,
+  args: Record<string, string> = {},
+): GetPromptResult {
   const text = promptText(skill, spellFor(reach), reach, args[skill.subject.name]?.trim());
-  return { description: skill.description, messages: [{ role: "user", content: { type: "text", text } }] };
+  return {
+    description: skill.description,
+    messages: [{ role: "user", content: { type: "text", text } }],
+  };
 }

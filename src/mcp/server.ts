@@ -41,7 +41,10 @@ const AnyToolCall = CallToolRequestSchema.extend({
   params: CallToolRequestSchema.shape.params
     .pick({})
     .loose()
-    .transform((params: Record<string, unknown>) => ({ ...params, arguments: params.arguments ?? undefined }))
+    .transform((params: Record<string, unknown>) => ({
+      ...params,
+      arguments: params.arguments ?? undefined,
+    }))
     .optional(),
 }) as unknown as typeof CallToolRequestSchema;
 
@@ -52,25 +55,41 @@ function toolResult({ envelope, image }: Reply): CallToolResult {
   return { content, structuredContent: envelope, ...(!envelope.ok && { isError: true }) };
 }
 
-function named<Entry>(kind: string, name: string, entries: readonly Entry[], nameOf: (entry: Entry) => string): Entry {
+function named<Entry>(
+  kind: string,
+  name: string,
+  entries: readonly Entry[],
+  nameOf: (entry: Entry) => string,
+): Entry {
   const found = entries.find((entry) => nameOf(entry) === name);
   if (found) return found;
   const names = entries.map(nameOf).join(", ");
-  throw new McpError(ErrorCode.InvalidParams, `there is no ${kind} '${cleanText(name)}'; the ${kind}s are: ${names}`);
+  throw new McpError(
+    ErrorCode.InvalidParams,
+    `there is no ${kind} '${cleanText(name)}'; the ${kind}s are: ${names}`,
+  );
 }
 
 export function createServer(runtime: Runtime, tools: Tool[]): Server {
   const reach = reachOf(tools);
   const server = new Server(
     { name: PRODUCT, version: VERSION },
-    { capabilities: { tools: {}, prompts: {} }, instructions: instructions(reach), jsonSchemaValidator: validator },
+    {
+      capabilities: { tools: {}, prompts: {} },
+      instructions: instructions(reach),
+      jsonSchemaValidator: validator,
+    },
   );
-  server.setRequestHandler(ListPromptsRequestSchema, () => ({ prompts: SKILLS.map(promptListing) }));
+  server.setRequestHandler(ListPromptsRequestSchema, () => ({
+    prompts: SKILLS.map(promptListing),
+  }));
   server.setRequestHandler(GetPromptRequestSchema, ({ params }) => {
     const skill = named("prompt", params.name, SKILLS, ({ name }) => name);
     return promptResult(skill, reach, params.arguments);
   });
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(({ listing }) => listing) }));
+  server.setRequestHandler(ListToolsRequestSchema, () => ({
+    tools: tools.map(({ listing }) => listing),
+  }));
   server.setRequestHandler(AnyToolCall, async ({ params }, { signal, sendNotification }) => {
     const tool = named("tool", params.name, tools, ({ listing }) => listing.name);
     const progressToken = params._meta?.progressToken;

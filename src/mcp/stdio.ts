@@ -1,5 +1,9 @@
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import { ErrorCode, JSONRPCMessageSchema, type RequestId } from "@modelcontextprotocol/sdk/types.js";
+import {
+  ErrorCode,
+  JSONRPCMessageSchema,
+  type RequestId,
+} from "@modelcontextprotocol/sdk/types.js";
 import { isRecord } from "../core/collections.ts";
 import type { Output, System } from "../core/system.ts";
 import type { Runtime } from "../execute/runtime.ts";
@@ -67,7 +71,8 @@ class LineTransport implements Transport {
   /** Closes once the input has ended and every request in it has its answer. */
   async read(): Promise<void> {
     for await (const line of linesOf(this.input)) {
-      if (line === null) await this.#refuse(ErrorCode.InvalidRequest, "the message is larger than 4 MiB");
+      if (line === null)
+        await this.#refuse(ErrorCode.InvalidRequest, "the message is larger than 4 MiB");
       else if (line.trim()) await this.#receive(line);
     }
     this.#hasEnded = true;
@@ -92,8 +97,15 @@ class LineTransport implements Transport {
     }
     const { data: message } = JSONRPCMessageSchema.safeParse(value);
     if (!message) {
-      const id = isRecord(value) && /^(string|number)$/.test(typeof value.id) ? (value.id as RequestId) : null;
-      return this.#refuse(ErrorCode.InvalidRequest, "the message is not a single JSON-RPC 2.0 message", id);
+      const id =
+        isRecord(value) && /^(string|number)$/.test(typeof value.id)
+          ? (value.id as RequestId)
+          : null;
+      return this.#refuse(
+        ErrorCode.InvalidRequest,
+        "the message is not a single JSON-RPC 2.0 message",
+        id,
+      );
     }
     if (!("method" in message)) return;
     if ("id" in message) this.#unanswered.add(message.id);
@@ -104,7 +116,11 @@ class LineTransport implements Transport {
 }
 
 /** Returns when the client has gone. Closing the server cancels the calls that are still running. */
-export async function serveStdio(runtime: Runtime, mode: ServerMode, system: System): Promise<void> {
+export async function serveStdio(
+  runtime: Runtime,
+  mode: ServerMode,
+  system: System,
+): Promise<void> {
   const server = createServer(runtime, toolsFor(runtime, mode));
   const transport = new LineTransport(system.stdin.stream().getReader() as Input, system.stdout);
   const closed = new Promise<void>((resolve) => {

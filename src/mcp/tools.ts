@@ -2,7 +2,7 @@ import type { Suggest } from "../core/errors.ts";
 import { commandLine } from "../core/spelling.ts";
 import { execute } from "../execute/execute.ts";
 import type { Runtime } from "../execute/runtime.ts";
-import { operations } from "../ops/index.ts";
+import { operations } from "../ops/registry.ts";
 import { changeTools } from "./change-tools.ts";
 import { listingOf, type Tool } from "./listing.ts";
 
@@ -42,7 +42,8 @@ const RAW_LISTS: Record<string, (host: unknown) => object> = {
   }),
 };
 
-const toolCall = (tool: string, input: object = {}): string => `${tool} ${JSON.stringify(input)}`.replace(/ \{\}$/, "");
+const toolCall = (tool: string, input: object = {}): string =>
+  `${tool} ${JSON.stringify(input)}`.replace(/ \{\}$/, "");
 
 /** A tool call where there is a tool; otherwise the command for a person to run. */
 export const suggestTool: Suggest = (name, input) => {
@@ -52,7 +53,10 @@ export const suggestTool: Suggest = (name, input) => {
   const operation = operations.find((candidate) => candidate.name === name);
   // The server has one profile, which no tool takes.
   if (operation?.kind === "write")
-    return toolCall("zabbix_plan_create", { operation: name, params: { ...input, profile: undefined } });
+    return toolCall("zabbix_plan_create", {
+      operation: name,
+      params: { ...input, profile: undefined },
+    });
   if (operation?.tool) return toolCall(operation.tool, input);
   return commandLine(operation ?? { name, positional: POSITIONALS[name] }, input);
 };

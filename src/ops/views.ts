@@ -7,7 +7,8 @@ import type { ProblemRow } from "../zabbix/problems.ts";
 export const hostTitle = ({ host, name }: { host: string; name?: string }): string =>
   name && name !== host ? `${name} (${host})` : host;
 
-export const timeAndAge = (ui: Ui, time: string): string => `${ui.time(time)} (${ui.age(time)} ago)`;
+export const timeAndAge = (ui: Ui, time: string): string =>
+  `${ui.time(time)} (${ui.age(time)} ago)`;
 
 export const problemState = (row: ProblemRow & { status?: string }): string =>
   [
@@ -32,7 +33,11 @@ export const problemTable = (ui: Ui, rows: readonly ProblemRow[]): string =>
 export const maintenanceTable = (ui: Ui, rows: readonly MaintenanceRow[]): string =>
   ui.table(rows, {
     Id: (row) => ui.paint("dim", row.maintenanceid),
-    State: (row) => ui.paint(({ active: "yellow", upcoming: "cyan", expired: "dim" } as const)[row.state], row.state),
+    State: (row) =>
+      ui.paint(
+        ({ active: "yellow", upcoming: "cyan", expired: "dim" } as const)[row.state],
+        row.state,
+      ),
     Name: (row) => row.name,
     From: (row) => ui.time(row.from),
     Until: (row) => ui.time(row.until),
@@ -44,7 +49,11 @@ export const maintenanceTable = (ui: Ui, rows: readonly MaintenanceRow[]): strin
         .filter(Boolean)
         .join(", "),
     Notes: (row) =>
-      [row.schedule, row.tags && `only ${row.tags.join(", ")}`, row.no_data_collection && "no data collection"]
+      [
+        row.schedule,
+        row.tags && `only ${row.tags.join(", ")}`,
+        row.no_data_collection && "no data collection",
+      ]
         .filter(Boolean)
         .join("; "),
   });

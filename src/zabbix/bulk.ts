@@ -2,8 +2,8 @@
 import pLimit from "p-limit";
 import { chunks } from "../core/collections.ts";
 import { invalid } from "../core/errors.ts";
+import type { Query, Row } from "./client/rows.ts";
 import type { Context } from "./context.ts";
-import type { Query, Row } from "./rows.ts";
 
 const ROWS_PER_CALL = 5000;
 const EVENTS_PER_CALL = 20_000;
@@ -64,8 +64,12 @@ export async function allRows<const Q extends Query>(
 
   const count = await zabbix.count(object, where, { lane });
   if (count > MAX_ROWS) {
-    const narrower = object === "item" ? "name a group, or search for an exact item name or key" : "name a group";
-    throw invalid(`${count} ${object}s match, and the most that can be read is ${MAX_ROWS}`, narrower);
+    const narrower =
+      object === "item" ? "name a group, or search for an exact item name or key" : "name a group";
+    throw invalid(
+      `${count} ${object}s match, and the most that can be read is ${MAX_ROWS}`,
+      narrower,
+    );
   }
   const field = idField(object);
   const idOf = (row: object): string => (row as Record<string, string>)[field] as string;
@@ -82,7 +86,10 @@ export async function allEvents<Item extends { eventid: string }>(
   let chunk = await fetchChunk(page);
   let rows = chunk;
   while (chunk.length === EVENTS_PER_CALL) {
-    chunk = await fetchChunk({ ...page, eventid_till: String(BigInt((chunk.at(-1) as Item).eventid) - 1n) });
+    chunk = await fetchChunk({
+      ...page,
+      eventid_till: String(BigInt((chunk.at(-1) as Item).eventid) - 1n),
+    });
     rows = rows.concat(chunk);
   }
   return rows;

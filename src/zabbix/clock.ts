@@ -1,7 +1,7 @@
 // Zabbix's clock and time zone, either of which may differ from this machine's.
 import { MINUTE } from "../domain/calendar.ts";
 import { formatDuration } from "../domain/time.ts";
-import type { Server } from "./connection.ts";
+import type { Server } from "./client/connection.ts";
 import type { Context } from "./context.ts";
 
 /** The clock offset if it is large enough to change an answer, and otherwise 0. */
@@ -19,7 +19,10 @@ export const CLOCK_LOOKUP = "clock offset";
 
 /** The time by Zabbix's clock, for judgements in which seconds matter. A window that ends now need not wait to learn it. */
 export async function zabbixNow({ zabbix, now, clockCorrection = 0 }: Context): Promise<number> {
-  const offset = await zabbix.remembered(CLOCK_LOOKUP, async () => (await zabbix.server()).clockOffset);
+  const offset = await zabbix.remembered(
+    CLOCK_LOOKUP,
+    async () => (await zabbix.server()).clockOffset,
+  );
   return now - clockCorrection + offset;
 }
 
@@ -28,5 +31,7 @@ export const scheduleZone = (context: Context): string => context.serverZone ?? 
 
 export function warnOfGuessedZone({ serverZone, zone, warn }: Context, schedules: string): void {
   if (!serverZone)
-    warn(`${schedules} are read in ${zone}; set the profile's 'timezone' if the Zabbix server is elsewhere.`);
+    warn(
+      `${schedules} are read in ${zone}; set the profile's 'timezone' if the Zabbix server is elsewhere.`,
+    );
 }

@@ -1,5 +1,5 @@
 import type { Suggest } from "../core/errors.ts";
-import type { Reader } from "./reader.ts";
+import type { Reader } from "./client/reader.ts";
 
 /** What an operation, and the shared queries that it calls, may use. */
 export interface Context {

@@ -1,9 +1,9 @@
 import { chunks } from "../core/collections.ts";
 import { DISCOVERED, TEMPLATE } from "../domain/codes.ts";
 import { deletesSooner, type Policy } from "../domain/lost-resources.ts";
-import { LOST_RESOURCE_FIELDS } from "./method-table.ts";
-import type { Reader } from "./reader.ts";
-import type { Row } from "./rows.ts";
+import { LOST_RESOURCE_FIELDS } from "../gate/method-table.ts";
+import type { Reader } from "./client/reader.ts";
+import type { Row } from "./client/rows.ts";
 
 export const RULE = {
   output: ["itemid", "name", "status", "templateid", ...LOST_RESOURCE_FIELDS],
@@ -43,10 +43,15 @@ async function lostByRule(zabbix: Reader, rules: Rule[]): Promise<string[]> {
       selectItemDiscovery: ["parent_itemid", "status", "ts_delete", "ts_disable"],
     }),
   ]);
-  const ruleOf = new Map(prototypes.map(({ itemid, discoveryRule }) => [itemid, discoveryRule.itemid]));
+  const ruleOf = new Map(
+    prototypes.map(({ itemid, discoveryRule }) => [itemid, discoveryRule.itemid]),
+  );
   return items
     .map(({ itemDiscovery }) => itemDiscovery)
-    .filter(({ status, ts_delete, ts_disable }) => status === "1" || Number(ts_delete) > 0 || Number(ts_disable) > 0)
+    .filter(
+      ({ status, ts_delete, ts_disable }) =>
+        status === "1" || Number(ts_delete) > 0 || Number(ts_disable) > 0,
+    )
     .flatMap(({ parent_itemid = "" }) => ruleOf.get(parent_itemid) ?? []);
 }
 
@@ -63,13 +68,20 @@ export async function reachOf(zabbix: Reader, rule: Rule): Promise<Reach> {
   const onHosts = [rule, ...heirs].filter((candidate) => !isOnTemplate(candidate));
   const lost: string[] = [];
   // In turn, since the items of thousands of hosts would not fit the frontend's memory together.
-  for (const part of chunks(onHosts, HOSTS_PER_READ)) lost.push(...(await lostByRule(zabbix, part)));
+  for (const part of chunks(onHosts, HOSTS_PER_READ))
+    lost.push(...(await lostByRule(zabbix, part)));
   return { onHosts, heirs, lost };
 }
 
 /** Whether `discoveryrule.update` with these rows would bring forward the deletion of items that are lost now. */
-export async function erasesLostItems(zabbix: Reader, updates: Record<string, unknown>[]): Promise<boolean> {
-  const rules = await zabbix.get("discoveryrule", { ...RULE, itemids: updates.map(({ itemid }) => itemid) });
+export async function erasesLostItems(
+  zabbix: Reader,
+  updates: Record<string, unknown>[],
+): Promise<boolean> {
+  const rules = await zabbix.get("discoveryrule", {
+    ...RULE,
+    itemids: updates.map(({ itemid }) => itemid),
+  });
   const seesEverything = await zabbix.seesEverything();
   const verdicts = rules.map(async (rule) => {
     const next: Policy = { ...rule, ...updates.find(({ itemid }) => itemid === rule.itemid) };

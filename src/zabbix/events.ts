@@ -1,12 +1,12 @@
 import { Failure } from "../core/errors.ts";
 import { rfc3339 } from "../domain/time.ts";
+import type { Reader } from "./client/reader.ts";
+import type { Row } from "./client/rows.ts";
 import type { Context } from "./context.ts";
 import { eventLink } from "./links.ts";
 import { HOST_NAMES } from "./lookups.ts";
 import { maintenanceNamer } from "./maintenance.ts";
 import { PROBLEM_FIELDS, type ProblemRow, problemRow } from "./problems.ts";
-import type { Reader } from "./reader.ts";
-import type { Row } from "./rows.ts";
 
 /** Zabbix refuses a query that holds a larger number. */
 export const isZabbixId = (digits: string): boolean => BigInt(digits) < 2n ** 63n;
@@ -32,7 +32,11 @@ const OTHER_EVENTS = [
 ];
 const EVENT_SOURCES: Record<string, string> = { 3: "internal", 4: "service" };
 
-async function eventOfKind(zabbix: Reader, eventid: string, kind: object): Promise<ProblemEvent | undefined> {
+async function eventOfKind(
+  zabbix: Reader,
+  eventid: string,
+  kind: object,
+): Promise<ProblemEvent | undefined> {
   const [event] = await zabbix.get("event", { ...EVENT_QUERY, ...kind, eventids: [eventid] });
   if (event?.value !== "0") return event && { ...event, hosts: event.hosts ?? [] };
   const earlier = await zabbix.get("event", {
@@ -50,21 +54,28 @@ async function eventOfKind(zabbix: Reader, eventid: string, kind: object): Promi
 }
 
 /** The problem with this id, or that this recovery event ended, whether a trigger's, a service's or an internal one. */
-export async function lookUpEvent(zabbix: Reader, eventid: string): Promise<ProblemEvent | undefined> {
+export async function lookUpEvent(
+  zabbix: Reader,
+  eventid: string,
+): Promise<ProblemEvent | undefined> {
   if (!isZabbixId(eventid)) return undefined;
   const ofTrigger = await eventOfKind(zabbix, eventid, TRIGGER_EVENTS);
   if (ofTrigger) return ofTrigger;
-  return (await Promise.all(OTHER_EVENTS.map((kind) => eventOfKind(zabbix, eventid, kind)))).find(Boolean);
+  return (await Promise.all(OTHER_EVENTS.map((kind) => eventOfKind(zabbix, eventid, kind)))).find(
+    Boolean,
+  );
 }
 
 export async function findEvent(context: Context, eventid: string): Promise<ProblemEvent> {
   const event = await lookUpEvent(context.zabbix, eventid);
   if (!event) {
     throw new Failure("NOT_FOUND", `event ${eventid} was not found`, {
-      suggestion: (suggest) => `${suggest("problems.list")} lists open problems with their event ids`,
+      suggestion: (suggest) =>
+        `${suggest("problems.list")} lists open problems with their event ids`,
     });
   }
-  if (event.eventid !== eventid) context.warn(`Event ${eventid} is the recovery of problem ${event.eventid}.`);
+  if (event.eventid !== eventid)
+    context.warn(`Event ${eventid} is the recovery of problem ${event.eventid}.`);
   return event;
 }
 
@@ -77,7 +88,11 @@ export async function recoveryClocks(
 ): Promise<Map<string, number>> {
   const eventids = problems.map(({ r_eventid }) => r_eventid).filter((id) => id !== "0");
   if (eventids.length === 0) return new Map();
-  const recoveries = await zabbix.get("event", { output: ["eventid", "clock"], ...kind, eventids }, { lane });
+  const recoveries = await zabbix.get(
+    "event",
+    { output: ["eventid", "clock"], ...kind, eventids },
+    { lane },
+  );
   return new Map(recoveries.map(({ eventid, clock }) => [eventid, Number(clock)]));
 }
 
@@ -94,7 +109,10 @@ export interface EventRow extends ProblemRow {
 export async function describeEvent(context: Context, event: ProblemEvent): Promise<EventRow> {
   const { source, object, r_eventid, suppression_data } = event;
   const [recoveries, nameSuppression] = await Promise.all([
-    context.optional("the time of recovery", recoveryClocks(context.zabbix, [event], { source, object })),
+    context.optional(
+      "the time of recovery",
+      recoveryClocks(context.zabbix, [event], { source, object }),
+    ),
     suppression_data.length > 0 ? maintenanceNamer(context) : undefined,
   ]);
   const recovered = recoveries?.get(r_eventid);

@@ -17,13 +17,25 @@ const MOST_BLANK_ITEMS = 5000;
  * When a host that is less than a day old began to deliver, and otherwise 0. Zabbix does not record when a host
  * was added, so the first values of its oldest items stand in. An item without a value is late only from then.
  */
-export async function firstDelivery(context: Context, hostid: string, all?: RhythmItem[]): Promise<number> {
+export async function firstDelivery(
+  context: Context,
+  hostid: string,
+  all?: RhythmItem[],
+): Promise<number> {
   const { zabbix, now } = context;
   const oldest = all
     ? all.toSorted((a, b) => Number(a.itemid) - Number(b.itemid)).slice(0, OLDEST_ITEMS)
-    : await zabbix.get("item", { ...RHYTHM_QUERY, hostids: [hostid], sortfield: "itemid", limit: OLDEST_ITEMS });
+    : await zabbix.get("item", {
+        ...RHYTHM_QUERY,
+        hostids: [hostid],
+        sortfield: "itemid",
+        limit: OLDEST_ITEMS,
+      });
   const witnesses = oldest
-    .filter(({ lastclock, history }) => lastclock !== "0" && (zabbixSeconds(history) ?? 0) > SHORTEST_HISTORY_PERIOD)
+    .filter(
+      ({ lastclock, history }) =>
+        lastclock !== "0" && (zabbixSeconds(history) ?? 0) > SHORTEST_HISTORY_PERIOD,
+    )
     .slice(0, WITNESSES);
   if (witnesses.length === 0) return 0;
   const anyValue = (history: string, items: RhythmItem[], order?: object) =>
@@ -35,10 +47,14 @@ export async function firstDelivery(context: Context, hostid: string, all?: Rhyt
       ...order,
     });
   // Any value of an item that has no recent one is older than a day, and so settles it.
-  const blank = (all ?? oldest).filter(({ lastclock }) => lastclock === "0").slice(0, MOST_BLANK_ITEMS);
+  const blank = (all ?? oldest)
+    .filter(({ lastclock }) => lastclock === "0")
+    .slice(0, MOST_BLANK_ITEMS);
   const firsts = await Promise.all([
     ...witnesses.map((item) => anyValue(item.value_type, [item], { sortfield: "clock" })),
-    ...[...Map.groupBy(blank, ({ value_type }) => value_type)].map(([type, items]) => anyValue(type, items)),
+    ...[...Map.groupBy(blank, ({ value_type }) => value_type)].map(([type, items]) =>
+      anyValue(type, items),
+    ),
   ]);
   const first = Math.min(...firsts.flat().map(({ clock }) => Number(clock)));
   return Number.isFinite(first) && first > now - SHORTEST_HISTORY_PERIOD ? first : 0;
@@ -72,7 +88,9 @@ export async function itemHealth(context: Context, hostid: string): Promise<Item
   });
 
   // For a rarely polled item, a day without a value proves nothing. Having few values, all are read together.
-  const rare = judged.filter(({ clock, deadline }) => clock === 0 && deadline(now - SHORTEST_HISTORY_PERIOD) >= now);
+  const rare = judged.filter(
+    ({ clock, deadline }) => clock === 0 && deadline(now - SHORTEST_HISTORY_PERIOD) >= now,
+  );
   const [began, ...stored] = await Promise.all([
     judged.some(({ clock }) => clock === 0) ? firstDelivery(context, hostid, all) : 0,
     ...[...Map.groupBy(rare, ({ item }) => item.value_type)].map(([history, entries]) =>
@@ -86,7 +104,9 @@ export async function itemHealth(context: Context, hostid: string): Promise<Item
       }),
     ),
   ]);
-  const olderClocks = new Map(stored.flatMap((rows) => rows.reverse()).map((row) => [row.itemid, Number(row.clock)]));
+  const olderClocks = new Map(
+    stored.flatMap((rows) => rows.reverse()).map((row) => [row.itemid, Number(row.clock)]),
+  );
 
   const { silent = [], awaited = [] } = Object.groupBy(judged, ({ item, clock, deadline }) => {
     const last = clock || olderClocks.get(item.itemid);
@@ -98,7 +118,9 @@ export async function itemHealth(context: Context, hostid: string): Promise<Item
     awaited: awaited.map(({ item }) => item),
     unsupported,
     unjudged: enabled.length - unsupported.length - judged.length,
-    newestClock: enabled.reduce((newest, { lastclock }) => Math.max(newest, Number(lastclock)), 0) || undefined,
+    newestClock:
+      enabled.reduce((newest, { lastclock }) => Math.max(newest, Number(lastclock)), 0) ||
+      undefined,
     macros,
   };
 }

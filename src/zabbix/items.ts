@@ -4,12 +4,12 @@ import { expandMacros, type MacroLookup, showMacros } from "../domain/macros.ts"
 import { foldCase, isPattern, matcher } from "../domain/patterns.ts";
 import { errorSources, maskKey } from "../domain/secrets.ts";
 import { type Deadline, deadlinesFor, rhythmTexts } from "../domain/silence.ts";
+import { completeRows, type Reader } from "./client/reader.ts";
+import type { Row } from "./client/rows.ts";
 import { scheduleZone, warnOfGuessedZone } from "./clock.ts";
 import type { Context } from "./context.ts";
 import { findHost, type HostRef, searchFor } from "./lookups.ts";
 import { loadMacros } from "./macros.ts";
-import { completeRows, type Reader } from "./reader.ts";
-import type { Row } from "./rows.ts";
 
 const MAX_MASTER_DEPTH = 3;
 /** A flexible interval, or a scheduling one that names days or hours. */
@@ -23,12 +23,16 @@ export const itemSearch = (search: string | undefined): object => ({
 
 /** Narrows what `itemSearch` found to what matches as shown, so that a search cannot spell out a masked argument. */
 export function itemMatcher(search = ""): (item: { name: string; key_: string }) => boolean {
-  const matches = isPattern(search) ? matcher(search) : (text: string) => foldCase(text).includes(foldCase(search));
+  const matches = isPattern(search)
+    ? matcher(search)
+    : (text: string) => foldCase(text).includes(foldCase(search));
   return ({ name, key_ }) => matches(name) || matches(maskKey(key_, name)) || key_ === search;
 }
 
 const MOST_ITEMS_IN_A_HINT = 20;
-const ITEM_QUERY = { output: ["itemid", "name", "key_", "units", "value_type", "status", "history"] } as const;
+const ITEM_QUERY = {
+  output: ["itemid", "name", "key_", "units", "value_type", "status", "history"],
+} as const;
 
 export type FoundItem = Row<typeof ITEM_QUERY>;
 
@@ -41,7 +45,12 @@ export async function findItems(
   const { zabbix } = context;
   const itemsOf = (name: string): Promise<FoundItem[]> =>
     zabbix.remembered(`items ${name} ${search}`, () =>
-      zabbix.get("item", { ...ITEM_QUERY, host: name, ...itemSearch(search), sortfield: ["name", "itemid"] }),
+      zabbix.get("item", {
+        ...ITEM_QUERY,
+        host: name,
+        ...itemSearch(search),
+        sortfield: ["name", "itemid"],
+      }),
     );
   const [ref, guessed] = await Promise.all([findHost(context, host), itemsOf(host)]);
   return [ref, ref.host === host ? guessed : await itemsOf(ref.host)];
@@ -118,7 +127,9 @@ export const lastReading = async (
   zabbix: Reader,
   item: { itemid: string; value_type: string; lastclock: string; lastvalue: string },
 ): Promise<Reading | undefined> =>
-  item.lastclock === "0" ? storedReading(zabbix, item) : { clock: Number(item.lastclock), value: item.lastvalue };
+  item.lastclock === "0"
+    ? storedReading(zabbix, item)
+    : { clock: Number(item.lastclock), value: item.lastvalue };
 
 /** Each item's deadline by its real interval: macros expanded, and masters fetched if they are not among `items`. */
 export async function loadDeadlines(
@@ -130,7 +141,9 @@ export async function loadDeadlines(
   let family = items;
   for (let depth = 0; depth < MAX_MASTER_DEPTH; depth++) {
     const known = new Set(family.map(({ itemid }) => itemid));
-    const masters = family.filter(({ type }) => type === DEPENDENT_ITEM).map(({ master_itemid }) => master_itemid);
+    const masters = family
+      .filter(({ type }) => type === DEPENDENT_ITEM)
+      .map(({ master_itemid }) => master_itemid);
     const missing = unique(masters).filter((id) => !known.has(id));
     if (missing.length === 0) break;
     const rows = await completeRows("itemid", missing, atHand, (itemids) =>
@@ -147,7 +160,9 @@ export async function loadDeadlines(
     ],
   );
   const expand = (text: string): string => expandMacros(text, macros);
-  if (family.some(({ status, delay }) => status === ENABLED && FOLLOWS_WALL_CLOCK.test(expand(delay))))
+  if (
+    family.some(({ status, delay }) => status === ENABLED && FOLLOWS_WALL_CLOCK.test(expand(delay)))
+  )
     warnOfGuessedZone(context, "Custom intervals");
   return { deadlineOf: deadlinesFor(family, expand, scheduleZone(context)), macros };
 }

@@ -2,8 +2,8 @@ import { abridge, firstFilled, uniqueBy } from "../core/collections.ts";
 import { Failure } from "../core/errors.ts";
 import { isPattern, matcher } from "../domain/patterns.ts";
 import { parseTag } from "../domain/tags.ts";
+import type { Reader } from "./client/reader.ts";
 import type { Context } from "./context.ts";
-import type { Reader } from "./reader.ts";
 
 export const HOST_NAMES = ["hostid", "host", "name"] as const;
 const MAX_CANDIDATES = 10;
@@ -30,9 +30,11 @@ export function searchFor(text: string | undefined, ...fields: string[]): object
 
 /** Several tags of one name are alternatives; different names must all match. */
 export const tagFilter = (tags: string[] | undefined): object[] | undefined =>
-  tags
-    ?.map(parseTag)
-    .map(({ tag, value }) => ({ tag, value, operator: value === undefined ? TAG_EXISTS : TAG_EQUALS }));
+  tags?.map(parseTag).map(({ tag, value }) => ({
+    tag,
+    value,
+    operator: value === undefined ? TAG_EXISTS : TAG_EQUALS,
+  }));
 
 export function ambiguous(
   kind: string,
@@ -43,7 +45,8 @@ export function ambiguous(
   const sorted = candidates.toSorted();
   const names = abridge(sorted, MAX_CANDIDATES);
   // So many may be only those that were read.
-  const shown = sorted.length < MOST_PARTIAL_MATCHES ? names : names.replace(/\d+ more$/, "many more");
+  const shown =
+    sorted.length < MOST_PARTIAL_MATCHES ? names : names.replace(/\d+ more$/, "many more");
   return new Failure("AMBIGUOUS_MATCH", `'${text}' matches several ${kind}: ${shown}`, {
     suggestion,
     details: { candidates: sorted.slice(0, MAX_CANDIDATES) },
@@ -60,17 +63,36 @@ export const hostNotFound = (text: string): Failure =>
  * The hosts that `text` names exactly, by the first of these to match: technical name, visible name, id, address.
  * With `rivals`, the first three rank alike.
  */
-export async function hostsNamed(zabbix: Reader, text: string, { rivals = false } = {}): Promise<HostRef[]> {
-  const anchored = (...fields: string[]): object => ({ ...searchFor(text, ...fields), searchWildcardsEnabled: true });
+export async function hostsNamed(
+  zabbix: Reader,
+  text: string,
+  { rivals = false } = {},
+): Promise<HostRef[]> {
+  const anchored = (...fields: string[]): object => ({
+    ...searchFor(text, ...fields),
+    searchWildcardsEnabled: true,
+  });
   const [named, numbered, addressed] = await Promise.all([
     zabbix.get("host", { output: HOST_NAMES, ...anchored("host", "name") }),
     /^\d{1,18}$/.test(text) ? zabbix.get("host", { output: HOST_NAMES, hostids: [text] }) : [],
     isPattern(text) || /\s/.test(text)
       ? []
-      : zabbix.get("hostinterface", { output: ["hostid"], selectHosts: HOST_NAMES, ...anchored("ip", "dns") }),
+      : zabbix.get("hostinterface", {
+          output: ["hostid"],
+          selectHosts: HOST_NAMES,
+          ...anchored("ip", "dns"),
+        }),
   ]);
-  const exact = [named.filter(({ host }) => host === text), named.filter(({ name }) => name === text), numbered];
-  const tiers = [...(rivals ? [exact.flat()] : exact), named, addressed.flatMap(({ hosts }) => hosts)];
+  const exact = [
+    named.filter(({ host }) => host === text),
+    named.filter(({ name }) => name === text),
+    numbered,
+  ];
+  const tiers = [
+    ...(rivals ? [exact.flat()] : exact),
+    named,
+    addressed.flatMap(({ hosts }) => hosts),
+  ];
   return uniqueBy(firstFilled(tiers), "hostid").map(hostRef);
 }
 
@@ -91,7 +113,11 @@ function findHosts(zabbix: Reader, text: string): Promise<HostRef[]> {
       hostsNamed(zabbix, text),
       isPattern(text)
         ? []
-        : zabbix.get("host", { output: HOST_NAMES, ...searchFor(text, "host", "name"), limit: MOST_PARTIAL_MATCHES }),
+        : zabbix.get("host", {
+            output: HOST_NAMES,
+            ...searchFor(text, "host", "name"),
+            limit: MOST_PARTIAL_MATCHES,
+          }),
     ]);
     const hosts = exact.length > 0 ? exact : partial.map(hostRef);
     if (hosts.length === 0) throw hostNotFound(text);
@@ -112,7 +138,8 @@ export async function findHost({ zabbix }: Context, text: string): Promise<HostR
 /** A host that one answer names is often the next question's subject, which then needs no separate lookup. */
 export function rememberHosts({ zabbix }: Context, hosts: Iterable<HostRef>): void {
   for (const host of hosts) {
-    for (const text of new Set([host.host, host.name])) zabbix.remember(`host ${text}`, [hostRef(host)]);
+    for (const text of new Set([host.host, host.name]))
+      zabbix.remember(`host ${text}`, [hostRef(host)]);
   }
 }
 
@@ -127,7 +154,10 @@ export const isWithinGroup = (name: string, parent: string): boolean =>
 /** The groups that `text` names, and all their subgroups. A parent such as `EU` need not exist for `EU/Riga` to. */
 function findGroups({ zabbix }: Context, text: string): Promise<Group[]> {
   return zabbix.remembered(`group ${text}`, async () => {
-    const groups = await zabbix.get("hostgroup", { output: ["groupid", "name"], sortfield: "groupid" });
+    const groups = await zabbix.get("hostgroup", {
+      output: ["groupid", "name"],
+      sortfield: "groupid",
+    });
     const names = groups.map(({ name }) => name);
     const tiers = [
       names.some((name) => isWithinGroup(name, text)) ? [text] : [],
@@ -138,7 +168,8 @@ function findGroups({ zabbix }: Context, text: string): Promise<Group[]> {
     const matched = firstFilled(tiers);
     const roots = matched.filter((name) => !matched.some((other) => name.startsWith(`${other}/`)));
     if (roots.length > 1 && !isPattern(text)) throw ambiguous("host groups", text, roots);
-    if (roots.length > 0) return groups.filter(({ name }) => roots.some((root) => isWithinGroup(name, root)));
+    if (roots.length > 0)
+      return groups.filter(({ name }) => roots.some((root) => isWithinGroup(name, root)));
     throw new Failure("NOT_FOUND", `host group '${text}' was not found`, {
       suggestion: `the groups are: ${abridge(names.toSorted(), 30)}`,
     });
@@ -152,13 +183,20 @@ export interface Scope {
 }
 
 /** `host` is one host, or a pattern for several. */
-export async function findScope(context: Context, { host, group }: { host?: string; group?: string }): Promise<Scope> {
+export async function findScope(
+  context: Context,
+  { host, group }: { host?: string; group?: string },
+): Promise<Scope> {
   const [hosts, groups] = await Promise.all([
     host === undefined ? undefined : findHosts(context.zabbix, host),
     group === undefined ? undefined : findGroups(context, group),
   ]);
   if (host !== undefined && hosts && !isPattern(host)) onlyHost(host, hosts);
   const names = groups?.map(({ name }) => name).sort() ?? [];
-  if (names.some((name) => name !== group)) context.warn(`Group '${group}' covers ${abridge(names, 5)}.`);
-  return { hostids: hosts?.map(({ hostid }) => hostid), groupids: groups?.map(({ groupid }) => groupid) };
+  if (names.some((name) => name !== group))
+    context.warn(`Group '${group}' covers ${abridge(names, 5)}.`);
+  return {
+    hostids: hosts?.map(({ hostid }) => hostid),
+    groupids: groups?.map(({ groupid }) => groupid),
+  };
 }

@@ -1,18 +1,29 @@
 import { TEXT_MACRO } from "../domain/codes.ts";
 import { type MacroDefinition, type MacroLookup, macroLookup, macrosIn } from "../domain/macros.ts";
-import type { Reader } from "./reader.ts";
+import type { Reader } from "./client/reader.ts";
 import { parentIds } from "./templates.ts";
 
-const SELECTS = { selectMacros: ["macro", "value", "type"], selectParentTemplates: ["templateid"] } as const;
+const SELECTS = {
+  selectMacros: ["macro", "value", "type"],
+  selectParentTemplates: ["templateid"],
+} as const;
 
 type StoredMacro = Record<"macro" | "value" | "type", string>;
 
 const definitionsOf = (macros: StoredMacro[], origin: string): MacroDefinition[] =>
-  macros.map(({ macro, value, type }) => ({ macro, value: type === TEXT_MACRO ? value : undefined, origin }));
+  macros.map(({ macro, value, type }) => ({
+    macro,
+    value: type === TEXT_MACRO ? value : undefined,
+    origin,
+  }));
 
 async function inheritedMacros(zabbix: Reader, templateids: string[]): Promise<MacroDefinition[]> {
   if (templateids.length === 0) return [];
-  const templates = await zabbix.get("template", { output: ["templateid", "name"], templateids, ...SELECTS });
+  const templates = await zabbix.get("template", {
+    output: ["templateid", "name"],
+    templateids,
+    ...SELECTS,
+  });
   templates.sort((a, b) => Number(a.templateid) - Number(b.templateid));
   return [
     ...templates.flatMap(({ macros, name }) => definitionsOf(macros, `template ${name}`)),
@@ -21,7 +32,11 @@ async function inheritedMacros(zabbix: Reader, templateids: string[]): Promise<M
 }
 
 /** The user macros in effect on some hosts, as far as the token can see. Nothing is fetched unless `texts` use one. */
-export async function loadMacros(zabbix: Reader, hostids: string[], texts: string[]): Promise<MacroLookup> {
+export async function loadMacros(
+  zabbix: Reader,
+  hostids: string[],
+  texts: string[],
+): Promise<MacroLookup> {
   if (texts.flatMap(macrosIn).length === 0) return () => undefined;
   const [hosts, global] = await Promise.all([
     zabbix.get("host", { output: ["hostid", "host"], hostids, ...SELECTS }),
@@ -30,7 +45,9 @@ export async function loadMacros(zabbix: Reader, hostids: string[], texts: strin
   // In a trigger over several hosts, the server takes a macro from the one with the lowest id.
   hosts.sort((a, b) => Number(a.hostid) - Number(b.hostid));
   const definitions = [
-    ...hosts.flatMap(({ macros, host }) => definitionsOf(macros, hosts.length > 1 ? `host ${host}` : "host")),
+    ...hosts.flatMap(({ macros, host }) =>
+      definitionsOf(macros, hosts.length > 1 ? `host ${host}` : "host"),
+    ),
     ...(await inheritedMacros(zabbix, hosts.flatMap(parentIds))),
     ...definitionsOf(global, "global"),
   ];

@@ -17,12 +17,19 @@ export interface MaintenancePeriods {
 }
 
 /** When each maintenance was in effect during a window. Zabbix keeps no record, so this follows today's definitions. */
-export async function maintenancePeriods(context: Context, window: Window): Promise<MaintenancePeriods[]> {
+export async function maintenancePeriods(
+  context: Context,
+  window: Window,
+): Promise<MaintenancePeriods[]> {
   return (await readMaintenances(context)).map((maintenance) => {
     const periods = occurrences(maintenance, window, scheduleZone(context));
     if (periods.length > 0 && recurs(maintenance)) warnOfGuessedZone(context, "Recurring windows");
     const named = new Set(maintenance.hosts.map(({ hostid }) => hostid));
     const byGroup = { ...maintenance, hosts: [] };
-    return { maintenance, periods, covers: (host) => named.has(host.hostid) || covers(byGroup, host) };
+    return {
+      maintenance,
+      periods,
+      covers: (host) => named.has(host.hostid) || covers(byGroup, host),
+    };
   });
 }

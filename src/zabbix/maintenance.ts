@@ -1,19 +1,42 @@
 import { some } from "../core/collections.ts";
 import { MANUAL_SUPPRESSION, NO_DATA_COLLECTION } from "../domain/codes.ts";
-import { describeSchedule, lastRun, recurs, type Schedule, scheduleState } from "../domain/periods.ts";
+import {
+  describeSchedule,
+  lastRun,
+  recurs,
+  type Schedule,
+  scheduleState,
+} from "../domain/periods.ts";
 import { formatTag } from "../domain/tags.ts";
 import { rfc3339 } from "../domain/time.ts";
+import type { Row } from "./client/rows.ts";
 import { scheduleZone, warnOfGuessedZone } from "./clock.ts";
 import type { Context } from "./context.ts";
 import { isWithinGroup } from "./lookups.ts";
-import type { Row } from "./rows.ts";
 
 export const MAINTENANCE_QUERY = {
-  output: ["maintenanceid", "name", "description", "maintenance_type", "active_since", "active_till", "tags_evaltype"],
+  output: [
+    "maintenanceid",
+    "name",
+    "description",
+    "maintenance_type",
+    "active_since",
+    "active_till",
+    "tags_evaltype",
+  ],
   selectHosts: ["hostid", "name"],
   selectHostGroups: ["groupid", "name"],
   selectTags: ["tag", "operator", "value"],
-  selectTimeperiods: ["timeperiod_type", "every", "month", "dayofweek", "day", "start_time", "period", "start_date"],
+  selectTimeperiods: [
+    "timeperiod_type",
+    "every",
+    "month",
+    "dayofweek",
+    "day",
+    "start_time",
+    "period",
+    "start_date",
+  ],
 } as const;
 
 export type Maintenance = Row<typeof MAINTENANCE_QUERY> & Schedule;
@@ -43,12 +66,21 @@ export const readMaintenances = ({ zabbix }: Context, query: object = {}): Promi
   zabbix.get("maintenance", { ...MAINTENANCE_QUERY, ...query }) as Promise<Maintenance[]>;
 
 /** Zabbix's own `hostids` filter misses windows that reach a host through a group. */
-export const covers = (window: Maintenance, host: { hostid: string; hostgroups: { name: string }[] }): boolean =>
+export const covers = (
+  window: Maintenance,
+  host: { hostid: string; hostgroups: { name: string }[] },
+): boolean =>
   window.hosts.some(({ hostid }) => hostid === host.hostid) ||
-  window.hostgroups.some((parent) => host.hostgroups.some(({ name }) => isWithinGroup(name, parent.name)));
+  window.hostgroups.some((parent) =>
+    host.hostgroups.some(({ name }) => isWithinGroup(name, parent.name)),
+  );
 
 export function maintenanceRow(context: Context, window: Maintenance): MaintenanceRow {
-  const { state, ...current } = scheduleState(window, context.now, recurs(window) ? scheduleZone(context) : "UTC");
+  const { state, ...current } = scheduleState(
+    window,
+    context.now,
+    recurs(window) ? scheduleZone(context) : "UTC",
+  );
   const { from, to } = (state === "expired" && !recurs(window) && lastRun(window)) || current;
   if (recurs(window) && state !== "expired") warnOfGuessedZone(context, "Recurring windows");
   return {
@@ -69,12 +101,15 @@ export function maintenanceRow(context: Context, window: Maintenance): Maintenan
 }
 
 /** Names the window behind a host's maintenance or a problem's suppression. */
-export async function maintenanceNamer(context: Context): Promise<(cause: { maintenanceid: string }) => string> {
+export async function maintenanceNamer(
+  context: Context,
+): Promise<(cause: { maintenanceid: string }) => string> {
   const windows = await context.optional(
     "the names of maintenance windows",
     context.zabbix.get("maintenance", { output: ["maintenanceid", "name"] }),
   );
   const names = new Map(windows?.map(({ maintenanceid, name }) => [maintenanceid, name]));
   names.set(MANUAL_SUPPRESSION, "manual suppression");
-  return ({ maintenanceid }) => names.get(maintenanceid) ?? `maintenance ${maintenanceid} (not visible)`;
+  return ({ maintenanceid }) =>
+    names.get(maintenanceid) ?? `maintenance ${maintenanceid} (not visible)`;
 }

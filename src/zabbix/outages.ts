@@ -4,10 +4,10 @@ import { DAY } from "../domain/calendar.ts";
 import { type Severity, severityName } from "../domain/severity.ts";
 import { formatDuration, type Window, zabbixSeconds } from "../domain/time.ts";
 import { allEvents, inChunks, rowsById } from "./bulk.ts";
+import type { Query, Row } from "./client/rows.ts";
 import type { Context } from "./context.ts";
 import { recoveryClocks, TRIGGER_EVENTS } from "./events.ts";
 import { HOST_NAMES, type HostRef, type Scope } from "./lookups.ts";
-import type { Query, Row } from "./rows.ts";
 
 const MAX_PROBLEMS = 200_000;
 const IDS_PER_CALL = 10_000;
@@ -65,7 +65,11 @@ export function problemEvents<const Q extends Query>(
 }
 
 /** Every trigger problem that overlaps the window, oldest first: also those that began before it or are still open. */
-export async function problemPeriods(context: Context, query: PeriodQuery, window: Window): Promise<ProblemPeriod[]> {
+export async function problemPeriods(
+  context: Context,
+  query: PeriodQuery,
+  window: Window,
+): Promise<ProblemPeriod[]> {
   const { zabbix } = context;
   const { hostids, groupids, objectids } = query;
   const output = ["eventid", "objectid", "clock", "name", "severity", "r_eventid"] as const;
@@ -87,20 +91,33 @@ export async function problemPeriods(context: Context, query: PeriodQuery, windo
   ]);
 
   const ends = new Map(inWindow.map(({ eventid, clock }) => [eventid, Number(clock)]));
-  const lacksEnd = ({ r_eventid }: { r_eventid: string }): boolean => r_eventid !== "0" && !ends.has(r_eventid);
-  const others = await inChunks(context, "recoveries", problems.filter(lacksEnd), IDS_PER_CALL, async (part, lane) => [
-    ...(await recoveryClocks(zabbix, part, TRIGGER_EVENTS, lane)),
-  ]);
+  const lacksEnd = ({ r_eventid }: { r_eventid: string }): boolean =>
+    r_eventid !== "0" && !ends.has(r_eventid);
+  const others = await inChunks(
+    context,
+    "recoveries",
+    problems.filter(lacksEnd),
+    IDS_PER_CALL,
+    async (part, lane) => [...(await recoveryClocks(zabbix, part, TRIGGER_EVENTS, lane))],
+  );
   for (const entry of others) ends.set(...entry);
   const unknown = problems.filter(lacksEnd).length;
-  if (unknown > 0) context.incomplete(`Left out: ${plural(unknown, "problem")} whose recovery could not be read.`);
+  if (unknown > 0)
+    context.incomplete(`Left out: ${plural(unknown, "problem")} whose recovery could not be read.`);
 
   return problems
     .filter((problem) => !lacksEnd(problem))
     .map(({ eventid, objectid, name, severity, clock, r_eventid }) => {
       const [from, end] = [Number(clock), ends.get(r_eventid)];
       // Values carry their sender's clock, so a recovery can be stamped before its problem.
-      return { eventid, objectid, name, severity: severityName(severity), from, to: end && Math.max(from, end) };
+      return {
+        eventid,
+        objectid,
+        name,
+        severity: severityName(severity),
+        from,
+        to: end && Math.max(from, end),
+      };
     })
     .sort((a, b) => a.from - b.from || Number(a.eventid) - Number(b.eventid));
 }
@@ -111,7 +128,10 @@ export async function hostsByTrigger(
   problems: { objectid: string }[],
 ): Promise<Map<string, HostRef[]>> {
   const triggerids = unique(problems.map(({ objectid }) => objectid));
-  const triggers = await rowsById(context, "trigger", triggerids, { output: ["triggerid"], selectHosts: HOST_NAMES });
+  const triggers = await rowsById(context, "trigger", triggerids, {
+    output: ["triggerid"],
+    selectHosts: HOST_NAMES,
+  });
   return new Map(triggers.map(({ triggerid, hosts }) => [triggerid, hosts]));
 }
 
@@ -125,6 +145,8 @@ export async function warnOfRetention(context: Context, window: Window): Promise
   )) as Record<string, string> | null;
   const kept = settings?.hk_events_mode === "1" && zabbixSeconds(settings.hk_events_trigger ?? "");
   if (kept && window.from < context.now - kept) {
-    context.incomplete(`Zabbix keeps resolved problems for ${formatDuration(kept)}, so earlier ones are missing.`);
+    context.incomplete(
+      `Zabbix keeps resolved problems for ${formatDuration(kept)}, so earlier ones are missing.`,
+    );
   }
 }

@@ -3,10 +3,10 @@ import type { SortKey } from "../core/paging.ts";
 import { type Severity, severityName } from "../domain/severity.ts";
 import { rfc3339 } from "../domain/time.ts";
 import { allEvents } from "./bulk.ts";
+import { completeRows } from "./client/reader.ts";
 import type { Context } from "./context.ts";
 import { HOST_NAMES, type HostRef, rememberHosts, type Scope } from "./lookups.ts";
 import { maintenanceNamer } from "./maintenance.ts";
-import { completeRows } from "./reader.ts";
 
 export const PROBLEM_FIELDS = [
   "eventid",
@@ -45,7 +45,10 @@ export interface OpenProblems {
   rowsFor(problems: Problem[]): Promise<ProblemRow[]>;
 }
 
-const WORST_TRIGGERS_FIRST = { sortfield: ["priority", "lastchange", "triggerid"], sortorder: "DESC" };
+const WORST_TRIGGERS_FIRST = {
+  sortfield: ["priority", "lastchange", "triggerid"],
+  sortorder: "DESC",
+};
 
 export const worstFirst = (problem: Problem): SortKey => [
   -Number(problem.severity),
@@ -53,7 +56,11 @@ export const worstFirst = (problem: Problem): SortKey => [
   -Number(problem.eventid),
 ];
 
-export const problemRow = (problem: Problem, hosts?: HostRef[] | null, suppressedBy?: string[] | null): ProblemRow => ({
+export const problemRow = (
+  problem: Problem,
+  hosts?: HostRef[] | null,
+  suppressedBy?: string[] | null,
+): ProblemRow => ({
   eventid: problem.eventid,
   name: problem.name,
   severity: severityName(problem.severity),
@@ -71,9 +78,9 @@ async function triggerVisibility(
   lane?: string,
 ): Promise<Map<string, "shown" | "dependent" | "disabled">> {
   const ids = async (extra: object, ownLane?: string): Promise<string[]> =>
-    (await zabbix.get("trigger", { output: ["triggerid"], ...query, ...extra }, { lane: ownLane })).map(
-      (row) => row.triggerid,
-    );
+    (
+      await zabbix.get("trigger", { output: ["triggerid"], ...query, ...extra }, { lane: ownLane })
+    ).map((row) => row.triggerid);
   const [all, monitored, dependents, unhidden] = await Promise.all([
     ids({}),
     ids({ monitored: true }, lane),
@@ -103,7 +110,9 @@ export async function openProblems(
   const withHosts = (query: object) =>
     zabbix.get("trigger", { output: ["triggerid"], selectHosts: HOST_NAMES, ...query });
   const [problems, suppressed, visibility, nameSuppression, likely] = await Promise.all([
-    allEvents((page) => zabbix.get("problem", { output: PROBLEM_FIELDS, ...scope, ...filter, ...page })),
+    allEvents((page) =>
+      zabbix.get("problem", { output: PROBLEM_FIELDS, ...scope, ...filter, ...page }),
+    ),
     allEvents((page) =>
       zabbix.get("problem", {
         output: ["eventid"],
@@ -117,17 +126,24 @@ export async function openProblems(
     triggerVisibility(context, firing, scope.hostids ? undefined : "triggers"),
     maintenanceNamer(context),
     // Only a guess, so its failure costs nothing but a second request.
-    expected > 0 ? withHosts({ ...firing, ...WORST_TRIGGERS_FIRST, limit: expected * 2 }).catch(() => []) : [],
+    expected > 0
+      ? withHosts({ ...firing, ...WORST_TRIGGERS_FIRST, limit: expected * 2 }).catch(() => [])
+      : [],
   ]);
 
   // A problem can outlive its trigger's firing state, or open between two calls of the batch.
-  const strays = unique(problems.map(({ objectid }) => objectid).filter((id) => !visibility.has(id)));
+  const strays = unique(
+    problems.map(({ objectid }) => objectid).filter((id) => !visibility.has(id)),
+  );
   if (strays.length > 0) {
-    for (const entry of await triggerVisibility(context, { triggerids: strays })) visibility.set(...entry);
+    for (const entry of await triggerVisibility(context, { triggerids: strays }))
+      visibility.set(...entry);
   }
 
   const sorted = Object.groupBy(problems, ({ objectid }) => visibility.get(objectid) ?? "deleted");
-  const suppressedBy = new Map(suppressed.map((row) => [row.eventid, row.suppression_data.map(nameSuppression)]));
+  const suppressedBy = new Map(
+    suppressed.map((row) => [row.eventid, row.suppression_data.map(nameSuppression)]),
+  );
   return {
     shown: sorted.shown ?? [],
     dependent: sorted.dependent ?? [],
@@ -136,7 +152,9 @@ export async function openProblems(
     async rowsFor(chosen) {
       const triggerids = chosen.map(({ objectid }) => objectid);
       const triggers = await completeRows("triggerid", triggerids, likely, async (missing) => {
-        return (await context.optional("the problems' hosts", withHosts({ triggerids: missing }))) ?? [];
+        return (
+          (await context.optional("the problems' hosts", withHosts({ triggerids: missing }))) ?? []
+        );
       });
       return chosen.map((problem) => {
         const hosts = triggers.get(problem.objectid)?.hosts ?? null;
@@ -150,7 +168,8 @@ export async function openProblems(
 export function warnOfHidden(context: Context, { dependent, disabled }: OpenProblems): void {
   const parts = [
     dependent.length > 0 && `${plural(dependent.length, "problem")} depending on a firing trigger`,
-    disabled.length > 0 && `${plural(disabled.length, "problem")} of disabled hosts, triggers or items`,
+    disabled.length > 0 &&
+      `${plural(disabled.length, "problem")} of disabled hosts, triggers or items`,
   ].filter(Boolean);
   if (parts.length > 0) context.warn(`Left out, as in the web UI: ${parts.join(" and ")}.`);
 }

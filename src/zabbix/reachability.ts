@@ -1,10 +1,10 @@
 import { uniqueBy } from "../core/collections.ts";
 import { ENABLED } from "../domain/codes.ts";
 import { rfc3339 } from "../domain/time.ts";
+import type { Row } from "./client/rows.ts";
 import { zabbixNow } from "./clock.ts";
 import type { Context } from "./context.ts";
 import { HOST_NAMES, type Scope } from "./lookups.ts";
-import type { Row } from "./rows.ts";
 
 const UP = "1";
 const DOWN = "2";
@@ -51,7 +51,8 @@ export interface Fault {
 }
 
 export const interfaceType = ({ type }: Interface): string => INTERFACE_TYPES[type] ?? type;
-export const interfaceAddress = ({ useip, ip, dns, port }: Interface): string => `${useip === "1" ? ip : dns}:${port}`;
+export const interfaceAddress = ({ useip, ip, dns, port }: Interface): string =>
+  `${useip === "1" ? ip : dns}:${port}`;
 
 /** Unknown is not down: Zabbix has no opinion on a host that it does not poll this way. */
 export const availability = (...states: string[]): boolean | null =>
@@ -72,15 +73,19 @@ export async function readProxies(context: Context): Promise<Proxy[]> {
     proxy_groupid,
     lastSeen: Number(lastaccess) || undefined,
     isDown:
-      state === PROXY_OFFLINE || (state !== PROXY_ONLINE && serverNow - Number(lastaccess) > PROXY_SILENCE_SECONDS),
+      state === PROXY_OFFLINE ||
+      (state !== PROXY_ONLINE && serverNow - Number(lastaccess) > PROXY_SILENCE_SECONDS),
   }));
 }
 
-export const hasProxy = (host: HostState): boolean => host.proxyid !== "0" || host.proxy_groupid !== "0";
+export const hasProxy = (host: HostState): boolean =>
+  host.proxyid !== "0" || host.proxy_groupid !== "0";
 
 /** The proxy that monitors a host. Of a proxy group with none assigned, a live member if there is one. */
 export function proxyOf(host: HostState, proxies: Proxy[]): Proxy | undefined {
-  const own = proxies.find(({ proxyid }) => proxyid === host.proxyid || proxyid === host.assigned_proxyid);
+  const own = proxies.find(
+    ({ proxyid }) => proxyid === host.proxyid || proxyid === host.assigned_proxyid,
+  );
   if (own || host.proxy_groupid === "0") return own;
   const members = proxies.filter(({ proxy_groupid }) => proxy_groupid === host.proxy_groupid);
   return members.find(({ isDown }) => !isDown) ?? members[0];
@@ -91,7 +96,14 @@ export function faultsOf(host: HostState, proxies: Proxy[]): Fault[] {
   // Behind a dead proxy, the interfaces' states are as old as its last contact.
   if (proxy?.isDown) {
     const error = `proxy ${proxy.name} ${proxy.lastSeen ? "is not reporting" : "has never connected"}`;
-    return [{ via: "proxy", proxy: proxy.name, error, since: proxy.lastSeen ? rfc3339(proxy.lastSeen) : undefined }];
+    return [
+      {
+        via: "proxy",
+        proxy: proxy.name,
+        error,
+        since: proxy.lastSeen ? rfc3339(proxy.lastSeen) : undefined,
+      },
+    ];
   }
   const faults: Fault[] = host.interfaces
     .filter(({ available }) => available === DOWN)
@@ -101,7 +113,8 @@ export function faultsOf(host: HostState, proxies: Proxy[]): Fault[] {
       error: entry.error,
       since: entry.errors_from === "0" ? undefined : rfc3339(entry.errors_from),
     }));
-  if (host.active_available === DOWN) faults.push({ via: "active_agent", error: "the agent has stopped checking in" });
+  if (host.active_available === DOWN)
+    faults.push({ via: "active_agent", error: "the agent has stopped checking in" });
   return faults;
 }
 

@@ -3,7 +3,7 @@ import { HOUR } from "../domain/calendar.ts";
 import { UNSIGNED } from "../domain/codes.ts";
 import type { Sample } from "../domain/series.ts";
 import type { Window } from "../domain/time.ts";
-import type { CallOptions, Reader } from "./reader.ts";
+import type { CallOptions, Reader } from "./client/reader.ts";
 
 /** A window of up to this many hours is read value by value, however few points are wanted. */
 const ALWAYS_FINE_HOURS = 26;
@@ -45,9 +45,14 @@ export interface SeriesOptions extends CallOptions {
 }
 
 const hourOf = (clock: number): number => clock - (clock % HOUR);
-export const hourAround = (clock: number): Window => ({ from: hourOf(clock), to: hourOf(clock) + HOUR - 1 });
-const isWithin = (clock: number, { from, to }: Window): boolean => clock >= from && clock + HOUR - 1 <= to;
-const total = (parts: { count: number }[]): number => parts.reduce((sum, { count }) => sum + count, 0);
+export const hourAround = (clock: number): Window => ({
+  from: hourOf(clock),
+  to: hourOf(clock) + HOUR - 1,
+});
+const isWithin = (clock: number, { from, to }: Window): boolean =>
+  clock >= from && clock + HOUR - 1 <= to;
+const total = (parts: { count: number }[]): number =>
+  parts.reduce((sum, { count }) => sum + count, 0);
 
 /** Consecutive parts of a window, which meet on the hour. */
 function split({ from, to }: Window, length: number): Window[] {
@@ -87,7 +92,12 @@ async function readChunk(
   limit: number,
   options?: CallOptions,
 ): Promise<{ values: Sample[]; resume?: number }> {
-  const query = { output: ["clock", "value"], ...historyQuery(item, window), sortfield: "clock", limit } as const;
+  const query = {
+    output: ["clock", "value"],
+    ...historyQuery(item, window),
+    sortfield: "clock",
+    limit,
+  } as const;
   const rows = await zabbix.get("history", query, options);
   const values = rows.map((row) => {
     const value = Number(row.value);
@@ -104,7 +114,9 @@ async function readBulk(zabbix: Reader, item: NumericItem, window: Window): Prom
   let samples: Sample[] = [];
   for (let from: number | undefined = window.from; from !== undefined; ) {
     const lane = `history ${item.itemid} ${from}`;
-    const { values, resume } = await readChunk(zabbix, item, { ...window, from }, LATER_CHUNK, { lane });
+    const { values, resume } = await readChunk(zabbix, item, { ...window, from }, LATER_CHUNK, {
+      lane,
+    });
     samples = samples.concat(values);
     if (samples.length > MAX_VALUES || resume === from) throw tooMany();
     from = resume;
@@ -120,10 +132,17 @@ export async function readHistory(
   options?: CallOptions,
 ): Promise<Sample[]> {
   const { values, resume } = await readChunk(zabbix, item, window, FIRST_CHUNK, options);
-  return resume === undefined ? values : values.concat(await readBulk(zabbix, item, { ...window, from: resume }));
+  return resume === undefined
+    ? values
+    : values.concat(await readBulk(zabbix, item, { ...window, from: resume }));
 }
 
-async function readTrends(zabbix: Reader, item: NumericItem, window: Window, options: CallOptions): Promise<Sample[]> {
+async function readTrends(
+  zabbix: Reader,
+  item: NumericItem,
+  window: Window,
+  options: CallOptions,
+): Promise<Sample[]> {
   const output = ["clock", "num", "value_min", "value_avg", "value_max"] as const;
   const parts = split(window, TREND_CHUNK).map(({ from, to }, index) =>
     zabbix.get(
@@ -149,11 +168,19 @@ async function readUntrended(
   trends: Sample[],
   most: number,
 ): Promise<Sample[]> {
-  const slices = split(window, Math.ceil((window.to - window.from + 1) / AUDIT_SLICES / HOUR) * HOUR);
-  const counted = await Promise.all(
-    slices.map(async (slice) => ({ slice, count: await zabbix.count("history", historyQuery(item, slice)) })),
+  const slices = split(
+    window,
+    Math.ceil((window.to - window.from + 1) / AUDIT_SLICES / HOUR) * HOUR,
   );
-  const lacking = counted.filter(({ slice, count }) => count > total(trends.filter((t) => isWithin(t.clock, slice))));
+  const counted = await Promise.all(
+    slices.map(async (slice) => ({
+      slice,
+      count: await zabbix.count("history", historyQuery(item, slice)),
+    })),
+  );
+  const lacking = counted.filter(
+    ({ slice, count }) => count > total(trends.filter((t) => isWithin(t.clock, slice))),
+  );
   if (total(lacking) > most) throw tooMany();
   // Neighbours are read as one, so that an item without trends takes few requests.
   const parts: Window[] = [];
@@ -179,8 +206,14 @@ function merge(history: Sample[], wholeHours: Sample[], cutHours: Sample[]): Ser
   const used = history.length + fuller.length > 0 ? fuller : cutHours;
   const trendHours = new Set(used.map(({ clock }) => clock));
   const kept = history.filter(({ clock }) => !trendHours.has(hourOf(clock)));
-  const source = used.length > 0 ? (kept.length > 0 ? "both" : "trends") : kept.length > 0 ? "history" : "none";
-  return { samples: used.concat(kept).sort((a, b) => a.clock - b.clock), source, trendHours, cutHours };
+  const source =
+    used.length > 0 ? (kept.length > 0 ? "both" : "trends") : kept.length > 0 ? "history" : "none";
+  return {
+    samples: used.concat(kept).sort((a, b) => a.clock - b.clock),
+    source,
+    trendHours,
+    cutHours,
+  };
 }
 
 /** All that Zabbix holds for a numeric item in a window. The data chooses the source, since retention settings can mislead. */
@@ -190,7 +223,8 @@ export async function readSeries(
   window: Window,
   { points = 0, among = 1, onLongRead, ...options }: SeriesOptions = {},
 ): Promise<Series> {
-  const count = (part: Window): Promise<number> => zabbix.count("history", historyQuery(item, part), options);
+  const count = (part: Window): Promise<number> =>
+    zabbix.count("history", historyQuery(item, part), options);
   const isFine = window.to - window.from <= Math.max(points, ALWAYS_FINE_HOURS) * HOUR;
   // The last two hours may not have their trends yet.
   const recent = { from: Math.max(window.from, hourOf(window.to) - HOUR), to: window.to };
@@ -205,7 +239,9 @@ export async function readSeries(
   const wholeHours = trends.filter(({ clock }) => isWithin(clock, window));
   const cutHours = trends.filter(
     ({ clock, count }) =>
-      !isWithin(clock, window) && clock < window.to && count > (clock <= window.from ? inFirstHour : inLastHour),
+      !isWithin(clock, window) &&
+      clock < window.to &&
+      count > (clock <= window.from ? inFirstHour : inLastHour),
   );
   const merged = (...parts: Sample[][]): Series => merge(parts.flat(), wholeHours, cutHours);
 
@@ -215,10 +251,17 @@ export async function readSeries(
   if (needsValues && stored <= AFFORDABLE_VALUES)
     return merged(head.values, await readBulk(zabbix, item, { ...window, from: head.resume }));
 
-  const middle = { from: Math.max(window.from, Math.min(hourOf(head.resume), recent.from)), to: recent.from - 1 };
+  const middle = {
+    from: Math.max(window.from, Math.min(hourOf(head.resume), recent.from)),
+    to: recent.from - 1,
+  };
   const before = head.values.filter(({ clock }) => clock < middle.from);
   const after = tail ?? (await readHistory(zabbix, item, recent, options));
   const trended = total(wholeHours.filter(({ clock }) => isWithin(clock, middle)));
   const agrees = middle.from > middle.to || before.length + trended + after.length === stored;
-  return merged(before, agrees ? [] : await readUntrended(zabbix, item, middle, wholeHours, MAX_VALUES / among), after);
+  return merged(
+    before,
+    agrees ? [] : await readUntrended(zabbix, item, middle, wholeHours, MAX_VALUES / among),
+    after,
+  );
 }

@@ -1,12 +1,16 @@
 import { firstFilled } from "../core/collections.ts";
 import { Failure } from "../core/errors.ts";
 import { foldCase } from "../domain/patterns.ts";
+import type { Reader } from "./client/reader.ts";
 import { ambiguous } from "./lookups.ts";
-import type { Reader } from "./reader.ts";
 import { walkLinks } from "./walk.ts";
 
 /** By exact name or id; a read may also use a unique part of the name. */
-export async function findTemplate(zabbix: Reader, text: string, { exact }: { exact: boolean }): Promise<string> {
+export async function findTemplate(
+  zabbix: Reader,
+  text: string,
+  { exact }: { exact: boolean },
+): Promise<string> {
   const all = await zabbix.get("template", { output: ["templateid", "host", "name"] });
   const names = ({ host, name }: (typeof all)[number]): string[] => [host, name].map(foldCase);
   const tiers = [
@@ -30,7 +34,8 @@ export async function findTemplate(zabbix: Reader, text: string, { exact }: { ex
 
 type Linked = { parentTemplates: { templateid: string }[] };
 
-export const parentIds = ({ parentTemplates }: Linked): string[] => parentTemplates.map(({ templateid }) => templateid);
+export const parentIds = ({ parentTemplates }: Linked): string[] =>
+  parentTemplates.map(({ templateid }) => templateid);
 
 /** The ids of all templates that some hosts inherit from, at any depth. */
 export const templatesOf = (zabbix: Reader, hosts: Linked[]): Promise<string[]> =>
@@ -38,14 +43,21 @@ export const templatesOf = (zabbix: Reader, hosts: Linked[]): Promise<string[]> 
     key: "templateid",
     known: new Map(),
     read: (templateids) =>
-      zabbix.get("template", { output: ["templateid"], selectParentTemplates: ["templateid"], templateids }),
+      zabbix.get("template", {
+        output: ["templateid"],
+        selectParentTemplates: ["templateid"],
+        templateids,
+      }),
     next: parentIds,
   });
 
 /** These templates, and those that link them at any depth. */
 export async function withLinking(zabbix: Reader, templateids: string[]): Promise<string[]> {
   if (templateids.length === 0) return [];
-  const linking = await zabbix.get("template", { output: ["templateid"], parentTemplateids: templateids });
+  const linking = await zabbix.get("template", {
+    output: ["templateid"],
+    parentTemplateids: templateids,
+  });
   const next = linking.map(({ templateid }) => templateid);
   return [...templateids, ...(await withLinking(zabbix, next))];
 }

@@ -18,7 +18,9 @@ export async function walkLinks<Key extends string, Node extends Record<Key, str
     const missing = ids.filter((id) => !known.has(id));
     if (missing.length > 0) for (const node of await read(missing)) known.set(node[key], node);
     for (const id of ids) seen.add(id);
-    ids = unique(ids.flatMap((id) => known.get(id) ?? []).flatMap(next)).filter((id) => !seen.has(id));
+    ids = unique(ids.flatMap((id) => known.get(id) ?? []).flatMap(next)).filter(
+      (id) => !seen.has(id),
+    );
   }
   return [...seen];
 }

@@ -3,10 +3,14 @@ import { uniqueBy } from "../core/collections.ts";
 import { Failure, invalid } from "../core/errors.ts";
 import type { Target } from "../domain/change.ts";
 import { isPattern, matcher } from "../domain/patterns.ts";
+import type { Reader } from "./client/reader.ts";
 import { ambiguous, type HostRef, hostNotFound, hostsNamed, isWithinGroup } from "./lookups.ts";
-import type { Reader } from "./reader.ts";
 
-export const hostTarget = ({ hostid, host }: HostRef): Target => ({ kind: "host", id: hostid, name: host });
+export const hostTarget = ({ hostid, host }: HostRef): Target => ({
+  kind: "host",
+  id: hostid,
+  name: host,
+});
 
 export async function exactHosts(zabbix: Reader, texts: string[]): Promise<HostRef[]> {
   const found = await Promise.all(
@@ -14,10 +18,16 @@ export async function exactHosts(zabbix: Reader, texts: string[]): Promise<HostR
       const hosts = await hostsNamed(zabbix, text, { rivals: true });
       if (hosts.length === 0) {
         const { code, message, options } = hostNotFound(text);
-        throw new Failure(code, `${message} (a change takes only exact names and * patterns)`, options);
+        throw new Failure(
+          code,
+          `${message} (a change takes only exact names and * patterns)`,
+          options,
+        );
       }
       if (hosts.length === 1 || isPattern(text)) return hosts;
-      const labels = hosts.map(({ host, name, hostid }) => `${host} (${name === host ? "" : `${name}, `}id ${hostid})`);
+      const labels = hosts.map(
+        ({ host, name, hostid }) => `${host} (${name === host ? "" : `${name}, `}id ${hostid})`,
+      );
       throw ambiguous("hosts", text, labels, "use a name or an id that only one of them has");
     }),
   );
@@ -25,7 +35,8 @@ export async function exactHosts(zabbix: Reader, texts: string[]): Promise<HostR
 }
 
 export async function exactHost(zabbix: Reader, text: string): Promise<HostRef> {
-  if (isPattern(text)) throw invalid(`this change is for one host, and '${text}' is a pattern`, "give its exact name");
+  if (isPattern(text))
+    throw invalid(`this change is for one host, and '${text}' is a pattern`, "give its exact name");
   return (await exactHosts(zabbix, [text]))[0] as HostRef;
 }
 

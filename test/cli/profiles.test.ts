@@ -36,10 +36,9 @@ test("allow_write is the environment's, then the profile's, then the file's, and
     `allow_write = false\n${PROFILE}[profiles.open]\nurl = "https://b.example"\nallow_write = true\n[profiles.few]\nurl = "https://c.example"\nscopes = ["maintenance"]`,
   );
   const policy = async (value) =>
-    (await data("profile list", { env: variables({ ALLOW_WRITE: value }) })).map(({ allow_write, scopes }) => [
-      allow_write,
-      scopes.length,
-    ]);
+    (await data("profile list", { env: variables({ ALLOW_WRITE: value }) })).map(
+      ({ allow_write, scopes }) => [allow_write, scopes.length],
+    );
   // biome-ignore lint/suspicious/noTemplateCurlyInString: Claude Desktop's placeholder for a blank option
   expect(await policy("${user_config.allow_write}")).toEqual([
     [false, 0],
@@ -72,9 +71,14 @@ test("editing keeps comments, other settings and line endings", async () => {
   ];
   const { data, config } = configured(`\uFEFF${lines.join("\r\n")}`);
   await data("profile use test");
-  expect((await data("profile scopes prod --add acknowledge --remove maintenance")).scopes).toEqual(["acknowledge"]);
+  expect((await data("profile scopes prod --add acknowledge --remove maintenance")).scopes).toEqual(
+    ["acknowledge"],
+  );
   expect(config()).toBe(
-    lines.with(1, 'active_profile = "test" # usual').toSpliced(5, 3, 'scopes = ["acknowledge"]').join("\r\n"),
+    lines
+      .with(1, 'active_profile = "test" # usual')
+      .toSpliced(5, 3, 'scopes = ["acknowledge"]')
+      .join("\r\n"),
   );
   await data("profile scopes prod --remove acknowledge");
   expect((await data("profile show prod")).scopes).toEqual([]);
@@ -86,12 +90,17 @@ test("editing keeps comments, other settings and line endings", async () => {
 test("a layout that cannot be edited in place is refused and left as it was", async () => {
   const text = 'profiles = { prod = { url = "https://a.example" } }\n';
   const { cli, config } = configured(text);
-  expect([(await cli("profile scopes prod --remove maintenance")).code, config()]).toEqual([2, text]);
+  expect([(await cli("profile scopes prod --remove maintenance")).code, config()]).toEqual([
+    2,
+    text,
+  ]);
 });
 
 eachLab("profiles", { versions: ["7.0"] }, (lab) => {
   const login = (user, flags = "", token = lab.token) =>
-    user.cli(`login --url ${lab.url}/zabbix.php?action=dashboard.view --token-stdin ${flags}`, { stdin: `${token}\n` });
+    user.cli(`login --url ${lab.url}/zabbix.php?action=dashboard.view --token-stdin ${flags}`, {
+      stdin: `${token}\n`,
+    });
 
   test("login verifies, stores privately, and logout removes the token", async () => {
     const user = product();
@@ -131,10 +140,13 @@ eachLab("profiles", { versions: ["7.0"] }, (lab) => {
     const user = product();
     await login(user);
     await using elsewhere = await startProxy(lab);
-    expect((await user.cli("host list", { env: variables({ URL: elsewhere.url }) })).error.message).toContain(
-      "is not sent to",
+    expect(
+      (await user.cli("host list", { env: variables({ URL: elsewhere.url }) })).error.message,
+    ).toContain("is not sent to");
+    writeFileSync(
+      join(user.configDir, "config.toml"),
+      `[profiles.default]\nurl = "${elsewhere.url}"`,
     );
-    writeFileSync(join(user.configDir, "config.toml"), `[profiles.default]\nurl = "${elsewhere.url}"`);
     expect([(await user.cli("host list")).code, elsewhere.requests]).toEqual([3, 0]);
   });
 
@@ -144,11 +156,18 @@ eachLab("profiles", { versions: ["7.0"] }, (lab) => {
     );
     await using proxy = await startProxy(lab, {
       onRequest: ({ headers }) =>
-        headers["x-site"] || headers.authorization?.startsWith("Basic") ? { status: 400 } : undefined,
+        headers["x-site"] || headers.authorization?.startsWith("Basic")
+          ? { status: 400 }
+          : undefined,
     });
-    expect((await user.cli(`login --url ${proxy.url} --token-stdin`, { stdin: lab.token })).code).toBe(2);
+    expect(
+      (await user.cli(`login --url ${proxy.url} --token-stdin`, { stdin: lab.token })).code,
+    ).toBe(2);
     await user.data(`login --url ${proxy.url} --token-stdin --profile prod`, { stdin: lab.token });
-    expect(Bun.TOML.parse(user.config()).profiles.prod).toEqual({ url: proxy.url, timezone: "UTC" });
+    expect(Bun.TOML.parse(user.config()).profiles.prod).toEqual({
+      url: proxy.url,
+      timezone: "UTC",
+    });
   });
 
   test("an unusable keyring is an error, with no fallback to a file", async () => {
@@ -158,7 +177,9 @@ eachLab("profiles", { versions: ["7.0"] }, (lab) => {
   });
 
   test("token files work as people save and mount them", async () => {
-    const { cli, configDir } = configured(`[profiles.prod]\nurl = " ${lab.url}/ "\ntoken_file = "token"`);
+    const { cli, configDir } = configured(
+      `[profiles.prod]\nurl = " ${lab.url}/ "\ntoken_file = "token"`,
+    );
     const file = join(configDir, "token");
     for (const text of [lab.token, `\uFEFF${lab.token}\r\n`, `  "${lab.token}"  \n\n`]) {
       writeFileSync(file, text);
@@ -166,37 +187,51 @@ eachLab("profiles", { versions: ["7.0"] }, (lab) => {
     }
     chmodSync(file, 0o444);
     symlinkSync(file, `${file}.link`);
-    expect((await cli("auth status", { env: variables({ TOKEN_FILE: `${file}.link` }) })).data.token_source).toBe(
-      `${file}.link`,
-    );
+    expect(
+      (await cli("auth status", { env: variables({ TOKEN_FILE: `${file}.link` }) })).data
+        .token_source,
+    ).toBe(`${file}.link`);
     for (const [text, cause] of [
       ["", "is empty"],
       [`TOKEN ${lab.token}`, "not a Zabbix API token"],
       [Buffer.from(`\uFEFF${lab.token}`, "utf16le"), "not UTF-8"],
     ]) {
       writeFileSync(`${file}.bad`, text);
-      const { error, stdout } = await cli("host list", { env: variables({ TOKEN_FILE: `${file}.bad` }) });
-      expect([error.message, stdout.includes(lab.token)]).toEqual([expect.stringContaining(cause), false]);
+      const { error, stdout } = await cli("host list", {
+        env: variables({ TOKEN_FILE: `${file}.bad` }),
+      });
+      expect([error.message, stdout.includes(lab.token)]).toEqual([
+        expect.stringContaining(cause),
+        false,
+      ]);
     }
   });
 
   test("the token appears in no output, even when Zabbix echoes it", async () => {
     await using proxy = await startProxy(lab, {
       onCall: ({ method }) =>
-        method === "host.get" ? { error: { code: -1, message: "", data: `bad ${lab.token}` } } : undefined,
+        method === "host.get"
+          ? { error: { code: -1, message: "", data: `bad ${lab.token}` } }
+          : undefined,
     });
-    const { stdout, stderr } = await product({ url: proxy.url, token: lab.token }).cli("host list --debug", {
-      env: { BUN_CONFIG_VERBOSE_FETCH: "curl" },
-    });
+    const { stdout, stderr } = await product({ url: proxy.url, token: lab.token }).cli(
+      "host list --debug",
+      {
+        env: { BUN_CONFIG_VERBOSE_FETCH: "curl" },
+      },
+    );
     expect(stderr).toContain("host.get");
     expect(stdout).toContain("bad ***");
     expect(stdout + stderr).not.toContain(lab.token.slice(0, 16));
   });
 
   test("a running server picks up a replaced token", async () => {
-    const { mcp, configDir } = configured(`[profiles.prod]\nurl = "${lab.url}"\ntoken_file = "token"`, {
-      token: "f".repeat(64),
-    });
+    const { mcp, configDir } = configured(
+      `[profiles.prod]\nurl = "${lab.url}"\ntoken_file = "token"`,
+      {
+        token: "f".repeat(64),
+      },
+    );
     await using server = await mcp();
     expect((await server.call("zabbix_hosts")).error.code).toBe("AUTHENTICATION_FAILED");
     writeFileSync(join(configDir, "token"), lab.token);

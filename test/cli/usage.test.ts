@@ -48,17 +48,27 @@ test("a negative number is a value, a flag may use underscores, and a change tak
   const { readArguments, route } = await import("../../src/cli/arguments.ts");
   const read = (...args) => readArguments(route(args, commands));
   expect(read("thresholds", "set", "db1", "{$LOW}", "-5.5").input.value).toBe("-5.5");
-  expect(read("timeline", "--from", "-15m", "--host=a_b").input).toEqual({ from: "-15m", host: "a_b" });
+  expect(read("timeline", "--from", "-15m", "--host=a_b").input).toEqual({
+    from: "-15m",
+    host: "a_b",
+  });
   expect(read("problems", "list", "--exclude_suppressed", "--search", "a_b").input).toEqual({
     exclude_suppressed: true,
     search: "a_b",
   });
-  expect(read("host", "list", "--monitored", "false", "web").input).toEqual({ monitored: "false", search: "web" });
+  expect(read("host", "list", "--monitored", "false", "web").input).toEqual({
+    monitored: "false",
+    search: "web",
+  });
   expect(read("items", "recheck", "db1", "--search", "").fault.message).toBe("--search is empty");
 });
 
 test("global flags work before and after the command", async () => {
-  for (const command of ["--profile x problems list", "problems --profile x list", "problems list --profile=x"]) {
+  for (const command of [
+    "--profile x problems list",
+    "problems --profile x list",
+    "problems list --profile=x",
+  ]) {
     expect((await cli(command)).error.message).toBe("there is no profile 'x'");
   }
   expect((await terminal("--json version")).text).toContain('"ok": true');
@@ -98,7 +108,9 @@ test("schema describes every operation", async () => {
 test("output appends to a file, and a closed pipe is no error", async () => {
   const log = join(home, "log");
   writeFileSync(log, "first\n");
-  await Bun.$`sh -c ${`${BINARY} --version >> ${log}; { ${BINARY} version; ${BINARY} version; } >> ${log}`}`.env(env());
+  await Bun.$`sh -c ${`${BINARY} --version >> ${log}; { ${BINARY} version; ${BINARY} version; } >> ${log}`}`.env(
+    env(),
+  );
   expect(readFileSync(log, "utf8").trim().split("\n")).toHaveLength(4);
   await Bun.$`sh -c ${`{ echo first; ${BINARY} version; ${BINARY} version; } > ${log}`}`.env(env());
   expect(readFileSync(log, "utf8").trim().split("\n")).toHaveLength(3);

@@ -39,7 +39,8 @@ test("imports run one way", () => {
 test("domain logic takes the time and the zone as arguments", () => {
   const impure = files.filter(
     ({ path, text }) =>
-      path.startsWith("domain/") && /Date\.now|Temporal\.Now|new Date\(\)|process\.|fetch\(/.test(text),
+      path.startsWith("domain/") &&
+      /Date\.now|Temporal\.Now|new Date\(\)|process\.|fetch\(/.test(text),
   );
   expect(impure.map(({ path }) => path)).toEqual([]);
 });

@@ -34,7 +34,10 @@ test.each([
   [{ hosts: "[EU] web" }, { hosts: ["[EU] web"] }],
   [{ hosts: ["a,b"] }, { hosts: ["a,b"] }],
   [{ by: "Time_To_Full" }, { by: "time-to-full" }],
-  [{ params: '{"eventids":[18446744073709551615]}' }, { params: { eventids: ["18446744073709551615"] } }],
+  [
+    { params: '{"eventids":[18446744073709551615]}' },
+    { params: { eventids: ["18446744073709551615"] } },
+  ],
   [{ params: [] }, { params: [] }],
   [undefined, {}],
 ])("what models send is read exactly: %j", (raw, expected) => {
@@ -87,7 +90,11 @@ test("cursors give every lasting row once, in order, while others come and go", 
       const seen = [];
       let cursor;
       for (let turn = 0; turn === 0 || cursor; turn++) {
-        const { rows, page } = paginate(turn % 2 ? lasting : numbers, { limit, cursor }, (number) => [number]);
+        const { rows, page } = paginate(
+          turn % 2 ? lasting : numbers,
+          { limit, cursor },
+          (number) => [number],
+        );
         seen.push(...rows);
         cursor = page.more ? encodeCursor(page.keys.at(-1)) : undefined;
       }
@@ -101,8 +108,14 @@ test("cursors give every lasting row once, in order, while others come and go", 
 });
 
 test("an oversized answer loses whole rows and says so", () => {
-  const rows = (count) => Array.from({ length: count }, (_, index) => ({ index, text: "x".repeat(90) }));
-  const envelope = { ok: true, data: { few: rows(3), many: rows(500), more: rows(400) }, warnings: [], meta: {} };
+  const rows = (count) =>
+    Array.from({ length: count }, (_, index) => ({ index, text: "x".repeat(90) }));
+  const envelope = {
+    ok: true,
+    data: { few: rows(3), many: rows(500), more: rows(400) },
+    warnings: [],
+    meta: {},
+  };
   expect(fitEnvelope(envelope, undefined, 10_000)).toBe(true);
   expect(JSON.stringify(envelope).length).toBeLessThan(10_000);
   expect(envelope).toMatchObject({
@@ -113,19 +126,35 @@ test("an oversized answer loses whole rows and says so", () => {
 });
 
 test("cleaned text is bounded and holds nothing invisible", () => {
-  const property = fc.property(fc.string({ unit: "binary", maxLength: 3000, size: "max" }), (raw) => {
-    const clean = cleanText(`\x1b]0;title\x07${raw}\u202e`);
-    expect([clean.length <= 2048, /[\p{Cc}\p{Bidi_Control}]/u.test(clean), clean.isWellFormed()]).toEqual([
-      true,
-      false,
-      true,
-    ]);
-  });
+  const property = fc.property(
+    fc.string({ unit: "binary", maxLength: 3000, size: "max" }),
+    (raw) => {
+      const clean = cleanText(`\x1b]0;title\x07${raw}\u202e`);
+      expect([
+        clean.length <= 2048,
+        /[\p{Cc}\p{Bidi_Control}]/u.test(clean),
+        clean.isWellFormed(),
+      ]).toEqual([true, false, true]);
+    },
+  );
   fc.assert(property, { ...seeded, numRuns: 50 });
 });
 
 test("a name in a suggested command stays one word of text to a shell", async () => {
-  const names = ["$(echo no)", "`echo no`", "it's", 'a "b"', "a;b", "*", "~", "a b", "=x", "!!", "\\", "日本"];
+  const names = [
+    "$(echo no)",
+    "`echo no`",
+    "it's",
+    'a "b"',
+    "a;b",
+    "*",
+    "~",
+    "a b",
+    "=x",
+    "!!",
+    "\\",
+    "日本",
+  ];
   const printed = await Bun.$`sh -c ${`printf '%s\\n' ${names.map(shellQuote).join(" ")}`}`.text();
   expect(printed.trimEnd().split("\n")).toEqual(names);
 });

@@ -3,7 +3,8 @@ import * as fc from "fast-check";
 import { silenceDeadline } from "../../src/domain/intervals.ts";
 
 const zone = "Europe/Berlin";
-const at = (local) => Temporal.PlainDateTime.from(`2026-${local}`).toZonedDateTime(zone).epochMilliseconds / 1000;
+const at = (local) =>
+  Temporal.PlainDateTime.from(`2026-${local}`).toZonedDateTime(zone).epochMilliseconds / 1000;
 const friday = at("03-13T17:59");
 
 test.each([
@@ -32,24 +33,39 @@ test("checks are counted from the heartbeat", () => {
   expect(silenceDeadline("0;h9", friday, zone, 86400)).toBe(at("03-17T09:00"));
 });
 
-test("a plain interval needs no zone", () => expect(silenceDeadline("30", 1000, "not a zone")).toBe(1090));
+test("a plain interval needs no zone", () =>
+  expect(silenceDeadline("30", 1000, "not a zone")).toBe(1090));
 
 test.each(["0", "0s", "1m;0/1-7,00:00-24:00"])("%s is never polled", (delay) => {
   expect(silenceDeadline(delay, friday, zone)).toBe(Infinity);
 });
 
-test.each(["", "{$DELAY}", "1m;{$HOURS}", "1m;h24", "1m;h9-5", "1m;m/0", "1m;h9wd1", "1m;h1,", "1m;5s/8,00:00-01:00"])(
-  "%j does not parse",
-  (delay) => expect(silenceDeadline(delay, friday, zone)).toBeUndefined(),
-);
+test.each([
+  "",
+  "{$DELAY}",
+  "1m;{$HOURS}",
+  "1m;h24",
+  "1m;h9-5",
+  "1m;m/0",
+  "1m;h9wd1",
+  "1m;h1,",
+  "1m;5s/8,00:00-01:00",
+])("%j does not parse", (delay) => expect(silenceDeadline(delay, friday, zone)).toBeUndefined());
 
 test("an all-week flexible interval is never stricter than the plain one, even as the clocks change", () => {
   const changes = fc.constantFrom(at("03-29T00:00"), at("10-25T00:00"), friday);
   fc.assert(
-    fc.property(fc.integer({ min: 1, max: 86400 }), changes, fc.nat(14400), (seconds, day, offset) => {
-      const plain = silenceDeadline(`${seconds}`, day + offset, zone);
-      expect(silenceDeadline(`0;${seconds}/1-7,00:00-24:00`, day + offset, zone) - plain).toBeWithin(0, 3601);
-    }),
+    fc.property(
+      fc.integer({ min: 1, max: 86400 }),
+      changes,
+      fc.nat(14400),
+      (seconds, day, offset) => {
+        const plain = silenceDeadline(`${seconds}`, day + offset, zone);
+        expect(
+          silenceDeadline(`0;${seconds}/1-7,00:00-24:00`, day + offset, zone) - plain,
+        ).toBeWithin(0, 3601);
+      },
+    ),
     { seed: 1, numRuns: 300 },
   );
 });

@@ -32,10 +32,14 @@ test("stars are collapsed, then capped", () => {
   expect(() => matcher("*a".repeat(17))).toThrow("at most 16 stars");
 });
 
-test("the longest pattern works", () => expect(matcher(`${"/".repeat(2047)}*`)("/".repeat(2048))).toBe(true));
+test("the longest pattern works", () =>
+  expect(matcher(`${"/".repeat(2047)}*`)("/".repeat(2048))).toBe(true));
 
 test("agrees with a regular expression", () => {
-  const piece = fc.string({ unit: fc.constantFrom(...'aAXZ46./\\[](){}!?+@|^$" \n\u2028я😀'), maxLength: 2 });
+  const piece = fc.string({
+    unit: fc.constantFrom(...'aAXZ46./\\[](){}!?+@|^$" \n\u2028я😀'),
+    maxLength: 2,
+  });
   const pieces = fc.array(piece, { minLength: 1, maxLength: 4 });
   fc.assert(
     fc.property(pieces, piece, pieces, (parts, filler, other) => {

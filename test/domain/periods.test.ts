@@ -1,11 +1,18 @@
 import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { describeSchedule, inPeriod, occurrences, scheduleState } from "../../src/domain/periods.ts";
+import {
+  describeSchedule,
+  inPeriod,
+  occurrences,
+  scheduleState,
+} from "../../src/domain/periods.ts";
 
 const zone = "Europe/Berlin";
-const at = (local) => Temporal.PlainDateTime.from(local).toZonedDateTime(zone).epochMilliseconds / 1000;
+const at = (local) =>
+  Temporal.PlainDateTime.from(local).toZonedDateTime(zone).epochMilliseconds / 1000;
 const between = (from, to) => ({ from: at(from), to: at(to) });
-const strings = (fields) => Object.fromEntries(Object.entries(fields).map(([key, value]) => [key, String(value)]));
+const strings = (fields) =>
+  Object.fromEntries(Object.entries(fields).map(([key, value]) => [key, String(value)]));
 const period = (type, fields) =>
   strings({
     timeperiod_type: type,
@@ -31,7 +38,9 @@ describe("time periods", () => {
     ["2026-03-13T18:00", false],
     ["2026-03-14T11:00", true],
     ["2026-03-15T11:00", false],
-  ])("%s", (local, inside) => expect(inPeriod("1-5,09:00-18:00;6,10:00-12:00", at(local), zone)).toBe(inside));
+  ])("%s", (local, inside) =>
+    expect(inPeriod("1-5,09:00-18:00;6,10:00-12:00", at(local), zone)).toBe(inside),
+  );
 
   test.each([
     "",
@@ -45,10 +54,18 @@ describe("time periods", () => {
 
   test("agrees with the local weekday and hour", () => {
     fc.assert(
-      fc.property(fc.nat(2e9), fc.constantFrom(zone, "Asia/Kathmandu", "America/Santiago"), (instant, anyZone) => {
-        const { dayOfWeek, hour } = Temporal.Instant.fromEpochMilliseconds(instant * 1000).toZonedDateTimeISO(anyZone);
-        expect(inPeriod("2-6,8:00-24:00", instant, anyZone)).toBe(dayOfWeek >= 2 && dayOfWeek <= 6 && hour >= 8);
-      }),
+      fc.property(
+        fc.nat(2e9),
+        fc.constantFrom(zone, "Asia/Kathmandu", "America/Santiago"),
+        (instant, anyZone) => {
+          const { dayOfWeek, hour } = Temporal.Instant.fromEpochMilliseconds(
+            instant * 1000,
+          ).toZonedDateTimeISO(anyZone);
+          expect(inPeriod("2-6,8:00-24:00", instant, anyZone)).toBe(
+            dayOfWeek >= 2 && dayOfWeek <= 6 && hour >= 8,
+          );
+        },
+      ),
       { seed: 1 },
     );
   });
@@ -56,8 +73,20 @@ describe("time periods", () => {
 
 describe("occurrences", () => {
   test.each([
-    ["every third day", "2026-01-07", "2026-01-15", period(2, { every: 3 }), ["01-07", "01-10", "01-13"]],
-    ["a start before the active range is lost", "2026-01-07T03:00", "2026-01-10", period(2), ["01-08", "01-09"]],
+    [
+      "every third day",
+      "2026-01-07",
+      "2026-01-15",
+      period(2, { every: 3 }),
+      ["01-07", "01-10", "01-13"],
+    ],
+    [
+      "a start before the active range is lost",
+      "2026-01-07T03:00",
+      "2026-01-10",
+      period(2),
+      ["01-08", "01-09"],
+    ],
     [
       "weeks count from the first Monday",
       "2026-01-07",
@@ -73,12 +102,18 @@ describe("occurrences", () => {
       period(4, { every: 2, dayofweek: 2, month: 5 }),
       ["01-13", "03-10"],
     ],
-    ["last Friday", "2026-01-01", "2026-03-01", period(4, { every: 5, dayofweek: 16 }), ["01-30", "02-27"]],
+    [
+      "last Friday",
+      "2026-01-01",
+      "2026-03-01",
+      period(4, { every: 5, dayofweek: 16 }),
+      ["01-30", "02-27"],
+    ],
     ["a start that the clocks skip", "2026-03-28", "2026-03-31", period(2), ["03-28", "03-30"]],
   ])("%s", (_, since, till, recurring, days) => {
-    expect(occurrences(schedule(since, till, recurring), between("2025-01-01", "2028-01-01"), zone)).toEqual(
-      days.map((day) => between(`2026-${day}T02:00`, `2026-${day}T06:00`)),
-    );
+    expect(
+      occurrences(schedule(since, till, recurring), between("2025-01-01", "2028-01-01"), zone),
+    ).toEqual(days.map((day) => between(`2026-${day}T02:00`, `2026-${day}T06:00`)));
   });
 
   test("are merged and cut to the active range, not to the window", () => {
@@ -113,7 +148,9 @@ describe("occurrences", () => {
         );
         const next = all.find((run) => run.to > now);
         expect(scheduleState(spring, now, zone)).toEqual(
-          next ? { state: next.from <= now ? "active" : "upcoming", ...next } : { state: "expired" },
+          next
+            ? { state: next.from <= now ? "active" : "upcoming", ...next }
+            : { state: "expired" },
         );
       }),
       { seed: 1 },
@@ -123,7 +160,8 @@ describe("occurrences", () => {
 
 describe("state", () => {
   const now = at("2026-03-11T12:00");
-  const overDecades = (only) => scheduleState(schedule("2001-01-01", "2038-01-01", only), now, zone);
+  const overDecades = (only) =>
+    scheduleState(schedule("2001-01-01", "2038-01-01", only), now, zone);
 
   test("a period that is over is expired, though the range is open", () => {
     expect(overDecades(once("2026-03-11T11:00", 3600))).toEqual({ state: "expired" });
@@ -149,5 +187,8 @@ test.each([
   ["every 3 days at 23:30 for 1h 30m", [period(2, { every: 3, start_time: 84600, period: 5400 })]],
   ["weekly on Sat, Sun at 02:00 for 4h", [period(3, { dayofweek: 96 })]],
   ["monthly on day 15 at 02:00 for 4h", [period(4, { day: 15 })]],
-  ["on the last Fri of Jan, Dec at 02:00 for 4h", [period(4, { every: 5, dayofweek: 16, month: 2049 })]],
+  [
+    "on the last Fri of Jan, Dec at 02:00 for 4h",
+    [period(4, { every: 5, dayofweek: 16, month: 2049 })],
+  ],
 ])("describes %s", (words, timeperiods) => expect(describeSchedule({ timeperiods })).toBe(words));

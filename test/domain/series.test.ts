@@ -19,10 +19,12 @@ test("a summary weighs by count and names the earliest extremes", () => {
 });
 
 test("half a million equal values keep their exact average", () => {
-  expect(summarise(Array.from({ length: 500_000 }, (_, clock) => point(clock, 0.1)))).toMatchObject({
-    avg: 0.1,
-    count: 500_000,
-  });
+  expect(summarise(Array.from({ length: 500_000 }, (_, clock) => point(clock, 0.1)))).toMatchObject(
+    {
+      avg: 0.1,
+      count: 500_000,
+    },
+  );
 });
 
 test("few samples come back sorted", () => {
@@ -30,10 +32,9 @@ test("few samples come back sorted", () => {
 });
 
 test("slices keep spikes, take in the edges and leave out gaps", () => {
-  expect(bucket([point(100, 5), point(-10, 0), point(3, 90), point(24, 0), point(80, 5)], window, 4)).toEqual([
-    { clock: 0, min: 0, max: 90, avg: 30, count: 3 },
-    point(75, 5, 2),
-  ]);
+  expect(
+    bucket([point(100, 5), point(-10, 0), point(3, 90), point(24, 0), point(80, 5)], window, 4),
+  ).toEqual([{ clock: 0, min: 0, max: 90, avg: 30, count: 3 }, point(75, 5, 2)]);
 });
 
 test("bucketing changes no total", () => {
@@ -71,12 +72,19 @@ test("rounding keeps the integer part and stays close", () => {
   fc.assert(
     fc.property(
       fc.double({ noNaN: true, noDefaultInfinity: true }),
-      (n) => Math.trunc(roundNumber(n)) === Math.trunc(n) && Math.abs(roundNumber(n) - n) <= Math.abs(n) / 999,
+      (n) =>
+        Math.trunc(roundNumber(n)) === Math.trunc(n) &&
+        Math.abs(roundNumber(n) - n) <= Math.abs(n) / 999,
     ),
     { seed: 1, numRuns: 1000 },
   );
 });
 
 test("sparklines", () => {
-  expect([[0, 1, undefined, 7], [3, 3], [undefined], []].map(sparkline)).toEqual(["▁▂ █", "▁▁", " ", ""]);
+  expect([[0, 1, undefined, 7], [3, 3], [undefined], []].map(sparkline)).toEqual([
+    "▁▂ █",
+    "▁▁",
+    " ",
+    "",
+  ]);
 });

@@ -65,7 +65,8 @@ describe("durations", () => {
 
   test("Zabbix's own notation", () => {
     expect(["30s", "5m", "3600", "0", "1w"].map(zabbixSeconds)).toEqual([30, 300, 3600, 0, 604800]);
-    for (const text of ["", "{$DELAY}", "1h30m", "1.5h", "-1"]) expect(zabbixSeconds(text)).toBeUndefined();
+    for (const text of ["", "{$DELAY}", "1h30m", "1.5h", "-1"])
+      expect(zabbixSeconds(text)).toBeUndefined();
   });
 });
 
@@ -172,10 +173,12 @@ describe("windows", () => {
     [{ from: "-5m", to: "+1d" }, -300, 0],
   ])("%j", (input, from, to) => expect(resolve(input)).toEqual({ from: now + from, to: now + to }));
 
-  test.each([{ last: "1h", from: "-2h" }, { from: "-1h", to: "-2h" }, { from: "now" }, { from: "+1h", to: "+2h" }])(
-    "refuses %j",
-    (input) => expect(() => resolve(input)).toThrow(Failure),
-  );
+  test.each([
+    { last: "1h", from: "-2h" },
+    { from: "-1h", to: "-2h" },
+    { from: "now" },
+    { from: "+1h", to: "+2h" },
+  ])("refuses %j", (input) => expect(() => resolve(input)).toThrow(Failure));
 });
 
 test.each(["1h", "now-1h", "-1h", "1h ago"])("last may be written as %s", (last) => {

@@ -37,7 +37,8 @@ test("a scaled value stays within rounding of the real one", () => {
   );
 });
 
-const map = (...rows) => rows.map(([type, value, newvalue]) => ({ type: String(type), value, newvalue }));
+const map = (...rows) =>
+  rows.map(([type, value, newvalue]) => ({ type: String(type), value, newvalue }));
 const float = { units: "B", value_type: "0" };
 const text = { units: "", value_type: "1" };
 
@@ -67,7 +68,9 @@ test("an unmapped number gets its units, and text stays as it is", () => {
 
 test("regular expressions map text, without backtracking", () => {
   const run = `${"a".repeat(200)}!`;
-  expect(formatValue(run, text, map([4, "^(a+)+$", "Only"], [4, "a!", "Ends"]))).toBe(`Ends (${run})`);
+  expect(formatValue(run, text, map([4, "^(a+)+$", "Only"], [4, "a!", "Ends"]))).toBe(
+    `Ends (${run})`,
+  );
 });
 
 test("an expression that does not compile leaves the value unmapped", () => {

@@ -16,7 +16,11 @@ eachLab("lab", { seed: "small" }, (lab) => {
   test("the small estate has open problems, and some that the web interface hides", async () => {
     const open = await lab.rpc("problem.get");
     const unsuppressed = await lab.rpc("problem.get", { suppressed: false });
-    const objects = { triggerids: unsuppressed.map(({ objectid }) => objectid), monitored: true, skipDependent: true };
+    const objects = {
+      triggerids: unsuppressed.map(({ objectid }) => objectid),
+      monitored: true,
+      skipDependent: true,
+    };
     const shown = await lab.rpc("trigger.get", { ...objects, selectHosts: ["host"] });
     expect(open).toHaveLength(13);
     expect(open.filter(({ acknowledged }) => acknowledged === "1")).toHaveLength(1);
@@ -41,32 +45,46 @@ eachLab("lab", { seed: "small" }, (lab) => {
   });
 
   test("the small estate pages one team and misses the other", async () => {
-    expect(await lab.sql("select distinct sendto, status from alerts where status = 1")).toEqual([["web-oncall", "1"]]);
+    expect(await lab.sql("select distinct sendto, status from alerts where status = 1")).toEqual([
+      ["web-oncall", "1"],
+    ]);
     expect(await lab.sql("select 1 from alerts where sendto <> 'web-oncall'")).toEqual([]);
   });
 
   test("the small estate has an unreachable agent and an unsupported item", async () => {
     expect(await hostsWith("join interface using (hostid) where available = 2")).toEqual(["mail1"]);
-    const unsupported = "join items using (hostid) join item_rtdata using (itemid) where state = 1 and type = 2";
+    const unsupported =
+      "join items using (hostid) join item_rtdata using (itemid) where state = 1 and type = 2";
     expect(await hostsWith(unsupported)).toEqual(["db1"]);
   });
 
   test("a new host's values are stored once each and fire its trigger", async () => {
-    const { items, triggers } = await lab.createHost({ host: "fresh", triggers: [{ name: "Broken", key: "state" }] });
+    const { items, triggers } = await lab.createHost({
+      host: "fresh",
+      triggers: [{ name: "Broken", key: "state" }],
+    });
     await lab.send([0, 0, 1].map((value) => ({ host: "fresh", key: "state", value })));
     await lab.problemOf(triggers.Broken);
-    expect(await lab.sql(`select count(*) from history where itemid = ${items.state}`)).toEqual([["3"]]);
+    expect(await lab.sql(`select count(*) from history where itemid = ${items.state}`)).toEqual([
+      ["3"],
+    ]);
   });
 
   test("a user sees only what their rights allow, also after the web server restarts", async () => {
-    const { token } = await lab.createUser({ username: "reader", rights: { Databases: "read", "EU/Riga": "deny" } });
+    const { token } = await lab.createUser({
+      username: "reader",
+      rights: { Databases: "read", "EU/Riga": "deny" },
+    });
     await lab.restartWeb();
     expect(await lab.rpc("host.get", { output: ["host"] }, token)).toMatchObject([{ host: "db2" }]);
-    await expect(lab.rpc("hostgroup.create", { name: "Mine" }, token)).rejects.toThrow("No permissions");
+    await expect(lab.rpc("hostgroup.create", { name: "Mine" }, token)).rejects.toThrow(
+      "No permissions",
+    );
   });
 
   test("labs that start together get their own ports, and leave nothing behind", async () => {
-    const start = (suffix) => startLab({ name: `${lab.site.name}-${suffix}`, version: lab.version });
+    const start = (suffix) =>
+      startLab({ name: `${lab.site.name}-${suffix}`, version: lab.version });
     const [first, same, other] = await Promise.all([start("a"), start("a"), start("b")]);
     await Promise.all([first.stop(), other.stop()]);
     expect(same.token).toBe(first.token);

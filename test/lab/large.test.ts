@@ -7,7 +7,9 @@ eachLab("large-estate", { seed: "large" }, (lab) => {
     Number(await lab.rpc(`${object}.get`, { ...params, countOutput: true }, token));
 
   test("the API sees the estate that SQL wrote", async () => {
-    const hostids = (await lab.rpc("host.get", { output: ["hostid"], search: { name: "node-" } })).map((h) => h.hostid);
+    const hostids = (
+      await lab.rpc("host.get", { output: ["hostid"], search: { name: "node-" } })
+    ).map((h) => h.hostid);
     expect(hostids).toHaveLength(SIZES.large.hosts);
     expect(await count("item", { hostids })).toBe(80_000);
     expect(await count("trigger", { hostids, monitored: true })).toBe(8000);
@@ -25,14 +27,20 @@ eachLab("large-estate", { seed: "large" }, (lab) => {
   });
 
   test("rights apply to it", async () => {
-    const { token } = await lab.createUser({ username: "site-reader", rights: { [LARGE.group]: "read" } });
+    const { token } = await lab.createUser({
+      username: "site-reader",
+      rights: { [LARGE.group]: "read" },
+    });
     expect(await count("host", {}, token)).toBe(100);
   });
 
   test("the server runs it: a healthy value resolves a problem", async () => {
     const hostids = await lab.hostId(LARGE.host);
     await lab.send([{ host: LARGE.host, key: LARGE.historyItem.key, value: 5 }]);
-    await lab.until(async () => (await count("problem", { hostids })) < 3, "the problem to resolve");
+    await lab.until(
+      async () => (await count("problem", { hostids })) < 3,
+      "the problem to resolve",
+    );
     expect(await count("problem", { hostids })).toBe(2);
   });
 });

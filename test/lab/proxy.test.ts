@@ -7,7 +7,10 @@ eachLab("proxy", { versions: ["7.0"] }, (lab) => {
   const post = (proxy, body, token = lab.token, signal = undefined) =>
     fetch(`${proxy.url}/api_jsonrpc.php`, {
       method: "POST",
-      headers: { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) },
+      headers: {
+        "content-type": "application/json",
+        ...(token && { authorization: `Bearer ${token}` }),
+      },
       body: JSON.stringify(body),
       signal,
     });
@@ -40,7 +43,9 @@ eachLab("proxy", { versions: ["7.0"] }, (lab) => {
     await using proxy = await startProxy(lab, { onRequest: () => ({ status: 503 }) });
     expect((await post(proxy, countHosts)).status).toBe(503);
     proxy.hooks = { onRequest: () => "stall" };
-    await expect(ask(proxy, countHosts, lab.token, AbortSignal.timeout(100))).rejects.toThrow(/timed out/);
+    await expect(ask(proxy, countHosts, lab.token, AbortSignal.timeout(100))).rejects.toThrow(
+      /timed out/,
+    );
   });
 
   test.each([

@@ -12,10 +12,13 @@ afterAll(() => zabbix[Symbol.asyncDispose]());
 
 /** Under Bun, since these need a newer Node than 20. */
 const official = (program, ...args) =>
-  run([process.execPath, "--bun", join(import.meta.dir, "../../node_modules/.bin", program), ...args], {
-    cwd: scratch(),
-    env: { HOME: user.home, PATH: process.env.PATH },
-  });
+  run(
+    [process.execPath, "--bun", join(import.meta.dir, "../../node_modules/.bin", program), ...args],
+    {
+      cwd: scratch(),
+      env: { HOME: user.home, PATH: process.env.PATH },
+    },
+  );
 
 describe("the tool list", () => {
   let tools;
@@ -28,16 +31,32 @@ describe("the tool list", () => {
 
   const schemasIn = (schema) => [
     schema,
-    ...[...Object.values(schema.properties ?? {}), ...(schema.items ? [schema.items] : [])].flatMap(schemasIn),
+    ...[...Object.values(schema.properties ?? {}), ...(schema.items ? [schema.items] : [])].flatMap(
+      schemasIn,
+    ),
   ];
 
   test("has flat schemas: one type each, items for every array, and no alternatives", () => {
     for (const { name, inputSchema } of tools) {
       expect(inputSchema.type, name).toBe("object");
       for (const schema of schemasIn(inputSchema)) {
-        expect(schema.type, name).toBeOneOf(["object", "array", "string", "integer", "number", "boolean"]);
+        expect(schema.type, name).toBeOneOf([
+          "object",
+          "array",
+          "string",
+          "integer",
+          "number",
+          "boolean",
+        ]);
         expect("items" in schema, name).toBe(schema.type === "array");
-        expect(schema, name).not.toContainAnyKeys(["anyOf", "oneOf", "allOf", "not", "$ref", "const"]);
+        expect(schema, name).not.toContainAnyKeys([
+          "anyOf",
+          "oneOf",
+          "allOf",
+          "not",
+          "$ref",
+          "const",
+        ]);
         expect(inputSchema.properties, name).toContainKeys(inputSchema.required ?? []);
       }
     }
@@ -52,7 +71,8 @@ describe("the tool list", () => {
     for (const { name, description, inputSchema } of tools) {
       expect(`mcp_zabbix-ai-cli-mcp_${name}`).toMatch(/^[\w-]{1,60}$/);
       expect(description.length, name).toBeWithin(1, 1025);
-      for (const schema of schemasIn(inputSchema)) expect(schema.description?.length ?? 0, name).toBeWithin(0, 1025);
+      for (const schema of schemasIn(inputSchema))
+        expect(schema.description?.length ?? 0, name).toBeWithin(0, 1025);
     }
     expect(instructions.length).toBeWithin(1, 2049);
   });
@@ -66,27 +86,47 @@ describe("the official tools", () => {
   afterAll(() => server[Symbol.asyncDispose]());
 
   // The other scenarios call the suite's own sample tools and prompts, or need sessions or other capabilities.
-  test.each(["server-initialize", "ping", "tools-list", "prompts-list", "dns-rebinding-protection"])(
-    "conformance: %s",
-    async (scenario) => {
-      expect(await official("conformance", "server", "--url", server.url, "--scenario", scenario)).toMatch(
-        /Passed: ([1-9])\/\1, 0 failed/,
-      );
-    },
-  );
+  test.each([
+    "server-initialize",
+    "ping",
+    "tools-list",
+    "prompts-list",
+    "dns-rebinding-protection",
+  ])("conformance: %s", async (scenario) => {
+    expect(
+      await official("conformance", "server", "--url", server.url, "--scenario", scenario),
+    ).toMatch(/Passed: ([1-9])\/\1, 0 failed/);
+  });
 
   const inspect = async (...args) => JSON.parse(await official("mcp-inspector", "--cli", ...args));
 
   test("the inspector calls a tool over stdio", async () => {
-    const settings = Object.entries(user.env()).flatMap(([name, value]) => ["-e", `${name}=${value}`]);
-    const result = await inspect(BINARY, "mcp", ...settings, "--method", "tools/call", "--tool-name", "zabbix_hosts");
+    const settings = Object.entries(user.env()).flatMap(([name, value]) => [
+      "-e",
+      `${name}=${value}`,
+    ]);
+    const result = await inspect(
+      BINARY,
+      "mcp",
+      ...settings,
+      "--method",
+      "tools/call",
+      "--tool-name",
+      "zabbix_hosts",
+    );
     expect(result.structuredContent).toMatchObject({ ok: true, data: [] });
   });
 
   test("the inspector lists tools and gets a prompt over HTTP", async () => {
     const { tools } = await inspect(server.url, "--method", "tools/list");
     expect(tools.map(({ name }) => name)).toContain("zabbix_problems");
-    const { messages } = await inspect(server.url, "--method", "prompts/get", "--prompt-name", "triage");
+    const { messages } = await inspect(
+      server.url,
+      "--method",
+      "prompts/get",
+      "--prompt-name",
+      "triage",
+    );
     expect(messages[0].content.text).toContain("zabbix_problem");
   });
 });

@@ -42,7 +42,10 @@ describe.each([
     expect(prompts.map(({ name }) => name)).toEqual(SKILLS.map(({ name }) => name));
     const results = await Promise.all(prompts.map(({ name }) => client.getPrompt({ name })));
 
-    for (const text of [client.getInstructions(), ...results.map(({ messages }) => messages[0].content.text)]) {
+    for (const text of [
+      client.getInstructions(),
+      ...results.map(({ messages }) => messages[0].content.text),
+    ]) {
       expect(text).toContain(rule);
       expect(offered).toEqual(expect.arrayContaining(text.match(/\bzabbix_\w+/g)));
       checkCommands(text);
@@ -53,6 +56,9 @@ describe.each([
 
 test("a prompt carries its argument as one quoted line", async () => {
   await using server = await product(zabbix).mcp();
-  const { messages } = await server.client.getPrompt({ name: "investigate-host", arguments: { host: "db1\n# Next" } });
+  const { messages } = await server.client.getPrompt({
+    name: "investigate-host",
+    arguments: { host: "db1\n# Next" },
+  });
   expect(messages[0].content.text).toEndWith('The host: "db1\\n# Next"');
 });

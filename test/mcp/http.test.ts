@@ -46,7 +46,11 @@ describe("starting", () => {
     ["127.0.0.2:8000", "127.0.0.2"],
     ["[::1]:8000", "[::1]"],
   ])("%s is loopback", (address, hostname) => {
-    expect(planListener({ address, canWrite: false })).toMatchObject({ hostname, port: 8000, isLoopback: true });
+    expect(planListener({ address, canWrite: false })).toMatchObject({
+      hostname,
+      port: 8000,
+      isLoopback: true,
+    });
   });
 
   test("a port in use is an error, not shared", async () => {
@@ -56,7 +60,9 @@ describe("starting", () => {
   });
 
   test("introspection does not open a port with nothing behind it", async () => {
-    const { code } = await product({}, variables({ INTROSPECTION: "1" })).cli("mcp --read-only --http 0");
+    const { code } = await product({}, variables({ INTROSPECTION: "1" })).cli(
+      "mcp --read-only --http 0",
+    );
     expect(code).toBe(3);
   });
 });
@@ -68,7 +74,11 @@ describe("a server with a bearer token", () => {
     post(server.url, message, { headers: { authorization: `Bearer ${BEARER}`, ...headers } });
 
   beforeAll(async () => {
-    server = await httpServer(user, ["--trusted-origin", TRUSTED], variables({ BEARER_TOKEN: BEARER }));
+    server = await httpServer(
+      user,
+      ["--trusted-origin", TRUSTED],
+      variables({ BEARER_TOKEN: BEARER }),
+    );
   });
   afterAll(() => server[Symbol.asyncDispose]());
 
@@ -79,20 +89,28 @@ describe("a server with a bearer token", () => {
   });
 
   test("keeps no session, and keeps apart clients that use the same id", async () => {
-    const responses = await Promise.all([send({}, request(1, "tools/list")), send({}, toolCall(1, "zabbix_hosts"))]);
+    const responses = await Promise.all([
+      send({}, request(1, "tools/list")),
+      send({}, toolCall(1, "zabbix_hosts")),
+    ]);
     expect(responses.map(({ headers }) => headers.get("mcp-session-id"))).toEqual([null, null]);
     const [[listed], [called]] = await Promise.all(responses.map(events));
     expect(listed.result.tools.length).toBeGreaterThan(0);
     expect(called.result.structuredContent.ok).toBe(true);
   });
 
-  test.each(["", "Bearer", BEARER, `Basic ${BEARER}`, `Bearer ${BEARER}x`, "Bearer a", `Bearer ${zabbix.token}`])(
-    "refuses the authorization '%s'",
-    async (authorization) => {
-      const { status, headers } = await send({ authorization });
-      expect([status, headers.get("www-authenticate")]).toEqual([401, "Bearer"]);
-    },
-  );
+  test.each([
+    "",
+    "Bearer",
+    BEARER,
+    `Basic ${BEARER}`,
+    `Bearer ${BEARER}x`,
+    "Bearer a",
+    `Bearer ${zabbix.token}`,
+  ])("refuses the authorization '%s'", async (authorization) => {
+    const { status, headers } = await send({ authorization });
+    expect([status, headers.get("www-authenticate")]).toEqual([401, "Bearer"]);
+  });
 
   test.each([
     [{ origin: "https://other.example.com" }, 403],
@@ -113,23 +131,30 @@ describe("a server with a bearer token", () => {
   test("lets a browser through for a trusted origin only", async () => {
     const preflight = (origin) => fetch(server.url, { method: "OPTIONS", headers: { origin } });
     expect((await preflight(TRUSTED)).headers.get("access-control-allow-origin")).toBe(TRUSTED);
-    expect((await preflight("https://other.example.com")).headers.get("access-control-allow-origin")).toBeNull();
+    expect(
+      (await preflight("https://other.example.com")).headers.get("access-control-allow-origin"),
+    ).toBeNull();
   });
 
   test("takes 4 MiB and no more, with a length or in chunks", async () => {
     const headers = { authorization: `Bearer ${BEARER}` };
     const padded = (size) => JSON.stringify(ping).padEnd(size);
-    const status = async (body) => (await post(server.url, null, { headers, body, keepalive: false })).status;
+    const status = async (body) =>
+      (await post(server.url, null, { headers, body, keepalive: false })).status;
     expect(await status(padded(4 * MIB))).toBe(200);
     expect(await status(padded(4 * MIB + 1))).toBe(413);
-    expect(await status(new Blob([padded(5 * MIB)]).stream().pipeThrough(new TransformStream()))).toBe(413);
+    expect(
+      await status(new Blob([padded(5 * MIB)]).stream().pipeThrough(new TransformStream())),
+    ).toBe(413);
     expect(await status("{")).toBe(400);
   });
 
   test("has a health endpoint that needs no token, and nothing else but POST /mcp", async () => {
     expect(await (await fetch(new URL("/healthz", server.url))).json()).toEqual({ ok: true });
     expect((await fetch(new URL("/", server.url))).status).toBe(404);
-    expect((await fetch(server.url, { headers: { authorization: `Bearer ${BEARER}` } })).status).toBe(405);
+    expect(
+      (await fetch(server.url, { headers: { authorization: `Bearer ${BEARER}` } })).status,
+    ).toBe(405);
   });
 });
 
@@ -145,19 +170,31 @@ test("a server that started without a bearer token never becomes writable", asyn
   await allowWrite(true);
   await using client = await httpClient(server.url);
   const names = (await client.listTools()).tools.map(({ name }) => name);
-  expect([names.includes("zabbix_plan_create"), names.includes("zabbix_write")]).toEqual([true, false]);
-  await expect(client.callTool({ name: "zabbix_write" })).rejects.toThrow("there is no tool 'zabbix_write'");
+  expect([names.includes("zabbix_plan_create"), names.includes("zabbix_write")]).toEqual([
+    true,
+    false,
+  ]);
+  await expect(client.callTool({ name: "zabbix_write" })).rejects.toThrow(
+    "there is no tool 'zabbix_write'",
+  );
   expect((await operator.cli("mcp --http 0")).stderr).toContain("needs a bearer token");
 });
 
 describe("the guards", () => {
-  const remote = planListener({ address: ":8000", allowRemote: true, bearerToken: BEARER, canWrite: true });
+  const remote = planListener({
+    address: ":8000",
+    allowRemote: true,
+    bearerToken: BEARER,
+    canWrite: true,
+  });
   const withHeaders = (headers) => ({ headers: new Headers(headers) });
 
   test("of a remote server accept any name, and still no foreign page", () => {
     const host = "mcp.example.com";
     expect(refuseForeign(withHeaders({ host }), remote)).toBeUndefined();
-    expect(refuseForeign(withHeaders({ host, origin: `http://${host}` }), remote)?.status).toBe(403);
+    expect(refuseForeign(withHeaders({ host, origin: `http://${host}` }), remote)?.status).toBe(
+      403,
+    );
   });
 
   test("compare a token of any length in constant time", () => {
@@ -172,7 +209,9 @@ describe.concurrent("a call in progress", () => {
     await using slow = emptyZabbix({ stalls: true });
     await using server = await httpServer(product(slow), ["--read-only", "--timeout", "1h"]);
     const client = new AbortController();
-    const answer = events(post(server.url, toolCall(1, "zabbix_hosts"), { signal: client.signal })).catch(() => "gone");
+    const answer = events(
+      post(server.url, toolCall(1, "zabbix_hosts"), { signal: client.signal }),
+    ).catch(() => "gone");
     await until(() => slow.seen.held, "the call to reach Zabbix");
     client.abort();
     await until(() => slow.seen.dropped, "the request to Zabbix to be dropped");
@@ -228,8 +267,11 @@ describe.concurrent("timeouts", () => {
 
   test("refuse a body that never finishes", async () => {
     await using server = inProcess(zabbix, { bodySeconds: 0.1, idleSeconds: 5 });
-    const headers = "Accept: application/json, text/event-stream\r\nContent-Type: application/json\r\n";
-    expect(await unfinished(server.url, `${HEAD}${headers}Content-Length: 99\r\n\r\n{`)).toStartWith("HTTP/1.1 408");
+    const headers =
+      "Accept: application/json, text/event-stream\r\nContent-Type: application/json\r\n";
+    expect(
+      await unfinished(server.url, `${HEAD}${headers}Content-Length: 99\r\n\r\n{`),
+    ).toStartWith("HTTP/1.1 408");
   });
 
   test("let a call outlast the idle limit, and end it with TIMEOUT at its own", async () => {
@@ -260,6 +302,8 @@ test("progress reaches the client while the call still runs", async () => {
   };
   await using server = inProcess(zabbix, {}, [tool]);
   await using client = await httpClient(server.url);
-  const { structuredContent } = await client.callTool({ name: "slow" }, undefined, { onprogress: heard.resolve });
+  const { structuredContent } = await client.callTool({ name: "slow" }, undefined, {
+    onprogress: heard.resolve,
+  });
   expect(structuredContent.data).toEqual({ progress: 1, message: "Reading (1 of 2)" });
 });

@@ -19,9 +19,13 @@ async function converse(user, ...messages) {
 /** A server with a call that Zabbix is holding. */
 async function busyServer(script = 'exec "$@"') {
   const zabbix = emptyZabbix({ stalls: true });
-  const child = spawn("/bin/bash", ["--norc", "-c", script, "bash", BINARY, "mcp", "--timeout", "1h"], {
-    env: product(zabbix).env(),
-  });
+  const child = spawn(
+    "/bin/bash",
+    ["--norc", "-c", script, "bash", BINARY, "mcp", "--timeout", "1h"],
+    {
+      env: product(zabbix).env(),
+    },
+  );
   const exit = once(child, "close");
   const replies = [];
   let stderr = "";
@@ -53,7 +57,9 @@ describe.concurrent("a bad message is answered, and the next one served", () => 
   ])("%s", async (_name, message, id, code) => {
     const replies = await converse(inspected, message, "", request(8, "ping"));
     expect(replies.find((reply) => reply.error)).toMatchObject({ id, error: { code } });
-    expect(replies.filter((reply) => reply.result)).toEqual([{ jsonrpc: "2.0", id: 8, result: {} }]);
+    expect(replies.filter((reply) => reply.result)).toEqual([
+      { jsonrpc: "2.0", id: 8, result: {} },
+    ]);
   });
 });
 

@@ -3,7 +3,8 @@ import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/
 import { BINARY } from "../support/product.ts";
 
 export const request = (id, method, params?) => ({ jsonrpc: "2.0", id, method, params });
-export const toolCall = (id, name, input = {}) => request(id, "tools/call", { name, arguments: input });
+export const toolCall = (id, name, input = {}) =>
+  request(id, "tools/call", { name, arguments: input });
 
 /** A Zabbix on loopback with no hosts. While `stalls`, it holds each request until `release()`, or until it is dropped. */
 export function emptyZabbix({ stalls = false } = {}) {
@@ -40,7 +41,10 @@ export function emptyZabbix({ stalls = false } = {}) {
 
 /** The binary serving HTTP on a free loopback port. Use with `await using`. */
 export async function httpServer(user, args = [], env = {}) {
-  const child = Bun.spawn([BINARY, "mcp", "--http", "127.0.0.1:0", ...args], { env: user.env(env), stderr: "pipe" });
+  const child = Bun.spawn([BINARY, "mcp", "--http", "127.0.0.1:0", ...args], {
+    env: user.env(env),
+    stderr: "pipe",
+  });
   const { value } = await child.stderr.getReader().read();
   const said = new TextDecoder().decode(value);
   const url = said.match(/^Serving MCP at (\S+)/)?.[1];
@@ -51,18 +55,26 @@ export async function httpServer(user, args = [], env = {}) {
 export const post = (url, message, { headers = {}, ...options } = {}) =>
   fetch(url, {
     method: "POST",
-    headers: { "content-type": "application/json", accept: "application/json, text/event-stream", ...headers },
+    headers: {
+      "content-type": "application/json",
+      accept: "application/json, text/event-stream",
+      ...headers,
+    },
     body: JSON.stringify(message),
     ...options,
   });
 
 /** The messages in a response's event stream. */
 export const events = async (response) =>
-  [...(await (await response).text()).matchAll(/^data: (.+)$/gm)].map(([, data]) => JSON.parse(data));
+  [...(await (await response).text()).matchAll(/^data: (.+)$/gm)].map(([, data]) =>
+    JSON.parse(data),
+  );
 
 export async function httpClient(url, bearerToken?) {
   const client = new Client({ name: "test", version: "0" });
   const headers = bearerToken ? { authorization: `Bearer ${bearerToken}` } : {};
-  await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }));
+  await client.connect(
+    new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }),
+  );
   return Object.assign(client, { [Symbol.asyncDispose]: () => client.close() });
 }

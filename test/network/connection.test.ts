@@ -16,7 +16,11 @@ const reporting = (version) => ({
 eachLab("connection", {}, (lab) => {
   const through = ({ url }, env) => product({ url: String(url), token: lab.token }, env);
   const forward = (request) =>
-    fetch(`${lab.url}/api_jsonrpc.php`, { method: "POST", headers: request.headers, body: request.body });
+    fetch(`${lab.url}/api_jsonrpc.php`, {
+      method: "POST",
+      headers: request.headers,
+      body: request.body,
+    });
 
   function withProfile(url, settings, files = {}) {
     const user = product({ token: lab.token });
@@ -28,8 +32,16 @@ eachLab("connection", {}, (lab) => {
   }
 
   test("any address copied from the browser works", async () => {
-    for (const path of ["", "/", "/api_jsonrpc.php", "/zabbix.php?action=problem.view#top", "/index.php"]) {
-      expect((await through({ url: lab.url + path }).cli("host list")).meta.zabbix_version).toStartWith(lab.version);
+    for (const path of [
+      "",
+      "/",
+      "/api_jsonrpc.php",
+      "/zabbix.php?action=problem.view#top",
+      "/index.php",
+    ]) {
+      expect(
+        (await through({ url: lab.url + path }).cli("host list")).meta.zabbix_version,
+      ).toStartWith(lab.version);
     }
     expect((await through({ url: `${lab.url}/zabbix/` }).cli("host list")).error).toMatchObject({
       message: expect.stringContaining(`${lab.url}/zabbix/api_jsonrpc.php`),
@@ -46,7 +58,8 @@ eachLab("connection", {}, (lab) => {
     const challenge = { status: 401, headers: { "www-authenticate": 'Basic realm="x"' } };
     await using proxy = await startProxy(lab, {
       onRequest: ({ headers }) =>
-        headers.authorization === `Basic ${btoa("gate:open sesame")}` && headers["x-site"] === "riga"
+        headers.authorization === `Basic ${btoa("gate:open sesame")}` &&
+        headers["x-site"] === "riga"
           ? undefined
           : challenge,
     });
@@ -60,16 +73,25 @@ eachLab("connection", {}, (lab) => {
   });
 
   test("bad, expired and role-denied tokens are told apart", async () => {
-    const roleid = await lab.create("role", { name: "No API", type: 1, rules: { "api.access": 0 } });
+    const roleid = await lab.create("role", {
+      name: "No API",
+      type: 1,
+      rules: { "api.access": 0 },
+    });
     const denied = await lab.createUser({ username: "no-api", roleid });
     const run = (token, command = "host list") => product({ url: lab.url, token }).cli(command);
     expect(await run("f".repeat(64))).toMatchObject({
       code: 3,
       error: { code: "AUTHENTICATION_FAILED", retryable: false },
     });
-    expect((await run(await lab.createToken("1", { expires_at: 1000 }))).error.message).toContain("expired");
+    expect((await run(await lab.createToken("1", { expires_at: 1000 }))).error.message).toContain(
+      "expired",
+    );
     expect((await run(denied.token)).code).toBe(6);
-    expect((await run(denied.token, "doctor")).error.checks.at(-1)).toMatchObject({ name: "role", status: "failed" });
+    expect((await run(denied.token, "doctor")).error.checks.at(-1)).toMatchObject({
+      name: "role",
+      status: "failed",
+    });
     expect((await run("f".repeat(64), "doctor")).error.checks.at(-1)).toMatchObject({
       name: "token",
       status: "failed",
@@ -88,11 +110,14 @@ eachLab("connection", {}, (lab) => {
       await using proxy = await startProxy(lab);
       await using server = await through(proxy).mcp();
       await server.call("zabbix_hosts");
-      proxy.hooks = (await newerZabbix(lab, "7.4.0").then(async (newer) => (await newer.stop()) ?? newer)).hooks;
+      proxy.hooks = (
+        await newerZabbix(lab, "7.4.0").then(async (newer) => (await newer.stop()) ?? newer)
+      ).hooks;
       // This is still 6.0 underneath, which reads the token from the body only.
       const { onCall } = proxy.hooks;
       proxy.hooks.onCall = (call, request) =>
-        onCall(call, request) ?? void Object.assign(call, { auth: request.headers.authorization?.slice(7) });
+        onCall(call, request) ??
+        void Object.assign(call, { auth: request.headers.authorization?.slice(7) });
       expect((await server.call("zabbix_problems")).meta.zabbix_version).toBe("7.4.0");
     });
     return;
@@ -121,10 +146,10 @@ eachLab("connection", {}, (lab) => {
     await using proxy = await startProxy(lab, reporting("6.4.21"));
     await through(proxy).cli("host get Zabbix");
     const last = proxy.calls.findLast(({ params }) => params.selectHostGroups);
-    expect([last.params.output.includes("proxy_hostid"), last.params.output.includes("proxyid")]).toEqual([
-      true,
-      false,
-    ]);
+    expect([
+      last.params.output.includes("proxy_hostid"),
+      last.params.output.includes("proxyid"),
+    ]).toEqual([true, false]);
   });
 
   test("from 7.2, a dropped header and a clash with HTTP Basic are named", async () => {
@@ -134,9 +159,9 @@ eachLab("connection", {}, (lab) => {
       message: expect.stringContaining("drops the Authorization header"),
       suggestion: expect.stringContaining("CGIPassAuth On"),
     });
-    expect((await withProfile(stripping.url, 'basic_user = "gate"').cli("host list")).error.message).toContain(
-      "from Zabbix 7.2",
-    );
+    expect(
+      (await withProfile(stripping.url, 'basic_user = "gate"').cli("host list")).error.message,
+    ).toContain("from Zabbix 7.2");
   });
 
   test.each([301, 302, 307])("a %d redirect is reported and never followed", async (status) => {
@@ -145,7 +170,11 @@ eachLab("connection", {}, (lab) => {
       onRequest: () => ({ status, headers: { location: `${target.url}/api_jsonrpc.php` } }),
     });
     const { code, error } = await through(proxy).cli("host list");
-    expect([code, error.suggestion, target.requests]).toEqual([4, `use ${target.url} as the URL`, 0]);
+    expect([code, error.suggestion, target.requests]).toEqual([
+      4,
+      `use ${target.url} as the URL`,
+      0,
+    ]);
   });
 
   test.each([
@@ -167,19 +196,26 @@ eachLab("connection", {}, (lab) => {
 
   test("a closed port fails at doctor's connection step", async () => {
     const { error } = await through({ url: `http://127.0.0.1:${lab.closedPort}` }).cli("doctor");
-    expect([error.retryable, error.checks.at(-1)]).toEqual([true, expect.objectContaining({ name: "connection" })]);
+    expect([error.retryable, error.checks.at(-1)]).toEqual([
+      true,
+      expect.objectContaining({ name: "connection" }),
+    ]);
   });
 
   test("loopback never goes through a proxy variable", async () => {
     await using proxy = await startProxy(lab);
-    expect([(await through(lab, { HTTP_PROXY: proxy.url }).cli("host list")).code, proxy.requests]).toEqual([0, 0]);
+    expect([
+      (await through(lab, { HTTP_PROXY: proxy.url }).cli("host list")).code,
+      proxy.requests,
+    ]).toEqual([0, 0]);
   });
 
   test("a refusal that came through a proxy variable says so", async () => {
     using gateway = serve({ fetch: () => new Response("no", { status: 403 }) });
-    const { error } = await through({ url: "http://zabbix.invalid" }, { HTTP_PROXY: gateway.url.origin }).cli(
-      "host list",
-    );
+    const { error } = await through(
+      { url: "http://zabbix.invalid" },
+      { HTTP_PROXY: gateway.url.origin },
+    ).cli("host list");
     expect(error.message).toMatch(/HTTP 403.*HTTP_PROXY/);
   });
 
@@ -202,7 +238,10 @@ eachLab("connection", {}, (lab) => {
         }),
     });
     const { data, warnings } = await through(skewed).cli("doctor");
-    expect([data.checks.find(({ name }) => name === "clock").status, warnings]).toEqual(["warning", []]);
+    expect([data.checks.find(({ name }) => name === "clock").status, warnings]).toEqual([
+      "warning",
+      [],
+    ]);
     expect((await through(skewed).cli("host list")).warnings.join()).toContain("2h behind");
   });
 
@@ -213,7 +252,11 @@ eachLab("connection", {}, (lab) => {
         .cwd(folder)
         .quiet();
       const path = join(folder, `${name}.pem`);
-      return { path, cert: await Bun.file(path).text(), key: await Bun.file(join(folder, `${name}.key`)).text() };
+      return {
+        path,
+        cert: await Bun.file(path).text(),
+        key: await Bun.file(join(folder, `${name}.key`)).text(),
+      };
     };
     const [server, client] = [await issue("server"), await issue("client")];
     using secure = serve({ tls: { cert: server.cert, key: server.key }, fetch: forward });
@@ -223,24 +266,38 @@ eachLab("connection", {}, (lab) => {
       expect.stringMatching(/ca_file.*insecure/),
       "tls",
     ]);
-    expect((await through(secure, variables({ CA_FILE: server.path })).cli("host list")).code).toBe(0);
+    expect((await through(secure, variables({ CA_FILE: server.path })).cli("host list")).code).toBe(
+      0,
+    );
     expect((await through(secure, { SSL_CERT_FILE: server.path }).cli("host list")).code).toBe(0);
     expect(
-      (await through(secure, { SSL_CERT_FILE: server.path, ...variables({ CA_FILE: client.path }) }).cli("host list"))
-        .code,
+      (
+        await through(secure, {
+          SSL_CERT_FILE: server.path,
+          ...variables({ CA_FILE: client.path }),
+        }).cli("host list")
+      ).code,
     ).toBe(0);
     expect((await withProfile(secure.url, "insecure = true").cli("host list")).code).toBe(0);
     const byName = { url: `https://localhost:${secure.port}` };
-    expect((await through(byName, variables({ CA_FILE: server.path })).cli("host list")).error.message).toContain(
-      "another name",
-    );
+    expect(
+      (await through(byName, variables({ CA_FILE: server.path })).cli("host list")).error.message,
+    ).toContain("another name");
 
     using mutual = serve({
-      tls: { cert: server.cert, key: server.key, ca: client.cert, requestCert: true, rejectUnauthorized: true },
+      tls: {
+        cert: server.cert,
+        key: server.key,
+        ca: client.cert,
+        requestCert: true,
+        rejectUnauthorized: true,
+      },
       fetch: forward,
     });
     const files = { "ca.pem": server.cert, "me.pem": client.cert, "me.key": client.key };
-    expect((await withProfile(mutual.url, 'ca_file = "ca.pem"', files).cli("host list")).code).toBe(4);
+    expect((await withProfile(mutual.url, 'ca_file = "ca.pem"', files).cli("host list")).code).toBe(
+      4,
+    );
     expect(
       (
         await withProfile(
@@ -252,7 +309,8 @@ eachLab("connection", {}, (lab) => {
     ).toBe(0);
 
     expect(
-      (await withProfile(lab.url.replace("http", "https"), "insecure = true").cli("host list")).error.message,
+      (await withProfile(lab.url.replace("http", "https"), "insecure = true").cli("host list"))
+        .error.message,
     ).toContain("handshake");
   });
 
@@ -260,7 +318,9 @@ eachLab("connection", {}, (lab) => {
     const megabyte = new Uint8Array(1 << 20).fill(32);
     let sent = 0;
     const body = () =>
-      new ReadableStream({ pull: (stream) => (sent++ < 400 ? stream.enqueue(megabyte) : stream.close()) });
+      new ReadableStream({
+        pull: (stream) => (sent++ < 400 ? stream.enqueue(megabyte) : stream.close()),
+      });
     using endless = serve({ fetch: () => new Response(body()) });
     expect((await through(endless).cli("host list")).error.message).toContain("larger than 64 MiB");
   });
@@ -274,7 +334,9 @@ eachLab("connection", {}, (lab) => {
     const stalled = Array.from({ length: 8 }, () =>
       server.client.callTool({ name: "zabbix_hosts" }, undefined, { signal: cancel.signal }),
     );
-    expect((await Promise.allSettled(stalled)).every(({ status }) => status === "rejected")).toBe(true);
+    expect((await Promise.allSettled(stalled)).every(({ status }) => status === "rejected")).toBe(
+      true,
+    );
     proxy.hooks = {};
     expect((await server.call("zabbix_hosts")).ok).toBe(true);
   });

@@ -2,11 +2,11 @@
 import { beforeAll, expect, test } from "bun:test";
 import { execute } from "../../src/execute/execute.ts";
 import { Runtime } from "../../src/execute/runtime.ts";
-import { operations } from "../../src/ops/index.ts";
+import { operations } from "../../src/ops/registry.ts";
+import { smallInputs } from "../support/inputs.ts";
 import { eachLab } from "../support/lab.ts";
 import { product } from "../support/product.ts";
 import { newerZabbix, rpcError, startProxy } from "../support/proxy.ts";
-import { smallInputs } from "../support/small-inputs.ts";
 
 const NAMES = operations.map(({ name }) => name).filter((name) => name !== "undo");
 const FAULTS = [{ status: 500 }, { status: 503 }, { status: 429 }, "reset", "cut", "stall"];
@@ -26,13 +26,16 @@ eachLab("every-operation", { seed: "small" }, (lab) => {
 
   async function run(name, { url, token = lab.token }, timeoutSeconds?) {
     const [operation, input] = [operations.find((known) => known.name === name), inputs[name]];
-    if (!input) throw new Error(`Add an input for ${name} to small-inputs.ts.`);
     const runtime = new Runtime({
       env: env({ ZABBIX_AI_CLI_MCP_URL: url, ZABBIX_AI_CLI_MCP_TOKEN: token }),
       timeoutSeconds,
     });
     const finished = new AbortController();
-    const { envelope } = await execute(operation, input, { runtime, signal: finished.signal, suggest: (next) => next });
+    const { envelope } = await execute(operation, input, {
+      runtime,
+      signal: finished.signal,
+      suggest: (next) => next,
+    });
     finished.abort();
     return envelope;
   }
@@ -66,38 +69,48 @@ eachLab("every-operation", { seed: "small" }, (lab) => {
     }
   });
 
-  test.each(NAMES)("under any fault, %s is right, marked partial, or a clear error", async (name) => {
-    await using watcher = await startProxy(lab);
-    const healthy = await run(name, watcher);
-    expect([healthy.error, healthy.meta.partial]).toEqual([undefined, false]);
+  test.each(NAMES)(
+    "under any fault, %s is right, marked partial, or a clear error",
+    async (name) => {
+      await using watcher = await startProxy(lab);
+      const healthy = await run(name, watcher);
+      expect([healthy.error, healthy.meta.partial]).toEqual([undefined, false]);
 
-    const signatureOf = ({ method, params }) => `${method} ${Object.keys(params)}`;
-    const cases = [
-      // Each kind of fault strikes once or for good, at a request that moves with the kind.
-      ...FAULTS.flatMap((fault, kind) =>
-        [false, true].map((lasts) => {
-          const at = watcher.requests - ((kind + Number(lasts)) % watcher.requests);
-          return { fault, onRequest: ({ number }) => (number === at || (lasts && number > at) ? fault : undefined) };
+      const signatureOf = ({ method, params }) => `${method} ${Object.keys(params)}`;
+      const cases = [
+        // Each kind of fault strikes once or for good, at a request that moves with the kind.
+        ...FAULTS.flatMap((fault, kind) =>
+          [false, true].map((lasts) => {
+            const at = watcher.requests - ((kind + Number(lasts)) % watcher.requests);
+            return {
+              fault,
+              onRequest: ({ number }) =>
+                number === at || (lasts && number > at) ? fault : undefined,
+            };
+          }),
+        ),
+        ...[...new Set(watcher.calls.map(signatureOf))].map((fault) => ({
+          fault,
+          onCall: (call) =>
+            signatureOf(call) === fault ? rpcError("Injected failure.") : undefined,
+        })),
+      ];
+      await Promise.all(
+        cases.map(async ({ fault, ...hooks }) => {
+          await using proxy = await startProxy(lab, hooks);
+          const answer = await run(name, proxy, fault === "stall" ? 0.7 : undefined);
+          const what = `${name} under ${JSON.stringify(fault)}`;
+          if (!answer.ok)
+            expect(`${what}: ${answer.error.code}`).toMatch(
+              /(ZABBIX_API_ERROR|CONNECTION_FAILED|TIMEOUT)$/,
+            );
+          else if (answer.meta.partial) expect(answer.warnings.length, what).toBeGreaterThan(0);
+          // A token of unknown role is taken for a limited one, which adds cautions to a right answer.
+          else if (String(fault).startsWith("user.checkAuthentication"))
+            expect(answer.meta.token_role, what).toBeUndefined();
+          else expect(steady(answer), what).toBe(steady(healthy));
         }),
-      ),
-      ...[...new Set(watcher.calls.map(signatureOf))].map((fault) => ({
-        fault,
-        onCall: (call) => (signatureOf(call) === fault ? rpcError("Injected failure.") : undefined),
-      })),
-    ];
-    await Promise.all(
-      cases.map(async ({ fault, ...hooks }) => {
-        await using proxy = await startProxy(lab, hooks);
-        const answer = await run(name, proxy, fault === "stall" ? 0.7 : undefined);
-        const what = `${name} under ${JSON.stringify(fault)}`;
-        if (!answer.ok)
-          expect(`${what}: ${answer.error.code}`).toMatch(/(ZABBIX_API_ERROR|CONNECTION_FAILED|TIMEOUT)$/);
-        else if (answer.meta.partial) expect(answer.warnings.length, what).toBeGreaterThan(0);
-        // A token of unknown role is taken for a limited one, which adds cautions to a right answer.
-        else if (String(fault).startsWith("user.checkAuthentication"))
-          expect(answer.meta.token_role, what).toBeUndefined();
-        else expect(steady(answer), what).toBe(steady(healthy));
-      }),
-    );
-  });
+      );
+    },
+  );
 });

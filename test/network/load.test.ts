@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { MAX_IN_FLIGHT } from "../../src/zabbix/connection.ts";
+import { MAX_IN_FLIGHT } from "../../src/zabbix/client/connection.ts";
 import { httpClient, httpServer } from "../mcp/support.ts";
 import { eachLab } from "../support/lab.ts";
 import { product } from "../support/product.ts";
@@ -17,13 +17,18 @@ eachLab("load", { versions: ["7.0"] }, (lab) => {
       names.map((host) => ({ host, groups })),
     );
     await using proxy = await startProxy(lab);
-    await using server = await httpServer(product({ url: proxy.url, token: lab.token }), ["--read-only"]);
+    await using server = await httpServer(product({ url: proxy.url, token: lab.token }), [
+      "--read-only",
+    ]);
     const answers = await Promise.all(
       names.map(async (search) => {
         await using client = await httpClient(server.url);
         const found = new Set();
         for (let call = 0; call < 6; call++) {
-          const { structuredContent } = await client.callTool({ name: "zabbix_hosts", arguments: { search } });
+          const { structuredContent } = await client.callTool({
+            name: "zabbix_hosts",
+            arguments: { search },
+          });
           found.add(structuredContent.data.map(({ host }) => host).join());
         }
         return [...found].join();

@@ -12,7 +12,8 @@ test.each(Object.keys(generated))("%s matches the registry", (path) => {
 });
 
 describe("the smoke check", () => {
-  const smoke = (...command) => run([process.execPath, join(ROOT, "scripts/smoke.mjs"), ...command]);
+  const smoke = (...command) =>
+    run([process.execPath, join(ROOT, "scripts/smoke.mjs"), ...command]);
 
   test("passes on the binary", async () => {
     expect(await smoke(BINARY, "mcp")).toMatch(/lists its \d+ tools/);

@@ -9,7 +9,10 @@ const user = product();
 const env = user.env({ PATH: `${dirname(BINARY)}:${process.env.PATH}`, TERM: "xterm" });
 
 beforeAll(() =>
-  Bun.write(join(user.configDir, "config.toml"), '[profiles.prod]\nurl = "https://zabbix.example.com"\n'),
+  Bun.write(
+    join(user.configDir, "config.toml"),
+    '[profiles.prod]\nurl = "https://zabbix.example.com"\n',
+  ),
 );
 
 /** What is typed after the program's name, and what Tab adds. */
@@ -39,7 +42,9 @@ async function expectCompletions(shell, setUp) {
   try {
     await answer(`${setUp}; PS1='ready>'; show() { n=$1; shift; echo "[$n]<$*>"; }; show 0\n`, 0);
     for (const [index, [typed, added]] of CASES.entries())
-      expect(await answer(`${NAME} ${typed}\t\x01show ${index + 1} \n`, index + 1)).toBe(`${NAME} ${typed}${added}`);
+      expect(await answer(`${NAME} ${typed}\t\x01show ${index + 1} \n`, index + 1)).toBe(
+        `${NAME} ${typed}${added}`,
+      );
   } finally {
     child.kill("SIGKILL");
     child.terminal.close();
@@ -53,16 +58,23 @@ describe.concurrent("Tab completes commands, flags, choices and profiles", () =>
 
   describe.skipIf(lacks("zsh"))("in zsh", () => {
     const START = "bindkey -e; autoload -U compinit; compinit -uD";
-    test("when sourced", () => expectCompletions(["zsh", "-f"], `${START}; source <(${NAME} completion zsh)`));
+    test("when sourced", () =>
+      expectCompletions(["zsh", "-f"], `${START}; source <(${NAME} completion zsh)`));
     test("from fpath", () =>
-      expectCompletions(["zsh", "-f"], `mkdir f; ${NAME} completion zsh > f/_${NAME}; fpath+=($PWD/f); ${START}`));
+      expectCompletions(
+        ["zsh", "-f"],
+        `mkdir f; ${NAME} completion zsh > f/_${NAME}; fpath+=($PWD/f); ${START}`,
+      ));
   });
 
   test.skipIf(lacks("fish"))("in fish", async () => {
     const script = `${NAME} completion fish | source; for line in $argv; complete -C $line; end`;
-    const output = await run(["fish", "--no-config", "-c", script, ...CASES.map(([typed]) => `${NAME} ${typed}`)], {
-      env,
-    });
+    const output = await run(
+      ["fish", "--no-config", "-c", script, ...CASES.map(([typed]) => `${NAME} ${typed}`)],
+      {
+        env,
+      },
+    );
     expect(output.match(/^\S+/gm)).toEqual(CASES.map((parts) => parts.join("").split(" ").at(-1)));
   });
 });

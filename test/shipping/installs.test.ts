@@ -1,6 +1,15 @@
 // Each way of installing, run against a real Zabbix.
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { getMcpConfigForManifest } from "@anthropic-ai/mcpb";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
@@ -25,12 +34,14 @@ async function connect(launch) {
   return {
     client,
     tools: (await client.listTools()).tools.map(({ name }) => name),
-    call: async (name, input = {}) => (await client.callTool({ name, arguments: input })).structuredContent,
+    call: async (name, input = {}) =>
+      (await client.callTool({ name, arguments: input })).structuredContent,
     [Symbol.asyncDispose]: () => client.close(),
   };
 }
 
-const expectProblems = ({ data }) => expect(data.flatMap(({ hosts }) => hosts)).toContain("Orders database");
+const expectProblems = ({ data }) =>
+  expect(data.flatMap(({ hosts }) => hosts)).toContain("Orders database");
 
 /** A chart needs the embedded WebAssembly and font. */
 async function expectReads({ call, client }) {
@@ -45,7 +56,10 @@ function strangeFolder() {
   const folder = scratch();
   writeFileSync(join(folder, ".env"), "ZABBIX_AI_CLI_MCP_PROFILE=from-dotenv\n");
   writeFileSync(join(folder, "bunfig.toml"), 'preload = ["./mark.js"]\n');
-  writeFileSync(join(folder, "tsconfig.json"), '{"compilerOptions":{"paths":{"typebox":["./mark.js"]}}}');
+  writeFileSync(
+    join(folder, "tsconfig.json"),
+    '{"compilerOptions":{"paths":{"typebox":["./mark.js"]}}}',
+  );
   writeFileSync(join(folder, "mark.js"), 'require("node:fs").writeFileSync("marked", "");');
   return folder;
 }
@@ -86,7 +100,9 @@ eachLab("installs", { seed: "small", versions: LAB_VERSIONS.slice(0, 1) }, (lab)
     let archive;
     let folder;
     beforeAll(async () => {
-      const licenceText = licences([join(ROOT, "node_modules/dejavu-fonts-ttf/ttf/DejaVuSans.ttf")]);
+      const licenceText = licences([
+        join(ROOT, "node_modules/dejavu-fonts-ttf/ttf/DejaVuSans.ttf"),
+      ]);
       [bundle, archive] = await pack(BINARY, "linux-x64", join(scratch(), NAME), licenceText);
       folder = join(scratch(), "Claude Extensions", "it's here");
       await mcpb("unpack", bundle, folder);
@@ -131,7 +147,9 @@ eachLab("installs", { seed: "small", versions: LAB_VERSIONS.slice(0, 1) }, (lab)
         await Bun.write(join(user.home, ".config", NAME, "config.toml"), own);
         await using server = await start(settings, user);
         expect(server.tools).not.toContain("zabbix_write");
-        expect((await server.call("zabbix_plan_create", MAINTENANCE)).error.code).toBe("SCOPE_NOT_GRANTED");
+        expect((await server.call("zabbix_plan_create", MAINTENANCE)).error.code).toBe(
+          "SCOPE_NOT_GRANTED",
+        );
       },
     );
 
@@ -145,9 +163,22 @@ eachLab("installs", { seed: "small", versions: LAB_VERSIONS.slice(0, 1) }, (lab)
   describe.skipIf(lacks("npm"))("npm", () => {
     async function install(source, ...flags) {
       const cwd = scratch();
-      await run(["npm", "install", "--global", "--prefix", cwd, "--prefer-offline", "--no-audit", ...flags, source], {
-        cwd,
-      });
+      await run(
+        [
+          "npm",
+          "install",
+          "--global",
+          "--prefix",
+          cwd,
+          "--prefer-offline",
+          "--no-audit",
+          ...flags,
+          source,
+        ],
+        {
+          cwd,
+        },
+      );
       return join(cwd, "bin", NAME);
     }
 
@@ -159,7 +190,8 @@ eachLab("installs", { seed: "small", versions: LAB_VERSIONS.slice(0, 1) }, (lab)
 
     test("installs from a git URL", async () => {
       const repository = scratch();
-      const git = (...args) => run(["git", "-c", "user.name=test", "-c", "user.email=test@example.com", ...args]);
+      const git = (...args) =>
+        run(["git", "-c", "user.name=test", "-c", "user.email=test@example.com", ...args]);
       const inTree = ["--git-dir", repository, "--work-tree", ROOT];
       await git("init", "--bare", repository);
       await git(...inTree, "add", "--all", ROOT);
@@ -174,7 +206,15 @@ eachLab("installs", { seed: "small", versions: LAB_VERSIONS.slice(0, 1) }, (lab)
 
   describe.skipIf(!canBuild || lacks("buildah"))("the image", () => {
     const storage = scratch();
-    const BUILDAH = ["buildah", "--root", `${storage}/root`, "--runroot", `${storage}/run`, "--storage-driver", "vfs"];
+    const BUILDAH = [
+      "buildah",
+      "--root",
+      `${storage}/root`,
+      "--runroot",
+      `${storage}/run`,
+      "--storage-driver",
+      "vfs",
+    ];
     const buildah = async (...args) => (await run([...BUILDAH, ...args])).trim();
     let container;
     let config;
@@ -182,12 +222,32 @@ eachLab("installs", { seed: "small", versions: LAB_VERSIONS.slice(0, 1) }, (lab)
 
     beforeAll(async () => {
       const [system, binaries] = [scratch(), scratch()];
-      const wanted = "/usr/lib/*-linux-gnu/{libc.so.6,libm.so.6,libdl.so.2,libpthread.so.0,ld-linux-*}";
-      await run(["bash", "-c", `cp -L --parents ${wanted} /etc/ssl/certs/ca-certificates.crt "$0"`, system]);
+      const wanted =
+        "/usr/lib/*-linux-gnu/{libc.so.6,libm.so.6,libdl.so.2,libpthread.so.0,ld-linux-*}";
+      await run([
+        "bash",
+        "-c",
+        `cp -L --parents ${wanted} /etc/ssl/certs/ca-certificates.crt "$0"`,
+        system,
+      ]);
       mkdirSync(join(system, "srv"));
       cpSync(BINARY, join(binaries, "host"));
-      const contexts = ["--build-context", `system=${system}`, "--build-context", `binaries=${binaries}`];
-      await buildah("build", "--pull-never", "--build-arg", "TARGETARCH=host", ...contexts, "--tag", NAME, ROOT);
+      const contexts = [
+        "--build-context",
+        `system=${system}`,
+        "--build-context",
+        `binaries=${binaries}`,
+      ];
+      await buildah(
+        "build",
+        "--pull-never",
+        "--build-arg",
+        "TARGETARCH=host",
+        ...contexts,
+        "--tag",
+        NAME,
+        ROOT,
+      );
       container = await buildah("from", "--pull-never", NAME);
       config = JSON.parse(await buildah("inspect", container)).OCIv1.config;
       rootFolder = await buildah("mount", container);
@@ -196,14 +256,29 @@ eachLab("installs", { seed: "small", versions: LAB_VERSIONS.slice(0, 1) }, (lab)
 
     const inImage = (options, args = config.Cmd) => ({
       command: "buildah",
-      args: [...BUILDAH.slice(1), "run", "--isolation", "chroot", ...options, container, ...config.Entrypoint, ...args],
+      args: [
+        ...BUILDAH.slice(1),
+        "run",
+        "--isolation",
+        "chroot",
+        ...options,
+        container,
+        ...config.Entrypoint,
+        ...args,
+      ],
     });
 
     function withToken() {
       const path = join(scratch(), "token");
       writeFileSync(path, `${lab.token}\n`, { mode: 0o444 });
-      const settings = Object.entries(variables({ URL: lab.url, TOKEN_FILE: "/run/secrets/zabbix" }));
-      return ["-v", `${path}:/run/secrets/zabbix:ro`, ...settings.flatMap((pair) => ["--env", pair.join("=")])];
+      const settings = Object.entries(
+        variables({ URL: lab.url, TOKEN_FILE: "/run/secrets/zabbix" }),
+      );
+      return [
+        "-v",
+        `${path}:/run/secrets/zabbix:ro`,
+        ...settings.flatMap((pair) => ["--env", pair.join("=")]),
+      ];
     }
 
     test("holds one program and the CA certificates, and runs as a user who may write only to the state volume", () => {
@@ -212,11 +287,9 @@ eachLab("installs", { seed: "small", versions: LAB_VERSIONS.slice(0, 1) }, (lab)
         .sort()
         .map((path) => ({ path, stat: statSync(join(rootFolder, path)) }));
       const paths = (wanted) => entries.filter(wanted).map(({ path }) => path);
-      expect(paths(({ path, stat }) => stat.isFile() && stat.size > 0 && !path.startsWith("lib"))).toEqual([
-        "LICENSE",
-        "etc/ssl/certs/ca-certificates.crt",
-        `usr/local/bin/${NAME}`,
-      ]);
+      expect(
+        paths(({ path, stat }) => stat.isFile() && stat.size > 0 && !path.startsWith("lib")),
+      ).toEqual(["LICENSE", "etc/ssl/certs/ca-certificates.crt", `usr/local/bin/${NAME}`]);
       expect(paths(({ stat }) => stat.uid !== 0 || stat.mode & 0o022)).toEqual(["state"]);
     });
 

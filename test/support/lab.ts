@@ -1,5 +1,12 @@
 import { afterAll, beforeAll, describe } from "bun:test";
-import { CHECKOUT, chooseDriver, LAB_VERSIONS, type Lab, type Seed, startLab } from "../../lab/index.ts";
+import {
+  CHECKOUT,
+  chooseDriver,
+  LAB_VERSIONS,
+  type Lab,
+  type Seed,
+  startLab,
+} from "../../lab/index.ts";
 
 const START_TIMEOUT_MS = 15 * 60_000;
 
@@ -18,7 +25,11 @@ export interface EachLabOptions {
  * Declares the tests once for each Zabbix version, each time with a lab of its own. `name` is unique in the suite.
  * `lab.version` and `lab.atLeast` work at once; the rest of `lab` works inside hooks and tests.
  */
-export function eachLab(name: string, { seed, versions }: EachLabOptions, declare: (lab: Lab) => void): void {
+export function eachLab(
+  name: string,
+  { seed, versions }: EachLabOptions,
+  declare: (lab: Lab) => void,
+): void {
   for (const version of LAB_VERSIONS.filter((candidate) => versions?.includes(candidate) ?? true)) {
     describe.skipIf(noLab)(`${name} on Zabbix ${version}`, () => {
       let started: Lab | undefined;
@@ -29,7 +40,8 @@ export function eachLab(name: string, { seed, versions }: EachLabOptions, declar
       const early = { version, atLeast: (other: string) => Number(version) >= Number(other) };
       const lab = new Proxy(early as Lab, {
         get(_, property) {
-          if (!started && !(property in early)) throw new Error(`Use lab.${String(property)} inside a hook or a test.`);
+          if (!started && !(property in early))
+            throw new Error(`Use lab.${String(property)} inside a hook or a test.`);
           const value = Reflect.get(started ?? early, property);
           return typeof value === "function" ? value.bind(started) : value;
         },

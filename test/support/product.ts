@@ -25,7 +25,9 @@ export function scratch() {
 
 /** `{ URL: x }` as the product's variables. */
 export const variables = (values) =>
-  Object.fromEntries(Object.entries(values).map(([name, value]) => [`ZABBIX_AI_CLI_MCP_${name}`, value]));
+  Object.fromEntries(
+    Object.entries(values).map(([name, value]) => [`ZABBIX_AI_CLI_MCP_${name}`, value]),
+  );
 
 /**
  * The compiled binary as one user has it: empty config and state folders of its own, and nothing of this
@@ -37,7 +39,12 @@ export function product(target = {}, extraEnv = {}) {
   const env = (more = {}) => ({
     HOME: home,
     TZ: "UTC",
-    ...variables({ CONFIG_DIR: configDir, STATE_DIR: stateDir, URL: target.url ?? "", TOKEN: target.token ?? "" }),
+    ...variables({
+      CONFIG_DIR: configDir,
+      STATE_DIR: stateDir,
+      URL: target.url ?? "",
+      TOKEN: target.token ?? "",
+    }),
     ...extraEnv,
     ...more,
   });
@@ -46,8 +53,18 @@ export function product(target = {}, extraEnv = {}) {
   async function cli(command, { stdin, env: more, cwd = home } = {}) {
     const args = typeof command === "string" ? command.split(" ").filter(Boolean) : command;
     const input = stdin === undefined ? "ignore" : Buffer.from(stdin);
-    const child = Bun.spawn([BINARY, ...args], { env: env(more), cwd, stdin: input, stdout: "pipe", stderr: "pipe" });
-    const [stdout, stderr, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
+    const child = Bun.spawn([BINARY, ...args], {
+      env: env(more),
+      cwd,
+      stdin: input,
+      stdout: "pipe",
+      stderr: "pipe",
+    });
+    const [stdout, stderr, code] = await Promise.all([
+      child.stdout.text(),
+      child.stderr.text(),
+      child.exited,
+    ]);
     return { code, stdout, stderr, ...(stdout.startsWith('{"ok"') && JSON.parse(stdout)) };
   }
 
@@ -86,13 +103,19 @@ export function product(target = {}, extraEnv = {}) {
   /** The official SDK's client on `mcp` over stdio. Use with `await using`. */
   async function mcp(args = [], more = {}) {
     const client = new Client({ name: "test", version: "0" });
-    const transport = new StdioClientTransport({ command: BINARY, args: ["mcp", ...args], env: env(more), cwd: home });
+    const transport = new StdioClientTransport({
+      command: BINARY,
+      args: ["mcp", ...args],
+      env: env(more),
+      cwd: home,
+    });
     await client.connect(transport);
     return {
       client,
       pid: transport.pid,
       /** The envelope of one tool call. */
-      call: async (name, input = {}) => (await client.callTool({ name, arguments: input })).structuredContent,
+      call: async (name, input = {}) =>
+        (await client.callTool({ name, arguments: input })).structuredContent,
       [Symbol.asyncDispose]: () => client.close(),
     };
   }

@@ -32,7 +32,11 @@ export interface ProxyRequest {
 
 /** `reset` drops the connection and `stall` never answers. `drop reply` and `cut` do so after Zabbix has acted. */
 export type Fault =
-  "reset" | "stall" | "drop reply" | "cut" | { status: number; body?: string; headers?: Record<string, string> };
+  | "reset"
+  | "stall"
+  | "drop reply"
+  | "cut"
+  | { status: number; body?: string; headers?: Record<string, string> };
 
 // biome-ignore lint/suspicious/noConfusingVoidType: a hook that only watches or edits returns nothing
 type Maybe<T> = T | undefined | void | Promise<T | undefined | void>;
@@ -73,7 +77,12 @@ interface Answer {
 
 const FORWARDED_HEADERS = ["content-type", "authorization"];
 
-async function relay(url: string, request: ProxyRequest, isBatch: boolean, hooks: ProxyHooks): Promise<Answer> {
+async function relay(
+  url: string,
+  request: ProxyRequest,
+  isBatch: boolean,
+  hooks: ProxyHooks,
+): Promise<Answer> {
   const replies: RpcReply[] = [];
   const passed: RpcCall[] = [];
   for (const call of request.calls) {
@@ -82,7 +91,9 @@ async function relay(url: string, request: ProxyRequest, isBatch: boolean, hooks
     else passed.push(call);
   }
   if (passed.length > 0) {
-    const headers = Object.entries(request.headers).filter(([name]) => FORWARDED_HEADERS.includes(name));
+    const headers = Object.entries(request.headers).filter(([name]) =>
+      FORWARDED_HEADERS.includes(name),
+    );
     const upstream = await fetch(url, {
       method: "POST",
       proxy: false,
@@ -99,13 +110,19 @@ async function relay(url: string, request: ProxyRequest, isBatch: boolean, hooks
     }
   }
   const place = (reply: RpcReply): number => request.calls.findIndex(({ id }) => id === reply.id);
-  const ordered = replies.sort((a, b) => place(a) - place(b)).map((reply) => ({ jsonrpc: "2.0", ...reply }));
+  const ordered = replies
+    .sort((a, b) => place(a) - place(b))
+    .map((reply) => ({ jsonrpc: "2.0", ...reply }));
   return { status: 200, body: JSON.stringify(isBatch ? ordered : ordered[0]) };
 }
 
 function respond(response: ServerResponse, { status, body, headers }: Answer, cut = false): void {
   const bytes = Buffer.from(body);
-  response.writeHead(status, { "content-type": "application/json", "content-length": bytes.length, ...headers });
+  response.writeHead(status, {
+    "content-type": "application/json",
+    "content-length": bytes.length,
+    ...headers,
+  });
   if (cut) response.write(bytes.subarray(0, bytes.length >> 1), () => response.destroy());
   else response.end(bytes);
 }
@@ -119,7 +136,11 @@ export async function startProxy(lab: { url: string }, hooks: ProxyHooks = {}): 
     response.once("close", () => inFlight--);
     try {
       const body = JSON.parse(await text(incoming));
-      const request = { number, calls: [body].flat(), headers: { ...incoming.headers } as Record<string, string> };
+      const request = {
+        number,
+        calls: [body].flat(),
+        headers: { ...incoming.headers } as Record<string, string>,
+      };
       proxy.calls.push(...structuredClone(request.calls));
       if (proxy.hooks.delayMs) await Bun.sleep(proxy.hooks.delayMs);
       const fault = await proxy.hooks.onRequest?.(request);
@@ -159,34 +180,64 @@ export type NewerVersion = "7.2.0" | "7.4.0" | "8.0.0alpha1";
 
 /** Parameters that 7.2 removed, by the methods that took them. */
 const REMOVED_PARAMETERS: [methods: RegExp, parameters: string[]][] = [
-  [/^(host|template|trigger|triggerprototype|graph|graphprototype|maintenance)\.get$/, ["selectGroups"]],
+  [
+    /^(host|template|trigger|triggerprototype|graph|graphprototype|maintenance)\.get$/,
+    ["selectGroups"],
+  ],
   [/^event\.get$/, ["select_acknowledges", "select_alerts"]],
   [/^maintenance\.(create|update)$/, ["hostids", "groupids"]],
   [/^usergroup\.get$/, ["selectRights"]],
   [/^usergroup\.(create|update)$/, ["rights", "userids"]],
   [
     /^hostgroup\.get$/,
-    ["monitored_hosts", "real_hosts", "templated_hosts", "with_hosts_and_templates", "selectTemplates"],
+    [
+      "monitored_hosts",
+      "real_hosts",
+      "templated_hosts",
+      "with_hosts_and_templates",
+      "selectTemplates",
+    ],
   ],
 ];
 
-function refusalBy(version: NewerVersion, call: RpcCall, request: ProxyRequest): { error: RpcError } | undefined {
+function refusalBy(
+  version: NewerVersion,
+  call: RpcCall,
+  request: ProxyRequest,
+): { error: RpcError } | undefined {
   const method = call.method.toLowerCase();
   if ("auth" in call) {
     return {
-      error: { code: -32600, message: "Invalid request.", data: 'Invalid parameter "/": unexpected parameter "auth".' },
+      error: {
+        code: -32600,
+        message: "Invalid request.",
+        data: 'Invalid parameter "/": unexpected parameter "auth".',
+      },
     };
   }
   if (method === "apiinfo.version" && request.headers.authorization) {
     return rpcError('The "apiinfo.version" method must be called without authorization header.');
   }
-  if (method === "discoveryrule.copy" || (version >= "8" && /\.(massupdate|replacehostinterfaces)$/.test(method))) {
-    return { error: { code: -32601, message: "Method not found.", data: `Incorrect method "${call.method}".` } };
+  if (
+    method === "discoveryrule.copy" ||
+    (version >= "8" && /\.(massupdate|replacehostinterfaces)$/.test(method))
+  ) {
+    return {
+      error: {
+        code: -32601,
+        message: "Method not found.",
+        data: `Incorrect method "${call.method}".`,
+      },
+    };
   }
   const given = [call.params ?? {}].flat().flatMap(Object.keys);
-  const removed = REMOVED_PARAMETERS.flatMap(([methods, parameters]) => (methods.test(method) ? parameters : []));
+  const removed = REMOVED_PARAMETERS.flatMap(([methods, parameters]) =>
+    methods.test(method) ? parameters : [],
+  );
   const unexpected = given.find((name) => removed.includes(name));
-  return unexpected ? rpcError(`Invalid parameter "/": unexpected parameter "${unexpected}".`) : undefined;
+  return unexpected
+    ? rpcError(`Invalid parameter "/": unexpected parameter "${unexpected}".`)
+    : undefined;
 }
 
 /**

@@ -3,27 +3,34 @@ import { paginate } from "../../core/paging.ts";
 import { optional, paging, text } from "../../core/params.ts";
 import { parseInstant } from "../../domain/time.ts";
 import { openStore } from "../../execute/change.ts";
-import { statusLabel } from "../../ops/changes/plan-view.ts";
+import { statusLabel } from "../../gate/plan-view.ts";
 import { isChange } from "../../ops/define.ts";
-import { operations } from "../../ops/index.ts";
+import { operations } from "../../ops/registry.ts";
 import { defineLocal } from "../command.ts";
 
 export const auditList = defineLocal({
   name: "audit.list",
   summary: "Changes sent from this machine, newest first",
-  details: "Every profile's, unless --profile names one. The status 'unknown' means that no reply was recorded.",
+  details:
+    "Every profile's, unless --profile names one. The status 'unknown' means that no reply was recorded.",
   input: {
     since: optional(text("From this time, such as 24h or 2026-03-09")),
     until: optional(text("Up to this time")),
     operation: optional(text("An operation, or a noun such as maintenance")),
     ...paging,
   },
-  examples: { "The last day": { since: "24h" }, "Maintenance changes": { operation: "maintenance" } },
+  examples: {
+    "The last day": { since: "24h" },
+    "Maintenance changes": { operation: "maintenance" },
+  },
   async run(input, { runtime, ui }) {
     const names = operations.filter(isChange).map(({ name }) => name);
     const operation = input.operation?.replace(" ", ".").replaceAll("-", "_");
     if (operation && !names.some((name) => `${name}.`.startsWith(`${operation}.`)))
-      throw invalid(`'${input.operation}' is not an operation that changes Zabbix`, `use one of: ${names.join(", ")}`);
+      throw invalid(
+        `'${input.operation}' is not an operation that changes Zabbix`,
+        `use one of: ${names.join(", ")}`,
+      );
     const [from, to] = [input.since, input.until].map((time) =>
       time === undefined ? undefined : parseInstant(time, Math.floor(Date.now() / 1000), ui.zone),
     );

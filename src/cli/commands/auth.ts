@@ -1,12 +1,24 @@
-import { checkProfileName, editConfig, readConfig, SCOPES, SERVER_SETTINGS } from "../../config/config-file.ts";
-import { checkToken, givenToken, removeToken, storeOf, storeToken } from "../../config/credentials.ts";
+import {
+  checkProfileName,
+  editConfig,
+  readConfig,
+  SCOPES,
+  SERVER_SETTINGS,
+} from "../../config/config-file.ts";
+import {
+  checkToken,
+  givenToken,
+  removeToken,
+  storeOf,
+  storeToken,
+} from "../../config/credentials.ts";
 import { isLoopback, variable } from "../../config/environment.ts";
 import { settingPath } from "../../config/files.ts";
 import { chosenProfile, describeProfile, normaliseUrl } from "../../config/profile.ts";
 import { invalid } from "../../core/errors.ts";
 import { choice, flag, list, optional, text } from "../../core/params.ts";
-import type { Server } from "../../zabbix/connection.ts";
-import { Reader } from "../../zabbix/reader.ts";
+import type { Server } from "../../zabbix/client/connection.ts";
+import { Reader } from "../../zabbix/client/reader.ts";
 import { defineLocal } from "../command.ts";
 import { ask } from "../prompts.ts";
 import { storedProfile } from "./profile.ts";
@@ -17,7 +29,12 @@ async function verify(
 ): Promise<{ visible_hosts: number; zabbix_version: string; user?: string; role?: string }> {
   const hosts = await zabbix.count("host", {});
   const { version, identity }: Server = await zabbix.server();
-  return { zabbix_version: version, user: identity?.username, role: identity?.role, visible_hosts: hosts };
+  return {
+    zabbix_version: version,
+    user: identity?.username,
+    role: identity?.role,
+    visible_hosts: hosts,
+  };
 }
 
 export const login = defineLocal({
@@ -29,7 +46,9 @@ export const login = defineLocal({
   input: {
     url: optional(text("The address of the Zabbix web UI")),
     store: optional(choice("Where to keep the token (default file)", ["file", "keyring"])),
-    scopes: optional(list("What may be changed; read means nothing", choice("", [...SCOPES, "read"]))),
+    scopes: optional(
+      list("What may be changed; read means nothing", choice("", [...SCOPES, "read"])),
+    ),
     allow_write: flag("Whether changes may be applied without a person's approval"),
     ca_file: optional(text("A private CA's certificate, in PEM")),
     insecure: flag("Do not check the TLS certificate"),
@@ -45,7 +64,9 @@ export const login = defineLocal({
   async run(input, { runtime, call, interactive }) {
     const { env } = runtime.settings;
     const config = readConfig(env);
-    const name = checkProfileName(chosenProfile(env, config, runtime.settings.profile) ?? "default");
+    const name = checkProfileName(
+      chosenProfile(env, config, runtime.settings.profile) ?? "default",
+    );
     const earlier = config.profiles.get(name) ?? {};
     const need = (what: string, how: string): never => {
       throw invalid(`login needs ${what}`, how);
@@ -104,7 +125,9 @@ export const login = defineLocal({
       ([key, value]) => !Bun.deepEquals(value, earlier[key as keyof typeof earlier]),
     );
     editConfig(env, [
-      ...(config.active_profile === undefined ? [{ table: [], key: "active_profile", value: name }] : []),
+      ...(config.active_profile === undefined
+        ? [{ table: [], key: "active_profile", value: name }]
+        : []),
       ...edits.map(([key, value]) => ({ table: ["profiles", name], key, value })),
     ]);
     if (storeOf(earlier) !== store) {
@@ -112,9 +135,19 @@ export const login = defineLocal({
         call.warnings.add("The earlier token is still in the OS keyring."),
       );
     }
-    if (url.startsWith("http:") && !isLoopback(url)) call.warnings.add("The token travels unencrypted over http.");
+    if (url.startsWith("http:") && !isLoopback(url))
+      call.warnings.add("The token travels unencrypted over http.");
     const { allowWrite, scopes } = describeProfile(env, config, name, url, changes);
-    return { data: { profile: name, url, ...verified, token_store: store, allow_write: allowWrite, scopes } };
+    return {
+      data: {
+        profile: name,
+        url,
+        ...verified,
+        token_store: store,
+        allow_write: allowWrite,
+        scopes,
+      },
+    };
   },
 });
 
@@ -126,8 +159,14 @@ export const logout = defineLocal({
   examples: { "Of the active profile": {} },
   async run(_input, { runtime, call }) {
     const { name, settings } = storedProfile(runtime);
-    if (settings.token_file) call.warnings.add(`The profile still reads its token from ${settings.token_file}.`);
-    return { data: { profile: name, token_removed: await removeToken(runtime.settings.env, name, storeOf(settings)) } };
+    if (settings.token_file)
+      call.warnings.add(`The profile still reads its token from ${settings.token_file}.`);
+    return {
+      data: {
+        profile: name,
+        token_removed: await removeToken(runtime.settings.env, name, storeOf(settings)),
+      },
+    };
   },
 });
 

@@ -2,9 +2,9 @@ import { invalid } from "../../core/errors.ts";
 import { flag, optional, text } from "../../core/params.ts";
 import { change } from "../../execute/change.ts";
 import type { PresentedPlan } from "../../gate/plan.ts";
-import { planView } from "../../ops/changes/plan-view.ts";
+import { planView } from "../../gate/plan-view.ts";
 import { type Change, isChange } from "../../ops/define.ts";
-import { operations } from "../../ops/index.ts";
+import { operations } from "../../ops/registry.ts";
 import type { Command, Local } from "../command.ts";
 import { auditList } from "./audit.ts";
 import { approve, plansList, plansShow, reject } from "./plans.ts";
@@ -22,7 +22,10 @@ const changeCommand = (operation: Change): Local => ({
     if ("writes" in operation && !(await operation.writes(input)))
       return call.read((context) => operation.run(input, context));
     if (confirm !== undefined && !apply)
-      throw invalid("--confirm does nothing without --apply", "add --apply, or leave both out to see the plan");
+      throw invalid(
+        "--confirm does nothing without --apply",
+        "add --apply, or leave both out to see the plan",
+      );
     return change(
       operation,
       input,
@@ -31,7 +34,9 @@ const changeCommand = (operation: Change): Local => ({
     );
   },
   view: (data, ui) =>
-    "plan_id" in (data as object) ? planView(data as PresentedPlan, ui) : (operation.view?.(data, ui) ?? []),
+    "plan_id" in (data as object)
+      ? planView(data as PresentedPlan, ui)
+      : (operation.view?.(data, ui) ?? []),
 });
 
 export const operationCommands: Command[] = operations.map((operation) =>

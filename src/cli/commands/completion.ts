@@ -41,8 +41,11 @@ complete -c ${PRODUCT} -f -a '(${FUNCTION})'
 type Candidate = [value: string, description?: string];
 
 function valuesOf(param: Param | undefined, command: Command | undefined, env: Env): string[] {
-  const isProfile = param?.name === "profile" || (param?.name === "name" && command?.name.startsWith("profile."));
-  return isProfile ? [...readConfig(env).profiles.keys()] : (param?.schema.enum ?? param?.schema.items?.enum ?? []);
+  const isProfile =
+    param?.name === "profile" || (param?.name === "name" && command?.name.startsWith("profile."));
+  return isProfile
+    ? [...readConfig(env).profiles.keys()]
+    : (param?.schema.enum ?? param?.schema.items?.enum ?? []);
 }
 
 function candidates(before: string[], word: string, commands: Command[], env: Env): Candidate[] {
@@ -57,17 +60,23 @@ function candidates(before: string[], word: string, commands: Command[], env: En
   if (awaited && awaited.schema.type !== "boolean") return values(awaited);
   const inline = word.match(/^(--[\w-]+)=/);
   if (inline) return values(paramOf(inline[1]), inline[0]);
-  if (word.startsWith("-")) return params.map(({ name, schema }) => [`--${flagName(name)}`, schema.description]);
+  if (word.startsWith("-"))
+    return params.map(({ name, schema }) => [`--${flagName(name)}`, schema.description]);
   if (command) {
     const { input } = readArguments(found);
     const next = command.positional?.find((name) => !(name in input));
     return values(params.find(({ name }) => name === next));
   }
   if (stray !== undefined) return [];
-  const byWord = Map.groupBy(family, ({ name }) => commandName(name).split(" ")[words.length] as string);
+  const byWord = Map.groupBy(
+    family,
+    ({ name }) => commandName(name).split(" ")[words.length] as string,
+  );
   return [...byWord].map(([next, members]) => [
     next,
-    members.length === 1 ? members[0]?.summary : members.map(({ name }) => commandName(name).split(" ")[1]).join(", "),
+    members.length === 1
+      ? members[0]?.summary
+      : members.map(({ name }) => commandName(name).split(" ")[1]).join(", "),
   ]);
 }
 

@@ -8,10 +8,10 @@ import { plural } from "../../core/collections.ts";
 import { Failure } from "../../core/errors.ts";
 import type { Ui } from "../../core/ui.ts";
 import type { Runtime } from "../../execute/runtime.ts";
+import type { Server } from "../../zabbix/client/connection.ts";
+import { Reader } from "../../zabbix/client/reader.ts";
+import { versionWarning } from "../../zabbix/client/versions.ts";
 import { clockWarning } from "../../zabbix/clock.ts";
-import type { Server } from "../../zabbix/connection.ts";
-import { Reader } from "../../zabbix/reader.ts";
-import { versionWarning } from "../../zabbix/versions.ts";
 import { defineLocal } from "../command.ts";
 
 interface Check {
@@ -45,9 +45,12 @@ async function checkRole(zabbix: Reader, { identity }: Server, hosts: number): P
   const answers = await Promise.all(
     READS.map((object) => zabbix.list(object, { limit: 1 }).catch(({ code }: Failure) => code)),
   );
-  const refused = READS.filter((_, index) => answers[index] === "PERMISSION_DENIED").map((object) => `${object}.get`);
+  const refused = READS.filter((_, index) => answers[index] === "PERMISSION_DENIED").map(
+    (object) => `${object}.get`,
+  );
   const limits = [
-    hosts === 0 && "it can read no host: give one of its user groups read permission on host groups",
+    hosts === 0 &&
+      "it can read no host: give one of its user groups read permission on host groups",
     identity?.role !== "super_admin" &&
       "it sees only the host groups granted to it, and not other people's alerts, media or actions, so 'alert why' may answer not_visible",
     refused.length > 0 && `it may not call ${refused.join(", ")}`,
@@ -65,13 +68,19 @@ function checkStateFolder(folder: string): Finding {
   } catch {
     // Reported below.
   }
-  return warning(`${folder} is not writable: reads work, and changes are refused; set ZABBIX_AI_CLI_MCP_STATE_DIR`);
+  return warning(
+    `${folder} is not writable: reads work, and changes are refused; set ZABBIX_AI_CLI_MCP_STATE_DIR`,
+  );
 }
 
 function checkTls({ url, settings }: Profile): Finding {
   if (url.startsWith("https:"))
-    return settings.insecure ? warning("the certificate is not checked") : ok("certificate trusted");
-  return isLoopback(url) ? ok("not used, on loopback") : warning("not used: the token travels unencrypted");
+    return settings.insecure
+      ? warning("the certificate is not checked")
+      : ok("certificate trusted");
+  return isLoopback(url)
+    ? ok("not used, on loopback")
+    : warning("not used: the token travels unencrypted");
 }
 
 function writeMode({ allowWrite, scopes }: Profile): string {
@@ -92,12 +101,18 @@ async function walk(
   attempt("settings");
   const profile = runtime.profile();
   const isFileless = profile.name === ENVIRONMENT_PROFILE;
-  passed("settings", ok(isFileless ? "from the environment" : `profile ${profile.name} in ${configPath(env)}`));
+  passed(
+    "settings",
+    ok(isFileless ? "from the environment" : `profile ${profile.name} in ${configPath(env)}`),
+  );
   passed("url", ok(`${profile.url}/api_jsonrpc.php`));
 
   const token = await findToken(env, profile, fromStdin).catch((error: Error) => error);
   attempt("tls");
-  const zabbix = new Reader(runtime.connect(profile, token instanceof Error ? NO_TOKEN : token.value), signal);
+  const zabbix = new Reader(
+    runtime.connect(profile, token instanceof Error ? NO_TOKEN : token.value),
+    signal,
+  );
   const server = await zabbix.server().catch((error: Failure) => error);
   const stage = server instanceof Failure ? (server.options.stage ?? "api") : undefined;
   attempt(stage === "api" ? "api version" : (stage ?? "token"));
@@ -122,8 +137,15 @@ async function walk(
 }
 
 function checklist(checks: Check[], ui: Ui): string {
-  const marks = { ok: ui.paint("green", "✓"), warning: ui.paint("yellow", "!"), failed: ui.paint("red", "✗") };
-  return ui.table(checks, { Check: ({ status, name }) => `${marks[status]} ${name}`, Result: ({ detail }) => detail });
+  const marks = {
+    ok: ui.paint("green", "✓"),
+    warning: ui.paint("yellow", "!"),
+    failed: ui.paint("red", "✗"),
+  };
+  return ui.table(checks, {
+    Check: ({ status, name }) => `${marks[status]} ${name}`,
+    Result: ({ detail }) => detail,
+  });
 }
 
 export const doctor = defineLocal({

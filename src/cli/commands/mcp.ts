@@ -25,25 +25,41 @@ type Options = Input<typeof OPTIONS>;
 async function checkSettings(runtime: Runtime): Promise<void> {
   const { env, profile } = runtime.settings;
   const namesAnything =
-    profile ?? (["URL", "TOKEN", "TOKEN_FILE", "PROFILE"] as const).find((name) => variable(env, name));
+    profile ??
+    (["URL", "TOKEN", "TOKEN_FILE", "PROFILE"] as const).find((name) => variable(env, name));
   try {
     await runtime.session();
   } catch (error) {
-    const isUnconfigured = error instanceof Failure && error.code === "NO_PROFILE" && !namesAnything;
+    const isUnconfigured =
+      error instanceof Failure && error.code === "NO_PROFILE" && !namesAnything;
     if (!isUnconfigured || !booleanVariable(env, "INTROSPECTION")) throw error;
   }
 }
 
 async function overStdio(options: Options, { runtime, system }: Shell): Promise<void> {
-  const stray = Object.keys(HTTP_OPTIONS).find((name) => options[name as keyof Options] !== undefined);
-  if (stray) throw invalid(`--${flagName(stray)} applies only with --http`, "add --http 127.0.0.1:8000, or drop it");
+  const stray = Object.keys(HTTP_OPTIONS).find(
+    (name) => options[name as keyof Options] !== undefined,
+  );
+  if (stray)
+    throw invalid(
+      `--${flagName(stray)} applies only with --http`,
+      "add --http 127.0.0.1:8000, or drop it",
+    );
   if (runtime.settings.token !== undefined)
     throw invalid("standard input carries the protocol, so it cannot hold the token");
   await checkSettings(runtime);
-  await (await import("../../mcp/stdio.ts")).serveStdio(runtime, { readOnly: options.read_only ?? false }, system);
+  await (await import("../../mcp/stdio.ts")).serveStdio(
+    runtime,
+    { readOnly: options.read_only ?? false },
+    system,
+  );
 }
 
-async function overHttp(address: string, options: Options, { runtime, system }: Shell): Promise<void> {
+async function overHttp(
+  address: string,
+  options: Options,
+  { runtime, system }: Shell,
+): Promise<void> {
   const [{ planListener }, { serveHttp }, { toolsFor }] = await Promise.all([
     import("../../mcp/http/listener.ts"),
     import("../../mcp/http/serve.ts"),
@@ -52,7 +68,10 @@ async function overHttp(address: string, options: Options, { runtime, system }: 
   const { profile } = await runtime.session();
   const bearerToken = options.bearer_token ?? variable(system.env, "BEARER_TOKEN");
   if (bearerToken !== undefined && runtime.secrets.includes(bearerToken))
-    throw invalid("the bearer token is a Zabbix credential, which no client may hold", "use a new random value");
+    throw invalid(
+      "the bearer token is a Zabbix credential, which no client may hold",
+      "use a new random value",
+    );
   const mode = { readOnly: options.read_only ?? false, neverWrites: bearerToken === undefined };
   const listener = planListener({
     address,
@@ -73,9 +92,14 @@ export const mcp = defineLocal({
   summary: "Serve the Model Context Protocol",
   ownsOutput: true,
   input: OPTIONS,
-  examples: { "Over stdio": {}, "Over HTTP, reads only": { http: "127.0.0.1:8000", read_only: true } },
+  examples: {
+    "Over stdio": {},
+    "Over HTTP, reads only": { http: "127.0.0.1:8000", read_only: true },
+  },
   async run(options, shell) {
-    await (options.http === undefined ? overStdio(options, shell) : overHttp(options.http, options, shell));
+    await (options.http === undefined
+      ? overStdio(options, shell)
+      : overHttp(options.http, options, shell));
     return { data: null };
   },
 });

@@ -7,9 +7,9 @@ import { maskCalls } from "../../domain/masking.ts";
 import { rfc3339 } from "../../domain/time.ts";
 import { cleanDeep } from "../../domain/untrusted.ts";
 import { openGate, openStore } from "../../execute/change.ts";
+import type { Assessment } from "../../gate/methods.ts";
 import { confirmation, PLAN_STATUSES, type Plan, presentPlan } from "../../gate/plan.ts";
-import { planView, statusLabel } from "../../ops/changes/plan-view.ts";
-import type { Assessment } from "../../zabbix/methods.ts";
+import { planView, statusLabel } from "../../gate/plan-view.ts";
 import { defineLocal, type Shell } from "../command.ts";
 import { ask } from "../prompts.ts";
 import { createUi } from "../ui.ts";
@@ -23,16 +23,27 @@ const ONE_PLAN = {
 export const plansList = defineLocal({
   name: "plans.list",
   summary: "Plans, newest first",
-  details: "Every profile's, unless --profile names one. A plan that was never sent is dropped after a week.",
+  details:
+    "Every profile's, unless --profile names one. A plan that was never sent is dropped after a week.",
   input: { status: optional(choice("Only plans in this state", PLAN_STATUSES)), ...paging },
   examples: { "Waiting for approval": { status: "planned" } },
   async run(input, { runtime }) {
     const { profile } = runtime.settings;
     const matching = (await openStore(runtime))
       .list()
-      .filter((plan) => plan.profile === (profile ?? plan.profile) && plan.status === (input.status ?? plan.status));
+      .filter(
+        (plan) =>
+          plan.profile === (profile ?? plan.profile) &&
+          plan.status === (input.status ?? plan.status),
+      );
     const { rows, page } = paginate(matching, input, ({ seq }) => [-seq]);
-    return { data: rows.map(({ seq: _seq, created, ...row }) => ({ ...row, created_at: rfc3339(created) })), page };
+    return {
+      data: rows.map(({ seq: _seq, created, ...row }) => ({
+        ...row,
+        created_at: rfc3339(created),
+      })),
+      page,
+    };
   },
   view: (rows, ui) => [
     ui.table(rows, {
@@ -51,7 +62,9 @@ export const plansShow = defineLocal({
   ...ONE_PLAN,
   async run(input, { runtime, ui }) {
     const plan = (await openStore(runtime)).get(input.plan_id);
-    return { data: { ...presentPlan(plan, ui.command), calls: plan.calls && maskCalls(plan.calls) } };
+    return {
+      data: { ...presentPlan(plan, ui.command), calls: plan.calls && maskCalls(plan.calls) },
+    };
   },
   view: planView,
 });
@@ -65,8 +78,15 @@ async function askPerson(
 ): Promise<string | undefined> {
   const { system, runtime } = shell;
   const ui = createUi(system, system.stderr, shell.ui.command);
-  const shown = { ...presentPlan(plan, ui.command), risk, needs_person: person, approve_command: undefined };
-  const calls = maskCalls(plan.calls ?? []).map(({ method, params }) => `${method} ${JSON.stringify(params)}`);
+  const shown = {
+    ...presentPlan(plan, ui.command),
+    risk,
+    needs_person: person,
+    approve_command: undefined,
+  };
+  const calls = maskCalls(plan.calls ?? []).map(
+    ({ method, params }) => `${method} ${JSON.stringify(params)}`,
+  );
   const sends = ui.paint("dim", ui.bullets(cleanDeep(calls, runtime.secrets), "> "));
   await system.stderr.write(
     `${[...planView(cleanDeep(shown, runtime.secrets), ui), sends].filter(Boolean).join("\n\n")}\n\n`,
@@ -76,16 +96,24 @@ async function askPerson(
     return (await ask((prompts, streams) => prompts.text({ message, ...streams })))?.trim() ?? "";
   }
   if (
-    await ask((prompts, streams) => prompts.confirm({ message: "Apply this plan?", initialValue: false, ...streams }))
+    await ask((prompts, streams) =>
+      prompts.confirm({ message: "Apply this plan?", initialValue: false, ...streams }),
+    )
   )
     return confirm;
   throw new Failure("APPROVAL_REQUIRED", "not approved; nothing was changed", {
-    suggestion: (suggest) => `it stays open until it expires, or until ${suggest("reject", { plan_id: plan.id })}`,
+    suggestion: (suggest) =>
+      `it stays open until it expires, or until ${suggest("reject", { plan_id: plan.id })}`,
   });
 }
 
 function explainMissingVariables(plan: Plan, error: unknown): never {
-  if (plan.profile !== ENVIRONMENT_PROFILE || !(error instanceof Failure) || error.code !== "NO_PROFILE") throw error;
+  if (
+    plan.profile !== ENVIRONMENT_PROFILE ||
+    !(error instanceof Failure) ||
+    error.code !== "NO_PROFILE"
+  )
+    throw error;
   throw new Failure(
     "NO_PROFILE",
     `plan ${plan.id} was made with no stored profile, and this shell lacks its connection`,
@@ -108,19 +136,28 @@ export const approve = defineLocal({
   },
   async run(input, shell) {
     const plan = (await openStore(shell.runtime)).get(input.plan_id);
-    const { gate } = await openGate(shell.call).catch((error) => explainMissingVariables(plan, error));
+    const { gate } = await openGate(shell.call).catch((error) =>
+      explainMissingVariables(plan, error),
+    );
     const assessment = await gate.review(plan);
     if (!input.yes && !shell.interactive) {
-      const confirm = assessment.risk === "destructive" ? confirmation(plan.description) : undefined;
-      throw new Failure("APPROVAL_REQUIRED", "there is no terminal to ask at; nothing was changed", {
-        suggestion: (suggest) =>
-          `run it at a terminal, or as ${suggest("approve", { plan_id: plan.id, yes: true, confirm })}`,
-      });
+      const confirm =
+        assessment.risk === "destructive" ? confirmation(plan.description) : undefined;
+      throw new Failure(
+        "APPROVAL_REQUIRED",
+        "there is no terminal to ask at; nothing was changed",
+        {
+          suggestion: (suggest) =>
+            `run it at a terminal, or as ${suggest("approve", { plan_id: plan.id, yes: true, confirm })}`,
+        },
+      );
     }
     const lacksName = assessment.risk === "destructive" && input.confirm === undefined;
     const asks = shell.interactive && (!input.yes || lacksName);
     const confirm = asks ? await askPerson(plan, assessment, input.confirm, shell) : input.confirm;
-    return { data: presentPlan(await gate.apply(plan.id, { by: "approve", confirm }), shell.ui.command) };
+    return {
+      data: presentPlan(await gate.apply(plan.id, { by: "approve", confirm }), shell.ui.command),
+    };
   },
   view: ({ status, summary, undo_command }, ui) => [
     `${statusLabel(ui, status)} ${summary}`,
@@ -133,7 +170,10 @@ export const reject = defineLocal({
   summary: "Close a plan without applying it",
   ...ONE_PLAN,
   async run(input, { runtime, ui }) {
-    const [store, { requireOpen }] = await Promise.all([openStore(runtime), import("../../gate/policy.ts")]);
+    const [store, { requireOpen }] = await Promise.all([
+      openStore(runtime),
+      import("../../gate/policy.ts"),
+    ]);
     store.move(store.get(input.plan_id).id, "planned", "rejected");
     const plan = store.get(input.plan_id);
     if (plan.status !== "rejected") requireOpen(plan);

@@ -7,7 +7,12 @@ import {
   SCOPES,
 } from "../../config/config-file.ts";
 import { removeToken, storeOf } from "../../config/credentials.ts";
-import { chosenProfile, describeProfile, nothingConfigured, profileNotFound } from "../../config/profile.ts";
+import {
+  chosenProfile,
+  describeProfile,
+  nothingConfigured,
+  profileNotFound,
+} from "../../config/profile.ts";
 import { choice, list, optional, text } from "../../core/params.ts";
 import type { Runtime } from "../../execute/runtime.ts";
 import { defineLocal } from "../command.ts";
@@ -29,8 +34,19 @@ export function storedProfile(
   return { name: chosen, settings, config };
 }
 
-function overview({ settings: { env } }: Runtime, config: ConfigFile, profile: string, settings: ProfileSettings) {
-  const { url, allowWrite, scopes } = describeProfile(env, config, profile, settings.url ?? "", settings);
+function overview(
+  { settings: { env } }: Runtime,
+  config: ConfigFile,
+  profile: string,
+  settings: ProfileSettings,
+) {
+  const { url, allowWrite, scopes } = describeProfile(
+    env,
+    config,
+    profile,
+    settings.url ?? "",
+    settings,
+  );
   return {
     name: profile,
     active: profile === chosenProfile(env, config, undefined),
@@ -50,7 +66,11 @@ const profileList = defineLocal({
     const chosen = chosenProfile(runtime.settings.env, config, undefined);
     if (chosen !== undefined && !config.profiles.has(chosen))
       call.warnings.add(`The active profile, '${chosen}', does not exist.`);
-    return { data: [...config.profiles].map(([profile, settings]) => overview(runtime, config, profile, settings)) };
+    return {
+      data: [...config.profiles].map(([profile, settings]) =>
+        overview(runtime, config, profile, settings),
+      ),
+    };
   },
 });
 
@@ -65,7 +85,15 @@ const profileShow = defineLocal({
     const summary = overview(runtime, config, name, settings);
     // Header values are left out, in case someone put a secret in one.
     const headers = settings.headers && Object.keys(settings.headers);
-    return { data: { ...summary, ...settings, ...summary, headers, file: configPath(runtime.settings.env) } };
+    return {
+      data: {
+        ...summary,
+        ...settings,
+        ...summary,
+        headers,
+        file: configPath(runtime.settings.env),
+      },
+    };
   },
 });
 
@@ -105,7 +133,11 @@ const profileDelete = defineLocal({
 const profileScopes = defineLocal({
   name: "profile.scopes",
   summary: "Show or change what a profile may change",
-  input: { name: optional(name), add: scopeList("Scopes to grant"), remove: scopeList("Scopes to withdraw") },
+  input: {
+    name: optional(name),
+    add: scopeList("Scopes to grant"),
+    remove: scopeList("Scopes to withdraw"),
+  },
   positional: ["name"],
   examples: { "Allow maintenance": { name: "prod", add: ["maintenance"] } },
   async run({ name: requested, add = [], remove = [] }, { runtime }) {
@@ -116,7 +148,9 @@ const profileScopes = defineLocal({
     );
     // Removing the last scope writes an empty list: with no list at all, the profile would have every scope.
     if (add.length + remove.length > 0)
-      editConfig(runtime.settings.env, [{ table: ["profiles", name], key: "scopes", value: scopes }]);
+      editConfig(runtime.settings.env, [
+        { table: ["profiles", name], key: "scopes", value: scopes },
+      ]);
     return { data: { profile: name, scopes } };
   },
   view: ({ profile, scopes }) => [

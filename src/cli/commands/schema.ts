@@ -3,7 +3,7 @@ import { inputSchema, optional, text } from "../../core/params.ts";
 import { PRODUCT, VERSION } from "../../core/product.ts";
 import { commandLine, commandName } from "../../core/spelling.ts";
 import type { Operation } from "../../ops/define.ts";
-import { operations } from "../../ops/index.ts";
+import { operations } from "../../ops/registry.ts";
 import { defineLocal } from "../command.ts";
 
 const overview = ({ name, kind, tool, summary }: Operation) => ({
@@ -26,8 +26,11 @@ export const schema = defineLocal({
   },
   async run(input): Promise<{ data: object }> {
     if (input.operation === undefined) return { data: operations.map(overview) };
-    if (input.operation === "api-methods") return { data: (await import("../../zabbix/methods.ts")).methodTable() };
-    const found = operations.find(({ name, tool }) => [name, tool, commandName(name)].includes(input.operation));
+    if (input.operation === "api-methods")
+      return { data: (await import("../../gate/methods.ts")).methodTable() };
+    const found = operations.find(({ name, tool }) =>
+      [name, tool, commandName(name)].includes(input.operation),
+    );
     if (!found) {
       throw invalid(
         `'${input.operation}' is not an operation`,
@@ -35,7 +38,14 @@ export const schema = defineLocal({
       );
     }
     const examples = Object.values(found.examples).map((example) => commandLine(found, example));
-    return { data: { ...overview(found), details: found.details, input_schema: inputSchema(found.input), examples } };
+    return {
+      data: {
+        ...overview(found),
+        details: found.details,
+        input_schema: inputSchema(found.input),
+        examples,
+      },
+    };
   },
 });
 

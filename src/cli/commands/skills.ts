@@ -14,7 +14,10 @@ type Agent = keyof typeof AGENT_FOLDERS;
 
 function skillsFolder(env: Env, agent: Agent, inProject: boolean | undefined): string {
   if (inProject) return resolve(AGENT_FOLDERS[agent], "skills");
-  return resolve((agent === "claude" && env.CLAUDE_CONFIG_DIR) || join(homedir(), AGENT_FOLDERS[agent]), "skills");
+  return resolve(
+    (agent === "claude" && env.CLAUDE_CONFIG_DIR) || join(homedir(), AGENT_FOLDERS[agent]),
+    "skills",
+  );
 }
 
 const skillsList = defineLocal({
@@ -22,7 +25,9 @@ const skillsList = defineLocal({
   summary: "The skills for coding agents that this program carries",
   input: {},
   examples: { All: {} },
-  run: async () => ({ data: SKILLS.map((skill) => ({ name: skillName(skill), description: skill.description })) }),
+  run: async () => ({
+    data: SKILLS.map((skill) => ({ name: skillName(skill), description: skill.description })),
+  }),
 });
 
 const skillsInstall = defineLocal({
@@ -34,10 +39,14 @@ const skillsInstall = defineLocal({
     force: flag("Replace a skill that was edited or is from another version"),
   },
   positional: ["agent"],
-  examples: { "For Claude Code": { agent: "claude" }, "For Codex, in this project": { agent: "codex", project: true } },
+  examples: {
+    "For Claude Code": { agent: "claude" },
+    "For Codex, in this project": { agent: "codex", project: true },
+  },
   async run({ agent, project, force }, { system, commands, call }) {
     const folder = skillsFolder(system.env, agent, project);
-    const spell: Spell = (name, input) => commandLine(commands.find((known) => known.name === name) ?? { name }, input);
+    const spell: Spell = (name, input) =>
+      commandLine(commands.find((known) => known.name === name) ?? { name }, input);
     const data = SKILLS.map((skill) => {
       const name = skillName(skill);
       const path = join(folder, name, "SKILL.md");

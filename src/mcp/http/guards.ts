@@ -4,16 +4,33 @@ import type { Listener } from "./listener.ts";
 /** JSON-RPC leaves this code to servers. */
 const REFUSED = -32000;
 
-export const refusal = (status: number, message: string, headers?: Record<string, string>): Response =>
-  Response.json({ jsonrpc: "2.0", id: null, error: { code: REFUSED, message } }, { status, headers });
+export const refusal = (
+  status: number,
+  message: string,
+  headers?: Record<string, string>,
+): Response =>
+  Response.json(
+    { jsonrpc: "2.0", id: null, error: { code: REFUSED, message } },
+    { status, headers },
+  );
 
 /** Keeps web pages out: one on another origin, and one whose own name was made to resolve to loopback. */
-export function refuseForeign({ headers }: Request, { isLoopback, trustedOrigins }: Listener): Response | undefined {
+export function refuseForeign(
+  { headers }: Request,
+  { isLoopback, trustedOrigins }: Listener,
+): Response | undefined {
   const target = URL.parse(`http://${headers.get("host") ?? ""}`);
   const isLocal = target !== null && isLoopbackName(target.hostname);
   // A remote server goes by any name, and its bearer token is what a rebound page lacks.
-  if (isLoopback && !isLocal && !trustedOrigins.some(({ hostname }) => hostname === target?.hostname))
-    return refusal(403, "the Host header is not a loopback name; behind a proxy, give its address as --trusted-origin");
+  if (
+    isLoopback &&
+    !isLocal &&
+    !trustedOrigins.some(({ hostname }) => hostname === target?.hostname)
+  )
+    return refusal(
+      403,
+      "the Host header is not a loopback name; behind a proxy, give its address as --trusted-origin",
+    );
   const origin = headers.get("origin");
   const isOwn = isLocal && origin === target.origin;
   if (origin !== null && !isOwn && !trustedOrigins.some((trusted) => trusted.origin === origin))
@@ -25,10 +42,17 @@ export function refuseForeign({ headers }: Request, { isLoopback, trustedOrigins
 const sameSecret = (given: string, wanted: string): boolean =>
   crypto.timingSafeEqual(Bun.SHA256.hash(given), Bun.SHA256.hash(wanted));
 
-export function refuseStranger({ headers }: Request, { bearerToken }: Listener): Response | undefined {
+export function refuseStranger(
+  { headers }: Request,
+  { bearerToken }: Listener,
+): Response | undefined {
   const given = headers.get("authorization")?.match(/^Bearer +(\S+)$/i)?.[1] ?? "";
   if (bearerToken === undefined || sameSecret(given, bearerToken)) return undefined;
-  return refusal(401, "send this server's bearer token, not the Zabbix token, as 'Authorization: Bearer TOKEN'", {
-    "www-authenticate": "Bearer",
-  });
+  return refusal(
+    401,
+    "send this server's bearer token, not the Zabbix token, as 'Authorization: Bearer TOKEN'",
+    {
+      "www-authenticate": "Bearer",
+    },
+  );
 }

@@ -23,19 +23,33 @@ const SET_BEARER = `set ${ENV_PREFIX}BEARER_TOKEN to a long random value`;
 
 /** `8000` is loopback; `:8000`, as everywhere, is every interface. */
 function parseAddress(address: string): { hostname: string; port: number } {
-  const [, host = "127.0.0.1", port] = address.match(/^(?:([\w.-]*|\[[\da-f:.]+\]):)?(\d{1,5})$/i) ?? [];
+  const [, host = "127.0.0.1", port] =
+    address.match(/^(?:([\w.-]*|\[[\da-f:.]+\]):)?(\d{1,5})$/i) ?? [];
   const url = port === undefined ? null : URL.parse(`http://${host || "0.0.0.0"}:${port}`);
   if (!url) throw invalid(`--http takes HOST:PORT, not '${address}'`, "use --http 127.0.0.1:8000");
-  return { hostname: url.hostname === "localhost" ? "127.0.0.1" : url.hostname, port: Number(port) };
+  return {
+    hostname: url.hostname === "localhost" ? "127.0.0.1" : url.hostname,
+    port: Number(port),
+  };
 }
 
 function parseOrigin(text: string): URL {
   const url = URL.parse(text);
-  if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/` && !text.includes("*")) return url;
-  throw invalid(`'${text}' is not an origin`, "give a scheme and a host, such as https://mcp.example.com");
+  if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/` && !text.includes("*"))
+    return url;
+  throw invalid(
+    `'${text}' is not an origin`,
+    "give a scheme and a host, such as https://mcp.example.com",
+  );
 }
 
-export function planListener({ address, bearerToken, allowRemote, trustedOrigins, canWrite }: ListenRequest): Listener {
+export function planListener({
+  address,
+  bearerToken,
+  allowRemote,
+  trustedOrigins,
+  canWrite,
+}: ListenRequest): Listener {
   const { hostname, port } = parseAddress(address);
   const isLoopback = isLoopbackName(hostname);
   if (!isLoopback && !allowRemote) {
@@ -44,7 +58,8 @@ export function planListener({ address, bearerToken, allowRemote, trustedOrigins
       `use --http 127.0.0.1:${port}, or add --allow-remote and ${SET_BEARER}`,
     );
   }
-  if (bearerToken === undefined && allowRemote) throw invalid("--allow-remote needs a bearer token", SET_BEARER);
+  if (bearerToken === undefined && allowRemote)
+    throw invalid("--allow-remote needs a bearer token", SET_BEARER);
   if (bearerToken === undefined && canWrite) {
     throw invalid(
       "a server that can write needs a bearer token, or any process on this machine could change Zabbix",
@@ -52,6 +67,15 @@ export function planListener({ address, bearerToken, allowRemote, trustedOrigins
     );
   }
   if (bearerToken !== undefined && !/^[!-~]+$/.test(bearerToken))
-    throw invalid("the bearer token must be printable ASCII without spaces, to fit in a header", SET_BEARER);
-  return { hostname, port, isLoopback, bearerToken, trustedOrigins: (trustedOrigins ?? []).map(parseOrigin) };
+    throw invalid(
+      "the bearer token must be printable ASCII without spaces, to fit in a header",
+      SET_BEARER,
+    );
+  return {
+    hostname,
+    port,
+    isLoopback,
+    bearerToken,
+    trustedOrigins: (trustedOrigins ?? []).map(parseOrigin),
+  };
 }

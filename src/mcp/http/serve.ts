@@ -33,7 +33,12 @@ async function within<Value>(seconds: number, work: Promise<Value>): Promise<Val
 }
 
 /** Stateless: each request gets a protocol server of its own, and all share the runtime's connection to Zabbix. */
-export function serveHttp(runtime: Runtime, tools: Tool[], listener: Listener, timeouts = TIMEOUTS): HttpServer {
+export function serveHttp(
+  runtime: Runtime,
+  tools: Tool[],
+  listener: Listener,
+  timeouts = TIMEOUTS,
+): HttpServer {
   const calls = new Set<AbortController>();
 
   async function timed<Value>(work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
@@ -50,7 +55,9 @@ export function serveHttp(runtime: Runtime, tools: Tool[], listener: Listener, t
     (tool): Tool => ({
       ...tool,
       call: (input, caller) =>
-        timed((signal) => tool.call(input, { ...caller, signal: AbortSignal.any([signal, caller.signal]) })),
+        timed((signal) =>
+          tool.call(input, { ...caller, signal: AbortSignal.any([signal, caller.signal]) }),
+        ),
     }),
   );
 
@@ -66,7 +73,9 @@ export function serveHttp(runtime: Runtime, tools: Tool[], listener: Listener, t
     const response = await within(timeouts.bodySeconds, transport.handleRequest(request));
     if (response) return response;
     await server.close();
-    return refusal(408, `the request did not arrive within ${timeouts.bodySeconds} s`, { connection: "close" });
+    return refusal(408, `the request did not arrive within ${timeouts.bodySeconds} s`, {
+      connection: "close",
+    });
   }
 
   function route(request: Request): Response | Promise<Response> {
@@ -74,10 +83,12 @@ export function serveHttp(runtime: Runtime, tools: Tool[], listener: Listener, t
     if (path === "/healthz") return Response.json({ ok: true });
     if (path !== "/mcp") return refusal(404, "the MCP endpoint is /mcp");
     // A browser asks this without credentials.
-    if (request.method === "OPTIONS") return new Response(null, { status: 204, headers: PREFLIGHT });
+    if (request.method === "OPTIONS")
+      return new Response(null, { status: 204, headers: PREFLIGHT });
     const stranger = refuseStranger(request, listener);
     if (stranger) return stranger;
-    if (request.method !== "POST") return refusal(405, "this server is stateless: use POST", { allow: "POST" });
+    if (request.method !== "POST")
+      return refusal(405, "this server is stateless: use POST", { allow: "POST" });
     return exchange(request);
   }
 
@@ -121,6 +132,9 @@ function listen(
       error: () => refusal(500, "the request could not be handled"),
     });
   } catch (error) {
-    throw invalid(`cannot listen on ${hostname}:${port}: ${messageOf(error)}`, "choose another address with --http");
+    throw invalid(
+      `cannot listen on ${hostname}:${port}: ${messageOf(error)}`,
+      "choose another address with --http",
+    );
   }
 }

@@ -1,0 +1,118 @@
+// Written by `npm run generate`.
+
+/** Each command's parameters, so that the compiler can check a suggestion. */
+export interface ParamNames {
+  "alert.coverage": "host" | "group" | "severity" | "at" | "limit";
+  "alert.why": "event" | "user";
+  "api.call": "method" | "params" | "apply" | "confirm";
+  approve: "plan_id" | "yes" | "confirm";
+  "audit.list": "since" | "until" | "operation" | "limit" | "cursor";
+  "auth.status": never;
+  completion: "shell" | "before" | "word";
+  "discoveryrules.list": "host" | "template" | "search" | "limit" | "cursor";
+  "discoveryrules.set_lost_resources":
+    | "itemid"
+    | "host"
+    | "template"
+    | "name"
+    | "lifetime_type"
+    | "lifetime"
+    | "enabled_lifetime_type"
+    | "enabled_lifetime"
+    | "apply"
+    | "confirm";
+  doctor: never;
+  "events.acknowledge":
+    | "event"
+    | "operations"
+    | "message"
+    | "severity"
+    | "for"
+    | "apply"
+    | "confirm";
+  "host.get": "host";
+  "host.investigate": "host";
+  "host.list": "search" | "group" | "tag" | "monitored" | "limit" | "cursor";
+  "host.status": "host";
+  "items.recheck": "host" | "search" | "apply" | "confirm";
+  login: "url" | "store" | "scopes" | "allow_write" | "ca_file" | "insecure";
+  logout: never;
+  "maintenance.create":
+    | "hosts"
+    | "groups"
+    | "for"
+    | "until"
+    | "start_in"
+    | "start_at"
+    | "name"
+    | "description"
+    | "tags"
+    | "no_data_collection"
+    | "apply"
+    | "confirm";
+  "maintenance.delete": "id" | "apply" | "confirm";
+  "maintenance.expire": "id" | "apply" | "confirm";
+  "maintenance.extend": "id" | "by" | "apply" | "confirm";
+  "maintenance.list": "host" | "search" | "active" | "limit" | "cursor";
+  mcp: "read_only" | "http" | "bearer_token" | "allow_remote" | "trusted_origin";
+  "mediatypes.disable": "mediatypeid" | "apply" | "confirm";
+  "mediatypes.enable": "mediatypeid" | "apply" | "confirm";
+  "mediatypes.list": "search" | "limit" | "cursor";
+  "metrics.history": "host" | "search" | "last" | "from" | "to" | "items" | "limit" | "chart";
+  "metrics.latest": "host" | "search" | "limit" | "cursor";
+  "metrics.top":
+    | "search"
+    | "group"
+    | "by"
+    | "last"
+    | "above"
+    | "below"
+    | "ascending"
+    | "units"
+    | "limit"
+    | "cursor";
+  "plans.list": "status" | "limit" | "cursor";
+  "plans.show": "plan_id";
+  "problems.get": "event";
+  "problems.list":
+    | "host"
+    | "group"
+    | "severity"
+    | "since"
+    | "search"
+    | "tag"
+    | "unacknowledged"
+    | "exclude_suppressed"
+    | "limit"
+    | "cursor";
+  "profile.delete": "name";
+  "profile.list": never;
+  "profile.scopes": "name" | "add" | "remove";
+  "profile.show": "name";
+  "profile.use": "name";
+  reject: "plan_id";
+  report:
+    | "kind"
+    | "host"
+    | "group"
+    | "last"
+    | "from"
+    | "to"
+    | "severity"
+    | "exclude_maintenance"
+    | "limit"
+    | "cursor";
+  resolve: "text";
+  schema: "operation";
+  "skills.install": "agent" | "project" | "force";
+  "skills.list": never;
+  "thresholds.set": "host" | "macro" | "value" | "apply" | "confirm";
+  timeline: "host" | "group" | "event" | "last" | "from" | "to" | "limit" | "cursor";
+  triage: "group" | "severity";
+  "triggers.disable": "id" | "apply" | "confirm";
+  "triggers.enable": "id" | "apply" | "confirm";
+  "triggers.list": "host" | "group" | "search" | "problems" | "limit" | "cursor";
+  undo: "plan_id" | "apply" | "confirm";
+  unreachable: "group" | "limit" | "cursor";
+  version: never;
+}

@@ -1,0 +1,204 @@
+// Reads Zabbix's alerting configuration in two rounds: what every question needs, then the people who matter.
+
+import { chunks, indexBy, unique } from "../../../core/collections.ts";
+import { ENABLED, TEXT_MACRO } from "../../../domain/codes.ts";
+import { expandMacros, macroLookup, macrosIn } from "../../../domain/macros.ts";
+import type { Reader } from "../../../zabbix/client/reader.ts";
+import type { Context } from "../../../zabbix/context.ts";
+import type { Group } from "../../../zabbix/lookups.ts";
+import { TYPE } from "../model/conditions.ts";
+import { parseFormula } from "../model/formula.ts";
+import type { Action, Condition, Medium, Rules, User } from "../model/model.ts";
+
+const TRIGGER_SOURCE = "0";
+const PROBLEM_MESSAGE = "0";
+const SUPER_ADMIN = "3";
+const USERS_PER_REQUEST = 2000;
+
+type ActionRow = Omit<Action, "formula" | "conditions"> & {
+  filter: { eval_formula: string; conditions: (Condition & { formulaid: string })[] };
+};
+type MediaTypeRow = Record<"mediatypeid" | "name" | "status", string> & {
+  message_templates?: Record<"eventsource" | "recovery", string>[];
+};
+type UserRow = Record<"userid" | "username", string> & {
+  timezone?: string;
+  medias?: Medium[];
+  role?: { type?: string };
+};
+
+export interface Outline extends Omit<Rules, "users" | "nameOf"> {
+  hostGroups: Group[];
+  /** Just enough of each maintenance to tell whether it is worth reading. */
+  windows: Record<"maintenanceid" | "active_since" | "active_till", string>[];
+}
+
+async function readActions(zabbix: Reader): Promise<Action[]> {
+  const rows = await zabbix.list<ActionRow>("action", {
+    output: ["actionid", "name", "status", "esc_period", "pause_suppressed", "pause_symptoms"],
+    filter: { eventsource: TRIGGER_SOURCE },
+    // Zabbix writes `eval_formula` for all four evaluation types.
+    selectFilter: ["eval_formula", "conditions"],
+    selectOperations: "extend",
+    sortfield: "actionid",
+  });
+  return rows.map(({ filter, ...action }) => ({
+    ...action,
+    formula: parseFormula(filter.eval_formula),
+    conditions: indexBy(filter.conditions, "formulaid"),
+  }));
+}
+
+async function readMediaTypes(zabbix: Reader): Promise<Rules["mediaTypes"]> {
+  const query = { output: ["mediatypeid", "name", "status"] };
+  // Some releases leave templates out for a lesser token, and newer ones refuse the question.
+  const rows = await zabbix
+    .list<MediaTypeRow>("mediatype", {
+      ...query,
+      selectMessageTemplates: ["eventsource", "recovery"],
+    })
+    .catch(async (error) => {
+      if (await zabbix.seesEverything()) throw error;
+      return zabbix.list<MediaTypeRow>("mediatype", query);
+    });
+  return new Map(
+    rows.map(({ mediatypeid, name, status, message_templates: templates }) => {
+      const found = templates?.some(
+        (one) => one.eventsource === TRIGGER_SOURCE && one.recovery === PROBLEM_MESSAGE,
+      );
+      return [
+        mediatypeid,
+        { name, enabled: status === ENABLED, hasProblemTemplate: found ?? null },
+      ];
+    }),
+  );
+}
+
+async function readExpander(zabbix: Reader): Promise<Rules["expand"]> {
+  const rows = await zabbix.get("usermacro", {
+    output: ["macro", "value", "type"],
+    globalmacro: true,
+  });
+  const lookup = macroLookup(
+    rows.map(({ macro, value, type }) => ({
+      macro,
+      value: type === TEXT_MACRO ? value : undefined,
+      origin: "global",
+    })),
+  );
+  const isSecret = (reference: string): boolean =>
+    lookup(reference) !== undefined && lookup(reference)?.value === undefined;
+  return (text) =>
+    !text.includes("{$")
+      ? text
+      : macrosIn(text).some(isSecret)
+        ? undefined
+        : expandMacros(text, lookup);
+}
+
+export async function readOutline({ zabbix, serverZone }: Context): Promise<Outline> {
+  const [actions, mediaTypes, expand, userGroups, hostGroups, windows, settings] =
+    await Promise.all([
+      readActions(zabbix),
+      readMediaTypes(zabbix),
+      readExpander(zabbix),
+      zabbix.get("usergroup", { output: ["usrgrpid"], selectUsers: ["userid"] }),
+      zabbix.get("hostgroup", { output: ["groupid", "name"] }),
+      zabbix.get("maintenance", { output: ["maintenanceid", "active_since", "active_till"] }),
+      zabbix.call("settings.get", { output: ["default_timezone"] }),
+    ]);
+  return {
+    ...{ actions, mediaTypes, expand, hostGroups, windows, serverZone },
+    members: new Map(
+      userGroups.map(({ usrgrpid, users }) => [usrgrpid, users.map(({ userid }) => userid)]),
+    ),
+    defaultZone: (settings as { default_timezone: string }).default_timezone,
+    needsRightsOnEveryHost: await zabbix.supports("permission on every host of a trigger"),
+  };
+}
+
+async function readUsers(
+  zabbix: Reader,
+  { members }: Outline,
+  userids: string[],
+): Promise<Rules["users"]> {
+  if (userids.length === 0) return new Map();
+  const { identity } = await zabbix.server();
+  const groupidsOf = new Map(userids.map((userid): [string, string[]] => [userid, []]));
+  for (const [usrgrpid, ids] of members)
+    for (const userid of ids) groupidsOf.get(userid)?.push(usrgrpid);
+  const [groups, ...parts] = await Promise.all([
+    zabbix.get("usergroup", {
+      output: ["usrgrpid", "name", "users_status"],
+      usrgrpids: unique([...groupidsOf.values()].flat()),
+      selectHostGroupRights: ["id", "permission"],
+      selectTagFilters: ["groupid", "tag", "value"],
+    }),
+    ...chunks(userids, USERS_PER_REQUEST).map((ids, index) =>
+      zabbix.list<UserRow>(
+        "user",
+        {
+          output: ["userid", "username", "timezone"],
+          userids: ids,
+          selectMedias: ["mediatypeid", "active", "severity", "period"],
+          selectRole: ["type"],
+        },
+        { lane: index > 0 ? `users ${index}` : undefined },
+      ),
+    ),
+  ]);
+  const byId = indexBy(groups, "usrgrpid");
+  const users = parts.flat().map(
+    ({ role, ...user }): User => ({
+      ...user,
+      isSuperAdmin: role?.type === SUPER_ADMIN,
+      sight:
+        identity?.role === "super_admin"
+          ? "full"
+          : identity?.userid === user.userid
+            ? "own"
+            : "partial",
+      groups: groupidsOf.get(user.userid)?.flatMap((usrgrpid) => byId.get(usrgrpid) ?? []) ?? [],
+    }),
+  );
+  return indexBy(users, "userid");
+}
+
+export const valuesOf = (actions: Action[], type: string): string[] =>
+  unique(
+    actions.flatMap(({ conditions }) =>
+      [...conditions.values()].flatMap((one) => (one.conditiontype === type ? one.value : [])),
+    ),
+  );
+
+async function readNames(
+  zabbix: Reader,
+  { actions, hostGroups }: Outline,
+): Promise<Rules["nameOf"]> {
+  const names = new Map(hostGroups.map(({ groupid, name }) => [`${TYPE.group} ${groupid}`, name]));
+  const read = async (object: "host" | "template" | "trigger", field: string): Promise<void> => {
+    const [ids, key] = [valuesOf(actions, TYPE[object]), `${object}id`];
+    const rows =
+      ids.length > 0 ? await zabbix.get(object, { output: [key, field], [`${key}s`]: ids }) : [];
+    for (const row of rows) names.set(`${TYPE[object]} ${row[key]}`, row[field] as string);
+  };
+  // An id serves where a name is refused.
+  await Promise.allSettled([
+    read("host", "name"),
+    read("template", "name"),
+    read("trigger", "description"),
+  ]);
+  return (type, id) => names.get(`${type} ${id}`) ?? `id ${id}`;
+}
+
+export async function completeRules(
+  zabbix: Reader,
+  outline: Outline,
+  userids: string[],
+): Promise<Rules> {
+  const [users, nameOf] = await Promise.all([
+    readUsers(zabbix, outline, userids),
+    readNames(zabbix, outline),
+  ]);
+  return { ...outline, users, nameOf };
+}

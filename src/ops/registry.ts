@@ -1,0 +1,67 @@
+// Written by `npm run generate`.
+import { alertCoverage } from "./alert/coverage.ts";
+import { alertWhy } from "./alert/why.ts";
+import { apiCall } from "./api/call.ts";
+import type { Operation } from "./define.ts";
+import { discoveryRulesList } from "./discovery/list.ts";
+import { setLostResources } from "./discovery/set-lost-resources.ts";
+import { hostGet } from "./hosts/get.ts";
+import { hostList } from "./hosts/list.ts";
+import { hostInvestigate, hostStatus } from "./hosts/status.ts";
+import { unreachable } from "./hosts/unreachable.ts";
+import { itemsRecheck } from "./items/recheck.ts";
+import { maintenanceCreate } from "./maintenance/create.ts";
+import { maintenanceDelete, maintenanceExpire, maintenanceExtend } from "./maintenance/edit.ts";
+import { maintenanceList } from "./maintenance/list.ts";
+import { mediaTypesList } from "./mediatypes/list.ts";
+import { mediaTypeSwitches } from "./mediatypes/switch.ts";
+import { metricsHistory } from "./metrics/history.ts";
+import { metricsLatest } from "./metrics/latest.ts";
+import { metricsTop } from "./metrics/top.ts";
+import { eventsAcknowledge } from "./problems/acknowledge.ts";
+import { problemsGet } from "./problems/get.ts";
+import { problemsList } from "./problems/list.ts";
+import { report } from "./report/report.ts";
+import { resolve } from "./resolve/resolve.ts";
+import { timeline } from "./timeline/timeline.ts";
+import { triage } from "./triage/triage.ts";
+import { triggersList } from "./triggers/list.ts";
+import { triggerSwitches } from "./triggers/switch.ts";
+import { thresholdsSet } from "./triggers/thresholds.ts";
+import { undo } from "./undo/undo.ts";
+
+/** Commands, help, completion, MCP tools, `schema` and the reference are all made from this. */
+export const operations: Operation[] = [
+  alertCoverage,
+  alertWhy,
+  apiCall,
+  discoveryRulesList,
+  setLostResources,
+  hostGet,
+  hostList,
+  hostInvestigate,
+  hostStatus,
+  unreachable,
+  itemsRecheck,
+  maintenanceCreate,
+  maintenanceDelete,
+  maintenanceExpire,
+  maintenanceExtend,
+  maintenanceList,
+  mediaTypesList,
+  ...mediaTypeSwitches,
+  metricsHistory,
+  metricsLatest,
+  metricsTop,
+  eventsAcknowledge,
+  problemsGet,
+  problemsList,
+  report,
+  resolve,
+  timeline,
+  triage,
+  triggersList,
+  ...triggerSwitches,
+  thresholdsSet,
+  undo,
+];

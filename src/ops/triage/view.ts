@@ -1,0 +1,66 @@
+import { firstOf, plural } from "../../core/collections.ts";
+import type { Block, Ui } from "../../core/ui.ts";
+import { SEVERITIES } from "../../domain/severity.ts";
+import type { IncidentRow } from "./incident-rows.ts";
+import type { Triage } from "./triage.ts";
+
+const DOT = " · ";
+
+const joined = (parts: (string | false | 0 | undefined)[]): string =>
+  parts.filter(Boolean).join(DOT);
+
+/** Never wrapped, so that it can be copied. */
+const nextStep = (ui: Ui, command: string, indent: number): string =>
+  `${" ".repeat(indent)}${ui.paint("cyan", `→ ${command}`)}`;
+
+function headline({ counts }: Triage, ui: Ui): string {
+  const states = joined([
+    counts.unacknowledged && `${counts.unacknowledged} unacknowledged`,
+    counts.suppressed && `${counts.suppressed} suppressed`,
+    counts.hidden && `${counts.hidden} more hidden by dependencies`,
+  ]);
+  const severities = SEVERITIES.toReversed().map(
+    (name) => counts[name] && `${counts[name]} ${ui.severity(name)}`,
+  );
+  const total =
+    counts.total > 0 ? ui.paint("bold", plural(counts.total, "open problem")) : "No open problems.";
+  const first = `${counts.total + counts.hidden > 0 ? total : ui.paint("green", total)}  ${joined(severities)}`;
+  return ui.bullets([first.trimEnd(), ui.paint("dim", states)].filter(Boolean), "");
+}
+
+function incidentBlock(row: IncidentRow, ui: Ui, indent: number): string {
+  const { hosts, host_count, problems, acknowledged, suppressed_by, evidence } = row;
+  const listed = problems - (row.hidden ?? 0);
+  const facts = joined([
+    firstOf(hosts, host_count),
+    problems > 1 && `${problems} problems`,
+    `for ${ui.age(row.started)}`,
+    acknowledged &&
+      ui.paint("green", acknowledged < listed ? `${acknowledged} acknowledged` : "acknowledged"),
+    suppressed_by && ui.paint("yellow", `suppressed by ${suppressed_by.join(", ")}`),
+  ]);
+  const label = ui.severity(row.severity) + " ".repeat(Math.max(1, indent - row.severity.length));
+  return [
+    ui.bullets([ui.link(ui.paint("bold", row.title), row.url)], label),
+    ui.bullets(evidence ? [facts, ui.paint("dim", evidence)] : [facts], " ".repeat(indent)),
+    nextStep(ui, row.next, indent),
+  ].join("\n");
+}
+
+export function triageView(data: Triage, ui: Ui): Block[] {
+  const { incidents, more, blind_spots } = data;
+  const indent = Math.max(0, ...incidents.map(({ severity }) => severity.length)) + 2;
+  const spots = blind_spots?.map(
+    ({ message, next }) => `${ui.bullets([message])}\n${nextStep(ui, next, 2)}`,
+  );
+  return [
+    headline(data, ui),
+    ...incidents.map((row) => incidentBlock(row, ui, indent)),
+    more &&
+      `${plural(more.incidents, "more incident")} with ${plural(more.problems, "problem")}, the worst ${ui.severity(more.worst)}\n${nextStep(ui, more.next, 0)}`,
+    ui.section(
+      "Blind spots",
+      spots ? spots.join("\n") || ui.paint("dim", "None found.") : "Could not be read.",
+    ),
+  ];
+}

@@ -1,0 +1,94 @@
+import { isRecord } from "../../core/collections.ts";
+import type { Endpoint } from "../../core/endpoint.ts";
+import { Failure } from "../../core/errors.ts";
+import { PRODUCT, VERSION } from "../../core/product.ts";
+import { apiUrl, cancelled, networkFailure, replyFailure } from "./http-failures.ts";
+
+const MAX_REPLY_BYTES = 64 * 1024 * 1024;
+
+export interface RpcReply {
+  id: number | null;
+  result?: unknown;
+  error?: { code: number; message: string; data?: string };
+}
+
+export interface HttpReply {
+  replies: RpcReply[];
+  /** The `Date` header, which tells how far the clocks differ. */
+  date: string | null;
+}
+
+async function tlsOptions({ tls }: Endpoint): Promise<BunFetchRequestInitTLS> {
+  // A CA given to fetch replaces the trusted ones, so they are listed again beside it.
+  const ca = tls.ca ? [...(await import("node:tls")).getCACertificates(), tls.ca] : undefined;
+  return { ca, cert: tls.cert, key: tls.key, rejectUnauthorized: !tls.insecure };
+}
+
+async function boundedText(response: Response): Promise<string> {
+  const parts: Uint8Array[] = [];
+  let size = 0;
+  for await (const part of response.body ?? []) {
+    size += part.length;
+    if (size > MAX_REPLY_BYTES) {
+      throw new Failure("ZABBIX_API_ERROR", "the reply from Zabbix is larger than 64 MiB", {
+        suggestion: "ask for less: a narrower group, a shorter window or fewer fields",
+      });
+    }
+    parts.push(part);
+  }
+  return new TextDecoder().decode(Buffer.concat(parts));
+}
+
+function parseReplies(body: string): RpcReply[] | undefined {
+  try {
+    const replies: unknown[] = [JSON.parse(body)].flat();
+    const isReply = (reply: unknown): boolean =>
+      isRecord(reply) && ("result" in reply || isRecord(reply.error));
+    return replies.length > 0 && replies.every(isReply) ? (replies as RpcReply[]) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** One HTTP request, sent once. */
+export async function post(
+  endpoint: Endpoint,
+  body: string,
+  { bearer, signal }: { bearer: boolean; signal?: AbortSignal },
+): Promise<HttpReply> {
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(), endpoint.timeoutSeconds * 1000);
+  try {
+    const response = await fetch(apiUrl(endpoint), {
+      method: "POST",
+      body,
+      headers: {
+        "content-type": "application/json-rpc",
+        "user-agent": `${PRODUCT}/${VERSION}`,
+        ...endpoint.headers,
+        ...(bearer && { authorization: `Bearer ${endpoint.token}` }),
+      },
+      redirect: "manual",
+      // BUN_CONFIG_VERBOSE_FETCH would otherwise print the token.
+      verbose: false,
+      proxy: endpoint.proxyVariable ? undefined : false,
+      tls: endpoint.url.startsWith("https:") ? await tlsOptions(endpoint) : undefined,
+      signal: signal ? AbortSignal.any([signal, deadline.signal]) : deadline.signal,
+    });
+    const text = await boundedText(response);
+    const replies = response.ok ? parseReplies(text) : undefined;
+    if (!replies) throw replyFailure(response, text, endpoint);
+    return { replies, date: response.headers.get("date") };
+  } catch (error) {
+    if (error instanceof Failure) throw error;
+    if (signal?.aborted) throw cancelled();
+    if (!deadline.signal.aborted) throw networkFailure(error, endpoint);
+    throw new Failure("TIMEOUT", `Zabbix did not answer within ${endpoint.timeoutSeconds} s`, {
+      retryable: true,
+      stage: "connection",
+      suggestion: "try again, ask for less, or raise --timeout or the profile's 'timeout_seconds'",
+    });
+  } finally {
+    clearTimeout(timer);
+  }
+}

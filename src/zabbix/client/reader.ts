@@ -1,0 +1,183 @@
+import { isRecord } from "../../core/collections.ts";
+import { Failure } from "../../core/errors.ts";
+import type { Call, Connection, Outcome, Server } from "./connection.ts";
+import { type Query, type Row, SELECTED } from "./rows.ts";
+import { widenSearch } from "./search.ts";
+import { type Feature, featureMissing, hasFeature } from "./versions.ts";
+
+const READ_METHOD = /^([a-z]+\.get|sla\.getsli|apiinfo\.version)$/;
+const MAX_REMEMBERED = 5000;
+
+export interface CallOptions {
+  /**
+   * Calls on one lane share a request. A batch runs serially in one PHP process and its results share that
+   * process's memory, so a heavy call does better on a lane of its own.
+   */
+  lane?: string;
+  verbatim?: boolean;
+}
+
+interface Waiting {
+  call: Call;
+  lane?: string;
+  outcome: PromiseWithResolvers<Outcome>;
+}
+
+const unexpected = (method: string, what: string): Failure =>
+  new Failure("ZABBIX_API_ERROR", `Zabbix answered ${method} with ${what}`);
+
+/** One operation's access to Zabbix. It cannot write. Calls made in the same tick share one HTTP request. */
+export class Reader {
+  readonly #connection: Connection;
+  readonly #signal: AbortSignal;
+  readonly #trustsMemory: boolean;
+  readonly #verifications: Promise<boolean | Error>[] = [];
+  /** By content, so that shared queries that ask the same thing in one tick send it once. */
+  #waiting = new Map<string, Waiting>();
+
+  constructor(connection: Connection, signal: AbortSignal, { trustsMemory = false } = {}) {
+    this.#connection = connection;
+    this.#signal = signal;
+    this.#trustsMemory = trustsMemory;
+  }
+
+  /** `object.get`, typed from the query. A missing member is an error, never an empty list. */
+  async get<const Q extends Query>(
+    object: string,
+    query: Q,
+    options?: CallOptions,
+  ): Promise<Row<Q>[]> {
+    const rows = await this.list<Row<Q>>(object, query, options);
+    const members = Object.entries(SELECTED).filter(([select]) => query[select] !== undefined);
+    const missing = rows[0] && members.find(([, member]) => !(member in (rows[0] as object)));
+    if (missing) throw unexpected(`${object}.get`, `rows that lack '${missing[1]}'`);
+    return rows;
+  }
+
+  /** `object.get` with a row type of the caller's own, for nested or optional members. */
+  async list<Item>(object: string, query: object, options?: CallOptions): Promise<Item[]> {
+    const wider = widenSearch(query);
+    const rows = await this.call(`${object}.get`, wider?.query ?? query, options);
+    if (!Array.isArray(rows) || !rows.every(isRecord))
+      throw unexpected(`${object}.get`, "something other than a list");
+    return (wider?.narrow(rows) ?? rows) as Item[];
+  }
+
+  async count(object: string, query: object, options?: CallOptions): Promise<number> {
+    const count = await this.call(`${object}.get`, { ...query, countOutput: true }, options);
+    if (!/^\d+$/.test(String(count)) || Array.isArray(count))
+      throw unexpected(`${object}.get`, "no count");
+    return Number(count);
+  }
+
+  async call(
+    method: string,
+    params: object,
+    { lane, verbatim }: CallOptions = {},
+  ): Promise<unknown> {
+    if (!READ_METHOD.test(method)) throw new Failure("OPERATION_DENIED", `${method} is not a read`);
+    if (this.#waiting.size === 0) setImmediate(() => this.#flush());
+    const call = { method, params, verbatim };
+    const key = JSON.stringify(call);
+    const waiting = this.#waiting.get(key) ?? {
+      call,
+      lane,
+      outcome: Promise.withResolvers<Outcome>(),
+    };
+    this.#waiting.set(key, waiting);
+    const outcome = await waiting.outcome.promise;
+    if ("failure" in outcome) throw outcome.failure;
+    return outcome.result;
+  }
+
+  /** The server's version and the token's identity. Free once any call has been answered. */
+  server(): Promise<Server> {
+    return this.#connection.probe(this.#signal);
+  }
+
+  /** Any other token may be shown only a part of what exists, without being told. */
+  async seesEverything(): Promise<boolean> {
+    return (await this.server()).identity?.role === "super_admin";
+  }
+
+  async supports(feature: Feature): Promise<boolean> {
+    return hasFeature((await this.server()).release, feature);
+  }
+
+  async require(feature: Feature): Promise<void> {
+    if (!(await this.supports(feature)))
+      throw featureMissing(feature, (await this.server()).version);
+  }
+
+  /**
+   * For lookups such as name to id, never for monitoring state. An earlier answer is returned at once and
+   * `lookup` joins the next request; if it disagrees, the executor discards the run and starts again.
+   */
+  async remembered<Value>(
+    key: string,
+    lookup: (earlier?: Value) => Promise<Value>,
+  ): Promise<Value> {
+    const earlier = this.#trustsMemory ? (this.#connection.memory.get(key) as Value) : undefined;
+    const fresh = lookup(earlier).then(
+      (value) => this.remember(key, value),
+      (error) => {
+        this.#connection.memory.delete(key);
+        throw error;
+      },
+    );
+    if (earlier === undefined) return fresh;
+    this.#verifications.push(
+      fresh.then(
+        (value) => Bun.deepEquals(value, earlier),
+        (error: Error) => error,
+      ),
+    );
+    return earlier;
+  }
+
+  remember<Value>(key: string, value: Value): Value {
+    const { memory } = this.#connection;
+    memory.delete(key);
+    if (memory.size >= MAX_REMEMBERED) memory.delete(memory.keys().next().value as string);
+    memory.set(key, value);
+    return value;
+  }
+
+  /** Whether everything remembered was still true. In order, since a later lookup may rest on an earlier one. */
+  async verified(): Promise<boolean> {
+    for (const verification of this.#verifications) {
+      const held = await verification;
+      if (held instanceof Error) throw held;
+      if (!held) return false;
+    }
+    return true;
+  }
+
+  #flush(): void {
+    const lanes = Map.groupBy(this.#waiting.values(), ({ lane }) => lane);
+    this.#waiting = new Map();
+    for (const batch of lanes.values()) {
+      const calls = batch.map(({ call }) => call);
+      this.#connection
+        .read(calls, this.#signal)
+        .catch((failure: Failure) => calls.map(() => ({ failure })))
+        .then((outcomes) => {
+          for (const [index, { outcome }] of batch.entries())
+            outcome.resolve(outcomes[index] as Outcome);
+        });
+    }
+  }
+}
+
+/** Rows for `ids`, taking those already fetched on a guess and asking only for the rest. */
+export async function completeRows<Key extends string, Item extends Record<Key, string>>(
+  key: Key,
+  ids: readonly string[],
+  guessed: readonly Item[],
+  fetchRest: (ids: string[]) => Promise<Item[]>,
+): Promise<Map<string, Item>> {
+  const rows = new Map<string, Item>(guessed.map((row) => [row[key], row]));
+  const missing = [...new Set(ids)].filter((id) => !rows.has(id));
+  if (missing.length > 0) for (const row of await fetchRest(missing)) rows.set(row[key], row);
+  return rows;
+}

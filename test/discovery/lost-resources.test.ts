@@ -1,0 +1,128 @@
+import { beforeAll, expect, test } from "bun:test";
+import { one, raw, user } from "../support/changes.ts";
+import { eachLab } from "../support/lab.ts";
+
+eachLab("discovery-lost-resources", {}, (lab) => {
+  const me = user(lab);
+  const set = "discoveryrules set-lost-resources --template Mounts --name Filesystems";
+  let rule;
+  let copies;
+  beforeAll(async () => {
+    const base = await lab.createTemplate({ host: "Mounts" });
+    rule = await lab.create("discoveryrule", {
+      hostid: base.hostid,
+      name: "Filesystems",
+      key_: "fs",
+      type: 2,
+      lifetime: "7d",
+    });
+    await lab.create("itemprototype", {
+      hostid: base.hostid,
+      ruleid: rule,
+      name: "{#FS}",
+      key_: "size[{#FS}]",
+      type: 2,
+      value_type: 0,
+    });
+    const nested = await lab.createTemplate({ host: "Storage", templates: [base.hostid] });
+    const hosts = [
+      await lab.createHost({ host: "lld1", templates: [nested.hostid] }),
+      await lab.createHost({ host: "lld2", templates: [base.hostid] }),
+    ];
+    copies = await Promise.all(
+      hosts.map(
+        async ({ hostid }) => (await one(lab, "discoveryrule", { hostids: hostid })).itemid,
+      ),
+    );
+    const discover = async (names, query, count) => {
+      await lab.send([
+        {
+          host: "lld1",
+          key: "fs",
+          value: JSON.stringify(names.map((name) => ({ "{#FS}": name }))),
+        },
+      ]);
+      await lab.until(
+        async () =>
+          (await lab.sql(`select 1 from item_discovery where key_ like 'size%' and ${query}`))
+            .length === count,
+        "discovery",
+      );
+    };
+    await discover(["a", "b", "c"], "true", 3);
+    await discover(["a"], "ts_delete > 0", 2);
+    await lab.rpc("discoveryrule.update", { itemid: copies[1], lifetime: "90d" });
+  });
+  const policies = async () =>
+    (await me.data("discoveryrules list --search Filesystems")).map(
+      (row) => `${row.host ?? row.template}: ${row.disable_lost}, ${row.delete_lost}`,
+    );
+
+  test("a longer lifetime counts hosts through nested templates, and undo restores a host's own policy", async () => {
+    const before = await policies();
+    const plan = await me.apply(`${set} --lifetime 30d`);
+    expect(plan).toMatchObject({
+      risk: "destructive",
+      impact: { rule_on: "template Mounts", hosts: 2, lost_items: 2 },
+    });
+    expect((await policies()).map((line) => line.split(", ")[1])).toEqual(
+      Array(4).fill("after 30d"),
+    );
+    // Going back brings the deletion of the two lost items forward.
+    await me.refused(["undo", plan.plan_id, "--apply"], "APPROVAL_REQUIRED");
+    await me.undo(plan, "--confirm", "Filesystems");
+    expect(await policies()).toEqual(before);
+  });
+
+  test("deleting lost items sooner needs a person, through the raw call too", async () => {
+    const before = await policies();
+    await me.refused(`${set} --lifetime 1h --apply`, "APPROVAL_REQUIRED");
+    await me.refused(`${set} --lifetime {$SOON} --apply`, "APPROVAL_REQUIRED");
+    await me.refused(
+      [...raw("discoveryrule.update", { itemid: Number(copies[0]), lifetime: 0 }), "--apply"],
+      "APPROVAL_REQUIRED",
+    );
+    await me.refused(`${set} --lifetime 5m`, "INVALID_ARGUMENTS");
+    expect(await policies()).toEqual(before);
+    const harmless = await me.apply(
+      raw("discoveryrule.update", { itemid: copies[1], lifetime: "1d" }),
+    );
+    expect(harmless.impact).toEqual({ rule_on: "host lld2", hosts: 1, lost_items: 0 });
+    await me.undo(harmless);
+  });
+
+  if (lab.atLeast("7.0"))
+    test("a disable-only edit leaves every deletion policy alone", async () => {
+      const before = await policies();
+      const plan = await me.apply(`${set} --enabled-lifetime-type 1`);
+      expect(plan.risk).toBe("write");
+      expect((await me.data(["undo", plan.plan_id])).risk).toBe("write");
+      expect(await policies()).toEqual(before.map((line) => line.replace("immediately", "never")));
+      await me.undo(plan);
+      expect(await policies()).toEqual(before);
+    });
+
+  if (lab.atLeast("7.0"))
+    test("a mode never arrives without its duration", async () => {
+      const own = `discoveryrules set-lost-resources --itemid ${copies[1]}`;
+      const before = await policies();
+      await me.undo(await me.apply(`${own} --lifetime-type 2`));
+      expect(await policies()).toEqual(before);
+      await me.apply(`${own} --lifetime-type 1`);
+      await me.refused(`${own} --lifetime-type 0`, "INVALID_ARGUMENTS");
+      await me.refused(`${own} --lifetime 7d`, "INVALID_ARGUMENTS");
+      await me.refused(
+        `${own} --lifetime-type 0 --lifetime 1d --enabled-lifetime-type 0 --enabled-lifetime 2d`,
+        "INVALID_ARGUMENTS",
+      );
+    });
+
+  if (!lab.atLeast("7.0"))
+    test("a field that 6.0 would ignore is refused", async () => {
+      expect((await me.cli(`${set} --enabled-lifetime-type 2`)).code).toBe(8);
+      await me.refused(
+        raw("discoveryrule.update", { itemid: rule, lifetime_type: 1 }),
+        "UNSUPPORTED_ZABBIX_VERSION",
+      );
+    });
+});

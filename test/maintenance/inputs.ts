@@ -1,0 +1,17 @@
+import { LARGE } from "../../lab/index.ts";
+
+export const small = ({ maintenanceid }) => ({
+  "maintenance.list": { host: "staging1" },
+  "maintenance.create": { hosts: ["web*"], for: "2h", start_at: "2035-01-01T00:00:00Z" },
+  "maintenance.extend": { id: maintenanceid, by: "1h" },
+  "maintenance.expire": { id: maintenanceid },
+  "maintenance.delete": { id: maintenanceid },
+});
+
+export const large = ({ maintenanceid, host }) => ({
+  "maintenance.list": { host },
+  "maintenance.create": { hosts: [`${LARGE.hostFragment}*`], for: "2h" },
+  "maintenance.extend": { id: maintenanceid, by: "1h" },
+  "maintenance.expire": { id: maintenanceid },
+  "maintenance.delete": { id: maintenanceid },
+});

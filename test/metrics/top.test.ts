@@ -1,0 +1,147 @@
+import { beforeAll, describe, expect, test } from "bun:test";
+import { DAY, HOUR, seedEstate } from "../support/busy-estate.ts";
+import { eachLab } from "../support/lab.ts";
+import { product } from "../support/product.ts";
+
+const iso = (seconds) => new Date(seconds * 1000).toISOString().replace(".000", "");
+
+eachLab("metrics-top", { seed: "small" }, (lab) => {
+  const zabbix = product(lab);
+  let seeded;
+  const _ago = (hours) => seeded.now - hours * HOUR;
+
+  beforeAll(async () => {
+    seeded = await seedEstate(lab);
+    await lab.rpc("user.update", { userid: "1", timezone: "UTC" });
+  }, 300_000);
+
+  describe("metrics top", () => {
+    const top = async (search, args = "") => {
+      const { data, warnings, meta } = await zabbix.cli([
+        "metrics",
+        "top",
+        search,
+        ...`--group Metrics ${args}`.trim().split(" "),
+      ]);
+      return {
+        data,
+        meta,
+        ranks: data.map(({ host, value }) => [host, value]),
+        said: warnings.join(" "),
+      };
+    };
+
+    test("ranks last values, and never takes a missing one for 0", async () => {
+      const { ranks, said } = await top("Volume fill", "--ascending");
+      expect(ranks).toEqual([
+        ["m2", 40],
+        ["m1", 80],
+        ["m3", 90],
+      ]);
+      expect(said).toContain("1 item with no value");
+      expect((await top("Volume fill", "--last 3d --below 50")).ranks).toEqual([
+        ["m2", 40],
+        ["m4", 10],
+      ]);
+      expect(await top("Volume fill", "--limit 1 --above 50")).toMatchObject({
+        ranks: [["m3", 90]],
+        meta: { total: 2 },
+      });
+    });
+
+    test("does not mix units", async () => {
+      const { data, said } = await top("Volume", "--units B --above 400G");
+      expect(data).toMatchObject([{ host: "m1", value: 5e11, units: "B" }]);
+      expect(said).not.toContain("Others match");
+      const mixed = await top("Volume");
+      expect(new Set(mixed.data.map(({ units }) => units))).toEqual(new Set(["%"]));
+      expect(mixed.said).toContain("4 in B");
+    });
+
+    test("a loose search ranks one metric, and a pattern all that it matches", async () => {
+      const loose = await zabbix.cli("metrics top cpu* --group Gaps");
+      expect([loose.data.length, loose.warnings]).toEqual([
+        2,
+        [expect.stringContaining("2 metrics")],
+      ]);
+      const { data, warnings } = await zabbix.cli("metrics top CPU --group Gaps");
+      expect(data).toMatchObject([{ name: "CPU utilization", value: 10 }]);
+      expect(warnings).toEqual([expect.stringContaining("'CPU idle time'")]);
+    });
+
+    test("an hour without a trend is read from history", async () => {
+      expect(await zabbix.data("metrics top cpu --group Gaps --by max --last 24h")).toMatchObject([
+        { value: 99 },
+      ]);
+      const [{ previous, current }] = await zabbix.data(
+        "metrics top cpu --group Gaps --by change --last 24h",
+      );
+      expect(previous).toBe(10);
+      expect(current).toBeWithin(10.06, 10.08);
+    });
+
+    test("a forecast looks further back for a daily check, unless it is given a window", async () => {
+      const command = "metrics top archive --group Gaps --by time-to-full";
+      expect(await zabbix.data(command)).toMatchObject([
+        { per_day: 1, data_from: iso(seeded.now - 20 * DAY) },
+      ]);
+      expect(await zabbix.data(`${command} --last 4d`)).toEqual([]);
+    });
+
+    test("averages, maxima and change", async () => {
+      expect((await top("load", "--by avg")).ranks).toEqual([
+        ["m1", 30],
+        ["m2", 25],
+      ]);
+      expect((await top("load", "--by max")).ranks).toEqual([
+        ["m2", 45],
+        ["m1", 30],
+      ]);
+      const { data, meta } = await top("load", "--by change");
+      expect(data).toMatchObject([
+        { host: "m1", value: 20, previous: 10, current: 30, change_percent: 200 },
+        { host: "m2", value: -25 },
+      ]);
+      expect(Date.parse(meta.window.to) - Date.parse(meta.window.from)).toBe(HOUR * 1000);
+    });
+
+    test("finds a peak in trends, and in more history than one request holds", async () => {
+      expect((await top("Volume fill", "--by max --last 7d")).ranks[0]).toEqual(["m1", 100]);
+      expect((await top("load", "--by max --last 7d")).data[0]).toMatchObject({
+        host: "m3",
+        value: 777,
+        data_from: iso(seeded.now - 200_000),
+      });
+      expect((await top("load", "--by avg --last 7d")).ranks.at(-1)).toEqual(["m3", 1.00408]);
+    });
+
+    test("forecasts past an outlier and a clean-up, and declines the rest", async () => {
+      const days = ({ data }) =>
+        data.map(({ host, seconds_to_full }) => [host, Math.round(seconds_to_full / DAY)]);
+      const found = await top("Volume fill", "--by time-to-full");
+      expect(days(found)).toEqual([
+        ["m1", 10],
+        ["m2", 20],
+      ]);
+      expect(found.data[1]).toMatchObject({
+        value: 40,
+        per_day: 3,
+        fit: { quality: "good", cleanups: 1 },
+      });
+      expect(found.said).toMatch(/1 item not filling up; 1 item with too little data/);
+      expect(days(await top("Volume fill", "--by time-to-full --below 2w"))).toEqual([["m1", 10]]);
+      expect(days(await top("Volume bytes", "--by time-to-full"))).toEqual([["m1", 5]]);
+    });
+
+    test.each([
+      ["metrics top load --group Metrics --by time-to-full", 2, /nothing says when/],
+      ["metrics top load --group Metrics --above lots", 2, /not a number/],
+      ["metrics top load --by avg --last 500d", 2, /the longest is 400d/],
+      ["metrics top no-such-item", 5, /no monitored item/],
+    ])("refuses %s", async (command, exit, message) => {
+      const { code, error } = await zabbix.cli(command);
+      expect([code, error.message]).toEqual([exit, expect.stringMatching(message)]);
+      expect(error.suggestion).toBeString();
+    });
+  });
+});

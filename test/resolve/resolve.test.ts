@@ -1,0 +1,220 @@
+import { beforeAll, expect, test } from "bun:test";
+import { eachLab } from "../support/lab.ts";
+import { product } from "../support/product.ts";
+
+const NAME = "Backlog: over 900 on billing";
+const HOST = "Billing API (blue) [eu]";
+const start = Math.floor(Date.now() / 1000) - 7000;
+
+/** As a Zabbix in India would print them. */
+const stamp = (clock) => {
+  const [date, time] = new Date((clock + 19_800) * 1000).toISOString().split(/[T.]/);
+  return { date: date.replaceAll("-", "."), time };
+};
+const [began, ended, updated] = [stamp(start), stamp(start + 754), stamp(start + 125)];
+
+const problem = ({ id }) =>
+  `Problem: ${NAME}\nProblem started at ${began.time} on ${began.date}\nProblem name: ${NAME}\nHost: ${HOST}\nSeverity: High\nOperational data: 950\nOriginal problem ID: ${id}\n`;
+const update = () =>
+  `Updated problem in 2m 5s: ${NAME}\nAdmin commented problem at ${updated.date} ${updated.time}.\nsee ticket 1\n\nCurrent problem status is PROBLEM, age is 2m 5s, acknowledged: No.`;
+
+const SHAPES = {
+  email: problem,
+  "email saved on Windows": (ids) => `\uFEFF${problem(ids).replaceAll("\n", "  \r\n")}`,
+  recovery: ({ id }) =>
+    `Resolved in 12m 34s: ${NAME}\nProblem has been resolved at ${ended.time} on ${ended.date}\nProblem name: ${NAME}\nProblem duration: 12m 34s\nHost: ${HOST}\nSeverity: High\nOriginal problem ID: ${id}`,
+  update,
+  "HTML email": ({ id }) =>
+    `<b>Problem started</b> at ${began.time} on ${began.date}<br><b>Problem name:</b> ${NAME}<br><b>Host:</b> ${HOST}<br><b>Original problem ID:</b> ${id}<br>`,
+  SMS: () => `High: ${NAME}\nHost: ${HOST}\n${began.date} ${began.time}`,
+  "SMS recovery": () => `Resolved in 12m 34s: ${NAME}\nHost: ${HOST}\n${began.date} ${began.time}`,
+  "SMS update": () => `Admin acknowledged problem in 2m 5s at ${updated.date} ${updated.time}`,
+  Slack: () =>
+    `Problem: ${NAME}\nHost\n${HOST} [198.51.100.7]\nEvent time\n${began.date} ${began.time}\nSeverity\nHigh\nOpen in Zabbix`,
+  Teams: () =>
+    `Problem: ${NAME}\nEvent time    ${began.time} ${began.date}\nHost    ${HOST} [198.51.100.7]\nSeverity    High\nEvent Info`,
+  Discord: ({ id }) =>
+    `PROBLEM: ${NAME}\nHost\n${HOST} [198.51.100.7]\nEvent time\n${began.time} ${began.date}\nEvent ID: ${id}`,
+  PagerDuty: ({ id }) =>
+    `Incident #4\nProblem: ${NAME}\nSource: ${HOST} : 198.51.100.7\nDedup key: ${id}`,
+  link: ({ id, trigger }) =>
+    `<https://zabbix.example.com/tr_events.php?triggerid=${trigger}&amp;eventid=${id}|open>`,
+  "acknowledge link": ({ id }) =>
+    `https://zabbix.example.com/zabbix.php?action=acknowledge.edit&eventids%5B0%5D=${id}`,
+  "older default": ({ id }) =>
+    `PROBLEM: ${NAME}\nTrigger status: PROBLEM\nItem values:\n1. Backlog (${HOST}:backlog): 950\nOriginal event ID: ${id}`,
+  Chinese: ({ id }) =>
+    `告警主机：billing\n告警时间：${began.date} ${began.time}\n事件 ID：${id}\u3000`,
+  Russian: ({ id, trigger }) =>
+    `Проблема: ${NAME}\nУзел: ${HOST}\nID триггера: ${trigger}\nID события: ${id}`,
+  "ids in a subject": ({ id, trigger }) => `${trigger}#${id}#0120#0300#0001`,
+  "the recovery's own id": ({ recovery }) => `Event ID: ${recovery}`,
+  "cancelled escalation": (ids) => `NOTE: Escalation canceled: action disabled.\n${problem(ids)}`,
+  "bare id": ({ id }) => id,
+  "an id from another Zabbix": ({ other }) => problem({ id: other }),
+};
+
+eachLab("resolve", {}, (lab) => {
+  const { cli, mcp } = product(lab);
+  const resolve = (text) => cli("resolve -", { stdin: text });
+  const ids = {};
+
+  beforeAll(async () => {
+    const triggers = [{ name: NAME, key: "backlog", severity: "high" }];
+    const billing = await lab.createHost({ host: "billing", name: HOST, triggers });
+    const twin = await lab.createHost({
+      host: "twin",
+      triggers: [...triggers, { name: "Fan failed", key: "fan" }],
+    });
+    await lab.create("service", {
+      name: "Cooling",
+      algorithm: 1,
+      sortorder: 0,
+      problem_tags: [{ tag: "unit", value: "fan" }],
+    });
+    await lab.rpc("trigger.update", {
+      triggerid: twin.triggers["Fan failed"],
+      tags: [{ tag: "unit", value: "fan" }],
+    });
+    const operations = [
+      { operationtype: 0, opmessage: { default_msg: 1 }, opmessage_usr: [{ userid: "1" }] },
+    ];
+    await lab.create("action", {
+      name: "Services raise events only for an action",
+      eventsource: 4,
+      esc_period: "1h",
+      operations,
+    });
+    // The server reads services once a minute, and at its start.
+    await lab.restartServer();
+    await lab.send([
+      ...[
+        [1, 0],
+        [0, 754],
+        [1, 2000],
+      ].map(([value, after]) => ({ host: "billing", key: "backlog", value, clock: start + after })),
+      { host: "twin", key: "backlog", value: 1, clock: start + 3100 },
+      { host: "twin", key: "fan", value: 1, clock: start + 400 },
+    ]);
+    const [id, recovery, again] = await lab.until(async () => {
+      const found = await lab.rpc("event.get", { hostids: billing.hostid, sortfield: "eventid" });
+      return found.length === 3 && found.map(({ eventid }) => eventid);
+    }, "three events");
+    const [other, sameName] = [
+      await lab.problemOf(twin.triggers["Fan failed"]),
+      await lab.problemOf(twin.triggers[NAME]),
+    ];
+    Object.assign(ids, {
+      id,
+      recovery,
+      again,
+      other,
+      sameName,
+      trigger: billing.triggers[NAME],
+      hostid: billing.hostid,
+    });
+  });
+
+  test.each(Object.entries(SHAPES))("%s", async (_, shape) => {
+    const { data } = await resolve(shape(ids));
+    expect(data).toMatchObject({
+      event: { eventid: ids.id, status: "resolved" },
+      host: { host: "billing" },
+    });
+  });
+
+  test("a tie gives candidates", async () => {
+    const { data } = await resolve(`Problem: ${NAME}`);
+    expect(data.event).toBeUndefined();
+    expect(data.problems.map(({ eventid }) => eventid).sort()).toEqual(
+      [ids.again, ids.sameName].sort(),
+    );
+  });
+
+  test("a time that no event has does not settle on another occurrence", async () => {
+    const { data } = await resolve(`High: ${NAME}\nHost: ${HOST}\n2021.05.05 10:00:07`);
+    expect([data.event, data.problems.length]).toEqual([undefined, 1]);
+  });
+
+  test("a problem on another host, or of another name, is at most a candidate", async () => {
+    await lab.createHost({ host: "twin2" });
+    const fan = stamp(start + 400);
+    const near = stamp(start + 440);
+    for (const text of [
+      "Problem: Fan failed\nHost: twin2",
+      `Problem: Fan failed\nHost: twin2\nOriginal problem ID: ${ids.other}`,
+      `High: Reactor leak\nHost: twin\n${fan.date} ${fan.time}`,
+      `${near.date} ${near.time}`,
+    ]) {
+      const { data } = await resolve(text);
+      expect([text, data.event]).toEqual([text, undefined]);
+      expect(data.problems.map(({ eventid }) => eventid)).toContain(ids.other);
+    }
+  });
+
+  test("an update is traced to the occurrence that was updated, not to the one that is open", async () => {
+    await lab.rpc("event.acknowledge", { eventids: ids.id, action: 4, message: "noted" });
+    const [[clock]] = await lab.sql(`select clock from acknowledges where eventid = ${ids.id}`);
+    const at = `${stamp(Number(clock)).date} ${stamp(Number(clock)).time}`;
+    const body = `Admin commented problem at ${at}.\nnoted\n\nCurrent problem status is PROBLEM, acknowledged: No.`;
+    const sentLate = Number(clock) - start + 8;
+    for (const text of [
+      `Updated problem: ${NAME}\n${body}`,
+      `${NAME}\n${body}`,
+      `Admin commented problem in ${sentLate}s at ${at}`,
+    ])
+      expect([text, (await resolve(text)).data.event?.eventid]).toEqual([text, ids.id]);
+  });
+
+  test("several notifications, a host link and a bare name", async () => {
+    const both = await resolve(
+      `${problem(ids)}\nProblem: Fan failed\nHost: twin\nOriginal problem ID: ${ids.other}`,
+    );
+    expect(both.data.problems.map(({ eventid }) => eventid)).toEqual([ids.id, ids.other]);
+    expect(
+      (await resolve(`https://z.example/zabbix.php?action=problem.view&hostids[]=${ids.hostid}`))
+        .data.problems,
+    ).toMatchObject([{ eventid: ids.again }]);
+    await using server = await mcp();
+    expect((await server.call("zabbix_resolve", { text: "fan failed" })).data.event.eventid).toBe(
+      ids.other,
+    );
+  });
+
+  test("a service problem is found, and called one", async () => {
+    const [[id]] = await lab.until(
+      () => lab.sql("select eventid from events where source = 4 and value = 1"),
+      "the service event",
+    );
+    const [{ name }] = await lab.rpc("event.get", { eventids: id, source: 4, object: 6 });
+    const { data } = await resolve(
+      `Service "Cooling" problem: ${name}\nService: Cooling\nOriginal problem ID: ${id}`,
+    );
+    expect(data.event).toMatchObject({ eventid: id, source: "service" });
+  });
+
+  test("what is no problem is said to be none", async () => {
+    expect(await resolve("Autoregistration: web-17")).toMatchObject({
+      data: { problems: [] },
+      warnings: [expect.stringContaining("not about a problem")],
+    });
+    expect(
+      await resolve("Problem: Reactor leak\nHost: elsewhere\nOriginal problem ID: 777777"),
+    ).toMatchObject({
+      code: 5,
+    });
+    expect(
+      (await resolve(`Problem: Reactor leak\nHost: elsewhere\nOriginal problem ID: ${ids.other}`))
+        .data?.event,
+    ).toBeUndefined();
+    const huge = "18446744073709551615";
+    for (const text of [
+      "k",
+      `Counter stuck at ${huge}`,
+      `tr_events.php?triggerid=${huge}`,
+      "High: Leak\n2999.01.01 00:00:00",
+    ])
+      expect([text, (await resolve(text)).error?.code]).toEqual([text, "NOT_FOUND"]);
+    expect((await resolve("x".repeat(70_000))).error.code).toBe("INVALID_ARGUMENTS");
+  });
+});

@@ -1,0 +1,61 @@
+import { Database } from "bun:sqlite";
+import { expect } from "bun:test";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { product } from "./product.ts";
+
+/** The product, with short ways to apply, undo and be refused. */
+export function user(target, env) {
+  const own = product(target, env);
+  const words = (command) => (typeof command === "string" ? command.split(" ") : command);
+  const apply = (command, ...more) => own.data([...words(command), "--apply", ...more]);
+  return {
+    ...own,
+    apply,
+    undo: (plan, ...more) => apply(["undo", plan.plan_id], ...more),
+    /** Expects a failure with this code, and returns its error. */
+    async refused(command, code, options) {
+      const { error, stdout } = await own.cli(command, options);
+      expect(error?.code, stdout).toBe(code);
+      return error;
+    },
+    /** Runs SQL on the store, as someone with access to the state folder could. */
+    store(sql, ...values) {
+      using db = new Database(join(own.stateDir, "changes.db"));
+      return db.query(sql).all(...values);
+    },
+  };
+}
+
+/** A user whose connections are stored profiles. `configure` rewrites config.toml from extra lines by profile. */
+export function profiled(lab, profiles) {
+  const own = user({});
+  const configure = (lines, top = "") => {
+    const tables = Object.entries(lines).map(
+      ([name, extra]) =>
+        `[profiles.${name}]\n${extra.includes("url") ? "" : `url = "${lab.url}"\n`}token_file = "token"\n${extra}`,
+    );
+    writeFileSync(join(own.configDir, "config.toml"), [top, ...tables].join("\n"));
+  };
+  mkdirSync(own.configDir);
+  writeFileSync(join(own.configDir, "token"), lab.token, { mode: 0o600 });
+  configure(profiles, `active_profile = "${Object.keys(profiles)[0]}"`);
+  return { ...own, configure };
+}
+
+export const raw = (method, params) => ["api", "call", method, JSON.stringify(params)];
+
+export const one = async (lab, object, query) => (await lab.rpc(`${object}.get`, query))[0];
+
+/** Checks, by Zabbix's own audit log, which objects `work` changed. */
+export async function touchedBy(lab, work) {
+  const seen = new Set(
+    (await lab.rpc("auditlog.get", { output: ["auditid"] })).map(({ auditid }) => auditid),
+  );
+  const result = await work();
+  const entries = await lab.rpc("auditlog.get", { output: ["auditid", "userid", "details"] });
+  const fields = entries
+    .filter(({ auditid, userid }) => !seen.has(auditid) && userid !== "0")
+    .flatMap(({ details }) => Object.keys(JSON.parse(details || "{}")));
+  return { ...result, touched: [...new Set(fields)].sort() };
+}

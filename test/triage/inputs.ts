@@ -1,0 +1,7 @@
+export const small = () => ({
+  triage: {},
+});
+
+export const large = () => ({
+  triage: {},
+});
