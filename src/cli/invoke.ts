@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
 import type { Input } from "../core/declaration.ts";
-import type { Envelope } from "../core/envelope.ts";
 import { invalid, messageOf } from "../core/errors.ts";
 import type { System } from "../core/system.ts";
 import type { Ui } from "../core/ui.ts";
@@ -8,6 +7,7 @@ import { parseDuration } from "../domain/time.ts";
 import { execute } from "../execute/execute.ts";
 import { type Reply, respond } from "../execute/respond.ts";
 import { Runtime } from "../execute/runtime.ts";
+import type { Log } from "../execute/settings.ts";
 import type { GLOBAL_FLAGS } from "./arguments.ts";
 import type { Command } from "./command.ts";
 import { commands } from "./registry.ts";
@@ -22,6 +22,7 @@ export interface Invocation {
   flags: GlobalFlags;
   system: System;
   ui: Ui;
+  log: Log;
   /** Whether the answer will be drawn as a page, not printed as JSON. */
   isPage: boolean;
 }
@@ -41,13 +42,6 @@ async function readStdin({ stdin }: System): Promise<string> {
   return text;
 }
 
-async function debugLog({ stderr }: System): Promise<(line: string) => void> {
-  const { createConsola, LogLevels } = await import("consola/core");
-  const log = ({ type, args }: { type: string; args: unknown[] }): unknown =>
-    stderr.write(`${type}: ${args[0]}\n`);
-  return createConsola({ level: LogLevels.debug, throttle: 0, reporters: [{ log }] }).debug;
-}
-
 async function saveImage({ envelope, image }: Reply, name: string, file: string): Promise<void> {
   if (!envelope.ok || !image) return;
   await Bun.write(file, image).catch((error) => {
@@ -60,8 +54,8 @@ async function saveImage({ envelope, image }: Reply, name: string, file: string)
 export async function invoke(
   command: Command,
   input: Record<string, unknown>,
-  { flags, system, ui, isPage }: Invocation,
-): Promise<Envelope> {
+  { flags, system, ui, log, isPage }: Invocation,
+): Promise<Reply> {
   const { stdin, image } = command;
   const readsInput = stdin !== undefined && input[stdin] === "-";
   if (flags.token_stdin && readsInput)
@@ -81,7 +75,8 @@ export async function invoke(
       ? Math.min(parseDuration(flags.timeout), MAX_TIMEOUT_SECONDS)
       : undefined,
     token: flags.token_stdin ? await readStdin(system) : undefined,
-    debug: flags.debug ? await debugLog(system) : undefined,
+    log,
+    debugs: flags.debug,
     usesHints: !(command.kind === "local" && command.ownsOutput),
   });
 
@@ -92,6 +87,7 @@ export async function invoke(
   const columns = isPage ? ui.width : undefined;
   const caller = {
     runtime,
+    credential: runtime.credential,
     signal: finished.signal,
     suggest: ui.command,
     progress: spinner?.update,
@@ -105,11 +101,11 @@ export async function invoke(
         )
       : execute(command, raw, caller));
     if (imageFile) await saveImage(reply, image, imageFile);
-    return reply.envelope;
+    return reply;
   } finally {
     // Requests whose answer is no longer needed would keep the process alive.
     finished.abort();
-    runtime.saveHints?.();
+    runtime.credential.saveHints?.();
     await spinner?.stop();
   }
 }

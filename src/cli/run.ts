@@ -1,14 +1,14 @@
-import type { Envelope } from "../core/envelope.ts";
 import { exitCodeOf, invalid } from "../core/errors.ts";
 import { PRODUCT } from "../core/product.ts";
 import { commandName } from "../core/spelling.ts";
 import type { System } from "../core/system.ts";
 import { cleanDeep } from "../domain/untrusted.ts";
 import { readInput } from "../execute/input.ts";
-import { errorBody } from "../execute/respond.ts";
+import { errorBody, logDefect, type Reply } from "../execute/respond.ts";
 import { GLOBAL_FLAGS, type Route, readArguments, route } from "./arguments.ts";
 import type { Command } from "./command.ts";
 import { type GlobalFlags, invoke } from "./invoke.ts";
+import { createLog } from "./log.ts";
 import { renderError, renderPage } from "./page.ts";
 import { commandSuggester, commands } from "./registry.ts";
 import { createUi } from "./ui.ts";
@@ -33,7 +33,8 @@ export async function runCli(args: string[], system: System): Promise<number> {
   let flags: GlobalFlags = {};
   const isPage = (): boolean =>
     !flags.json && (flags.output === "table" || (flags.output !== "json" && stdout.isTerminal));
-  let envelope: Envelope;
+  const log = createLog(stderr, global.debug !== undefined && global.debug !== "false");
+  let reply: Reply;
   try {
     flags = readInput({ name: PRODUCT, input: GLOBAL_FLAGS, examples: {} }, global);
     if (found.stray === undefined && (flags.help || (found.words.length === 0 && !fault))) {
@@ -43,10 +44,12 @@ export async function runCli(args: string[], system: System): Promise<number> {
     if (!command && (found.stray !== undefined || found.words.length > 0))
       throw unknownCommand(found);
     if (fault || !command) throw fault;
-    envelope = await invoke(command, input, { flags, system, ui, isPage: isPage() });
+    reply = await invoke(command, input, { flags, system, ui, log, isPage: isPage() });
   } catch (error) {
-    envelope = cleanDeep({ ok: false, error: errorBody(error, suggest) });
+    logDefect(log, error);
+    reply = { envelope: cleanDeep({ ok: false, error: errorBody(error, suggest) }) };
   }
+  const { envelope, forView } = reply;
 
   const ownsOutput = command?.kind === "local" && command.ownsOutput;
   if (!isPage() && !ownsOutput)
@@ -55,7 +58,9 @@ export async function runCli(args: string[], system: System): Promise<number> {
     await stderr.write(renderError(command, envelope.error, createUi(system, stderr, suggest)));
   else if (!ownsOutput) {
     const pageUi = createUi(system, stdout, suggest, envelope.meta.clock_offset_seconds);
-    await stdout.write(renderPage(command as Command, envelope, pageUi));
+    await stdout.write(
+      renderPage(command as Command, { ...envelope, data: forView?.() ?? envelope.data }, pageUi),
+    );
   }
   return envelope.ok ? 0 : exitCodeOf(envelope.error.code);
 }

@@ -4,7 +4,7 @@ import type { Output, System } from "../core/system.ts";
 import type { Cell, Style, Ui } from "../core/ui.ts";
 import { wallText } from "../domain/calendar.ts";
 import { formatDuration } from "../domain/time.ts";
-import { localZone } from "../execute/call.ts";
+import { localZone } from "../execute/attempt.ts";
 
 const GAP = "  ";
 /** Keeps an id or a date on one line. */

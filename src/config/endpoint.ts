@@ -10,7 +10,7 @@ const DEFAULT_TIMEOUT_SECONDS = 30;
 export function loadEndpoint(
   env: Env,
   { url, settings }: Pick<Profile, "url" | "settings">,
-  token: string,
+
   timeoutSeconds: number | undefined,
 ): { endpoint: Endpoint; secrets: string[] } {
   const read = (path: string, what: string): string =>
@@ -51,7 +51,6 @@ export function loadEndpoint(
   return {
     endpoint: {
       url,
-      token,
       timeoutSeconds: timeoutSeconds ?? settings.timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS,
       headers: Object.fromEntries(headers.map(([name, value]) => [name.toLowerCase(), value])),
       tls: {
@@ -62,9 +61,6 @@ export function loadEndpoint(
       },
       proxyVariable: proxyVariableFor(env, url),
     },
-    secrets: [
-      token,
-      ...secretHeaders.map(([, value]) => value as string).filter((value) => value.length >= 8),
-    ],
+    secrets: secretHeaders.map(([, value]) => value as string).filter((value) => value.length >= 8),
   };
 }

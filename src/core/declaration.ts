@@ -19,6 +19,8 @@ export interface Declaration<Params extends TProperties = TProperties, Data = un
   positional?: NoInfer<keyof Params & string>[];
   /** The input for which `-` at the CLI means standard input. */
   stdin?: NoInfer<keyof Params & string>;
+  /** The input that holds a file's text. At the CLI its place is taken by `file`, the path. */
+  file?: NoInfer<keyof Params & string>;
   /** The flag that asks for a picture. At the CLI it takes the name of the file to write. */
   image?: NoInfer<keyof Params & string>;
   examples: NoInfer<Record<string, Partial<Input<Params>>>>;
@@ -35,4 +37,6 @@ export interface Result<Data = unknown> {
   window?: Meta["window"];
   /** A PNG to send beside the envelope. */
   image?: Uint8Array;
+  /** The same answer in the finer detail that a terminal can draw. JSON never holds it. */
+  forView?: () => Data;
 }

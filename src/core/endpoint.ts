@@ -1,8 +1,8 @@
-/** Everything needed to reach one Zabbix. */
+/** How to reach one Zabbix. */
 export interface Endpoint {
   /** The web UI's address, without a trailing slash. */
   url: string;
-  token: string;
+
   timeoutSeconds: number;
   /** For a proxy in front of Zabbix, with lower-case names. May hold `authorization`. */
   headers: Record<string, string>;

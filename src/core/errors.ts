@@ -1,3 +1,5 @@
+import type { ParamNames } from "./param-names.ts";
+
 const EXIT_CODES = {
   INTERNAL_ERROR: 1,
   PLAN_EXPIRED: 1,
@@ -20,12 +22,16 @@ const EXIT_CODES = {
   UNSUPPORTED_ZABBIX_VERSION: 8,
 } as const;
 
+export type CommandName = keyof ParamNames;
 export type ErrorCode = keyof typeof EXIT_CODES;
 
 export const exitCodeOf = (code: ErrorCode): number => EXIT_CODES[code];
 
 /** Spells a next step for whoever is asking: a command at the CLI, a tool call over MCP. */
-export type Suggest = (operation: string, input?: Record<string, unknown>) => string;
+export type Suggest = <Name extends CommandName>(
+  command: Name,
+  input?: { [Param in ParamNames[Name] | "profile"]?: unknown },
+) => string;
 
 export interface FailureOptions {
   suggestion?: string | ((suggest: Suggest) => string);

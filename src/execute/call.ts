@@ -1,73 +1,90 @@
-import { Failure, type Suggest } from "../core/errors.ts";
+import type { Profile } from "../config/profile.ts";
 import { MINUTE } from "../domain/calendar.ts";
 import { Reader } from "../zabbix/client/reader.ts";
-import { clockError } from "../zabbix/clock.ts";
+import { CLOCK_PRECISION_SECONDS } from "../zabbix/client/server.ts";
+import type { Session } from "../zabbix/client/session.ts";
 import type { Context } from "../zabbix/context.ts";
-import type { Runtime, Session } from "./runtime.ts";
+import { Attempt, runVerified, type Surroundings, type Trust } from "./attempt.ts";
+import type { Runtime } from "./runtime.ts";
+import type { Credential, SignIn } from "./sessions.ts";
+
+const IN_A_READ: Trust = { rememberedNames: true, clockErrorSeconds: MINUTE };
+const IN_A_PLAN: Trust = { rememberedNames: false, clockErrorSeconds: CLOCK_PRECISION_SECONDS };
 
 /** What a front end brings to one call. */
-export interface Caller {
+export interface Caller extends Surroundings {
   runtime: Runtime;
-  signal: AbortSignal;
-  suggest: Suggest;
-  progress?: Context["progress"];
-  columns?: number;
+  credential: Credential;
   /** The most characters that the envelope may have as JSON. */
   maxChars?: number;
 }
 
-export const localZone = (): string => Temporal.Now.timeZoneId();
-
-/** One call in progress: what it has to say beside its data, and the session that it used. */
+/** One command or tool call in progress: whom it acts as, and what it says beside its data. */
 export class Call {
-  readonly warnings = new Set<string>();
-  partial = false;
-  session?: Session;
+  /** Set once the call has needed Zabbix. */
+  signedIn?: SignIn;
+  readonly #ownWarnings = new Set<string>();
+  readonly #attempts = new Set<Attempt>();
+  readonly #sessions = new Set<Session>();
 
   constructor(readonly caller: Caller) {}
 
-  /** A fresh view of Zabbix. Nothing remembered is trusted unless the caller will verify it. */
-  async context({ trustsMemory = false, followsZabbixClock = false } = {}): Promise<Context> {
-    const { runtime, signal, suggest, progress, columns } = this.caller;
-    this.session ??= await runtime.session();
-    const { connection, profile } = this.session;
-    const clockCorrection = followsZabbixClock ? clockError(connection.server) : 0;
-    const context: Context = {
-      zabbix: new Reader(connection, signal, { trustsMemory }),
-      now: Math.floor(Date.now() / 1000) + clockCorrection,
-      clockCorrection,
-      get zone() {
-        return localZone();
-      },
-      serverZone: profile.settings.timezone,
-      link: (page, query) => `${profile.url}/${page}?${new URLSearchParams(query)}`,
-      columns,
-      suggest,
-      progress: progress ?? (() => {}),
-      warn: (message) => this.warnings.add(message),
-      incomplete: (message) => {
-        this.warnings.add(message);
-        this.partial = true;
-      },
-      optional: (what, work) =>
-        work.catch((error) => {
-          if (!(error instanceof Failure) || signal.aborted) throw error;
-          context.incomplete(`Could not read ${what}: ${error.message}`);
-          return null;
-        }),
-    };
-    return context;
+  get warnings(): string[] {
+    const ofAttempts = [...this.#attempts].flatMap(({ warnings }) => [...warnings]);
+    return [...new Set([...ofAttempts, ...this.#ownWarnings])];
   }
 
-  /** Runs a read on remembered lookups and the clock as last seen, and once more if either proves wrong. */
-  async read<Value>(work: (context: Context) => Promise<Value>): Promise<Value> {
-    const hopeful = await this.context({ trustsMemory: true, followsZabbixClock: true });
-    const attempt = work(hopeful);
-    await Promise.allSettled([attempt]);
-    const drift = clockError(this.session?.connection.server) - (hopeful.clockCorrection ?? 0);
-    if ((await hopeful.zabbix.verified()) && Math.abs(drift) < MINUTE) return attempt;
-    this.warnings.clear();
-    this.partial = false;
-    return work(await this.context({ followsZabbixClock: true }));
+  get partial(): boolean {
+    return [...this.#attempts].some(({ partial }) => partial);
+  }
+
+  /** Values that no output of this call may hold. */
+  get secrets(): string[] {
+    return [...this.#sessions].flatMap(({ secrets }) => secrets);
+  }
+
+  warn(message: string): void {
+    this.#ownWarnings.add(message);
+  }
+
+  async signIn(): Promise<SignIn> {
+    this.signedIn ??= await this.caller.credential.signIn();
+    this.#sessions.add(this.signedIn.session);
+    return this.signedIn;
+  }
+
+  /** For trying a token that is not stored yet. */
+  readerFor(profile: Pick<Profile, "url" | "settings">, token: string): Reader {
+    const session = this.caller.runtime.sessions.open(profile, token);
+    this.#sessions.add(session);
+    return new Reader(session, this.caller.signal);
+  }
+
+  /** For work that is never repeated, and so trusts no remembered name. */
+  async context(): Promise<Context> {
+    const attempt = new Attempt(await this.signIn(), this.caller);
+    this.#attempts.add(attempt);
+    return attempt.context;
+  }
+
+  read<Value>(work: (context: Context) => Promise<Value>): Promise<Value> {
+    return this.#run(IN_A_READ, work);
+  }
+
+  /** Planning only reads, so it too can be repeated. */
+  plan<Value>(work: (context: Context) => Promise<Value>): Promise<Value> {
+    return this.#run(IN_A_PLAN, work);
+  }
+
+  async #run<Value>(trust: Trust, work: (context: Context) => Promise<Value>): Promise<Value> {
+    const signIn = await this.signIn();
+    let current: Attempt | undefined;
+    const start = (given?: Trust): Attempt => {
+      if (current) this.#attempts.delete(current);
+      current = new Attempt(signIn, this.caller, given);
+      this.#attempts.add(current);
+      return current;
+    };
+    return runVerified(start, trust, work);
   }
 }

@@ -6,33 +6,30 @@ import { type PresentedPlan, presentPlan } from "../gate/plan.ts";
 import type { Consent } from "../gate/policy.ts";
 import type { Store } from "../gate/store.ts";
 import type { Change } from "../ops/define.ts";
-import type { Context } from "../zabbix/context.ts";
 import type { Call } from "./call.ts";
-import type { Runtime, Session } from "./runtime.ts";
+import type { Runtime } from "./runtime.ts";
 
 export async function openStore({ settings }: Runtime): Promise<Store> {
   const { Store } = await import("../gate/store.ts");
   return new Store(stateDir(settings.env));
 }
 
-export async function openGate(call: Call): Promise<{ gate: Gate; context: Context }> {
+export async function openGate(call: Call): Promise<Gate> {
   const { runtime } = call.caller;
-  const [{ Gate }, store, context] = await Promise.all([
+  const { env } = runtime.settings;
+  const [{ Gate }, store, { session, profile }] = await Promise.all([
     import("../gate/gate.ts"),
     openStore(runtime),
-    call.context(),
+    call.signIn(),
   ]);
-  const { connection, profile: connected } = call.session as Session;
-  const { env } = runtime.settings;
-  const around = {
-    context,
-    connection,
-    connected,
+  return new Gate({
+    context: await call.context(),
+    session,
+    connected: profile,
+    profile: () => runtime.profile(),
     store,
-    secrets: runtime.secrets,
     localUser: env.USER ?? env.USERNAME,
-  };
-  return { gate: new Gate({ ...around, profile: () => runtime.profile() }), context };
+  });
 }
 
 /** Plans a change and, given a consent, applies it. */
@@ -42,13 +39,11 @@ export async function change(
   call: Call,
   consent?: Consent,
 ): Promise<Result<PresentedPlan>> {
-  const { gate, context } = await openGate(call);
+  const gate = await openGate(call);
   gate.admit(operation.scope, { direct: consent !== undefined });
-  const draft = await operation.plan(input, context, {
-    draftUndo: (planId) => gate.draftUndo(planId),
-  });
-  const plan = await gate.plan(operation.name, draft);
-  return {
-    data: presentPlan(consent ? await gate.apply(plan.id, consent) : plan, context.suggest),
-  };
+  const history = { draftUndo: (planId: string) => gate.draftUndo(planId) };
+  const draft = await call.plan((context) => operation.plan(input, context, history));
+  const planned = await gate.plan(operation.name, draft);
+  const plan = consent ? await gate.apply(planned.id, consent) : planned;
+  return { data: presentPlan(plan, call.caller.suggest) };
 }

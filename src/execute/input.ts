@@ -3,7 +3,7 @@
 import type { TProperties } from "typebox";
 import { Check } from "typebox/schema";
 import { isRecord } from "../core/collections.ts";
-import { type Failure, invalid } from "../core/errors.ts";
+import { type CommandName, type Failure, invalid } from "../core/errors.ts";
 import { type Param, type ParamSchema, paramsOf } from "../core/params.ts";
 
 const MAX_JSON_LENGTH = 1024 * 1024;
@@ -113,7 +113,7 @@ export function readInput(
   const refuse = (message: string): Failure =>
     invalid(message, (suggest) => {
       const [example] = Object.values(examples) as Record<string, unknown>[];
-      return `accepted (* required): ${signature(params)}${example ? `; for example ${suggest(operation, example)}` : ""}`;
+      return `accepted (* required): ${signature(params)}${example ? `; for example ${suggest(operation as CommandName, example)}` : ""}`;
     });
   const given = raw ?? {};
   if (!isRecord(given)) throw refuse(`the parameters of ${operation} must be an object`);

@@ -2,22 +2,35 @@ import type { Declaration, Result } from "../core/declaration.ts";
 import type { Envelope, ErrorBody, Success } from "../core/envelope.ts";
 import { Failure, invalid, messageOf, type Suggest } from "../core/errors.ts";
 import { ENV_PREFIX } from "../core/product.ts";
-import { cleanDeep } from "../domain/untrusted.ts";
+import { cleanDeep, cleanText } from "../domain/untrusted.ts";
 import { versionWarning } from "../zabbix/client/versions.ts";
-import { clockError, clockWarning } from "../zabbix/clock.ts";
+import { clockWarning, isNoticeable } from "../zabbix/clock.ts";
 import { fitEnvelope, pageMeta } from "./bound.ts";
 import { Call, type Caller } from "./call.ts";
 import { readInput } from "./input.ts";
+import type { Log } from "./settings.ts";
 
 export interface Reply {
   envelope: Envelope;
   image?: Uint8Array;
+  forView?: Result["forView"];
+}
+
+/** Anything thrown that is no `Failure` is a defect, and `--debug` shows where it arose. */
+export function logDefect(
+  log: Log | undefined,
+  error: unknown,
+  secrets: readonly string[] = [],
+): void {
+  if (error instanceof Failure || !(error instanceof Error)) return;
+  for (const line of (error.stack ?? error.message).split("\n"))
+    log?.debug(cleanText(line, secrets));
 }
 
 export function errorBody(error: unknown, suggest: Suggest): ErrorBody {
   if (!(error instanceof Failure)) {
     const suggestion =
-      "this is a defect in the program; please report it with the command that caused it";
+      "this is a defect in the program; please report it with the command and what --debug prints";
     return { code: "INTERNAL_ERROR", message: messageOf(error), retryable: false, suggestion };
   }
   const { suggestion, retryable = false, details } = error.options;
@@ -30,8 +43,8 @@ export function errorBody(error: unknown, suggest: Suggest): ErrorBody {
   };
 }
 
-function limitedRole({ session }: Call): string | undefined {
-  const role = session?.connection.server?.identity?.role;
+function limitedRole({ signedIn }: Call): string | undefined {
+  const role = signedIn?.session.identity?.role;
   return role === "super_admin" ? undefined : role;
 }
 
@@ -39,15 +52,15 @@ const LIMITED_SIGHT =
   "this token is not a Super admin's, and sees only what its user groups may read";
 
 function success(call: Call, { data, page, window }: Result, started: number): Success {
-  const { profile, connection } = call.session ?? {};
-  const version = connection?.server?.version;
+  const { profile, session } = call.signedIn ?? {};
+  const { version, clockOffset = 0 } = session?.server ?? {};
   const warnings = [
     ...call.warnings,
     page?.total === 0 && limitedRole(call) && `Nothing matched, but ${LIMITED_SIGHT}.`,
     profile?.replacedUrl &&
       `This is ${profile.url}, from ${ENV_PREFIX}URL, not the profile's ${profile.replacedUrl}.`,
     version && versionWarning(version),
-    clockWarning(connection?.server),
+    clockWarning(clockOffset),
   ];
   return {
     ok: true,
@@ -60,7 +73,7 @@ function success(call: Call, { data, page, window }: Result, started: number): S
       zabbix_version: version,
       profile: profile?.name,
       token_role: limitedRole(call),
-      clock_offset_seconds: clockError(connection?.server) || undefined,
+      clock_offset_seconds: isNoticeable(clockOffset) ? clockOffset : undefined,
       elapsed_ms: Math.round(performance.now() - started),
     },
   };
@@ -74,20 +87,22 @@ export async function respond(
   work: (input: Record<string, unknown>, call: Call) => Promise<Result>,
 ): Promise<Reply> {
   const started = performance.now();
-  const { runtime, maxChars, suggest } = caller;
+  const { runtime, credential, maxChars, suggest } = caller;
   const call = new Call(caller);
   try {
     const result = await work(readInput(declaration, raw), call);
-    const envelope = cleanDeep(success(call, result, started), runtime.secrets);
+    const envelope = cleanDeep(success(call, result, started), call.secrets);
     if (maxChars && !fitEnvelope(envelope, result.page, maxChars)) {
       throw invalid(`the answer is larger than ${maxChars} characters`, "ask for fewer fields");
     }
-    return { envelope, image: result.image };
+    const forView = result.forView && (() => cleanDeep(result.forView?.(), call.secrets));
+    return { envelope, image: result.image, forView };
   } catch (thrown) {
     const error = errorBody(thrown, suggest);
     if (/^(HOST_)?NOT_FOUND$/.test(error.code) && limitedRole(call))
       error.message += `; ${LIMITED_SIGHT}`;
-    if (error.code === "AUTHENTICATION_FAILED") runtime.disconnect();
-    return { envelope: cleanDeep({ ok: false, error }, runtime.secrets) };
+    if (error.code === "AUTHENTICATION_FAILED") credential.forget();
+    logDefect(runtime.settings.log, thrown, call.secrets);
+    return { envelope: cleanDeep({ ok: false, error }, call.secrets) };
   }
 }

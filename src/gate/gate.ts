@@ -6,7 +6,7 @@ import { Failure, messageOf } from "../core/errors.ts";
 import type { ApiCall, Draft } from "../domain/change.ts";
 import { maskCalls, maskEchoes } from "../domain/masking.ts";
 import { cleanDeep } from "../domain/untrusted.ts";
-import type { Connection } from "../zabbix/client/connection.ts";
+import type { Session } from "../zabbix/client/session.ts";
 import type { Context } from "../zabbix/context.ts";
 import { brokenPreconditions } from "../zabbix/probes.ts";
 import type { Assessment } from "./methods.ts";
@@ -27,15 +27,15 @@ import { draftUndo } from "./undo.ts";
 
 const PLAN_LIFE_SECONDS = 15 * 60;
 
-export interface Surroundings {
+export interface GateParts {
   context: Context;
-  connection: Connection;
-  /** The profile that the connection was opened for. */
+  session: Session;
+  /** The profile that the session was opened for. */
   connected: Profile;
   /** Reads the settings again. */
   profile(): Profile;
   store: Store;
-  secrets: readonly string[];
+
   localUser?: string;
 }
 
@@ -62,15 +62,15 @@ function failureOf({ id }: Plan, { status, error, failure }: Sent): Failure {
 }
 
 export class Gate {
-  readonly #around: Surroundings;
+  readonly #parts: GateParts;
 
-  constructor(around: Surroundings) {
-    this.#around = around;
+  constructor(parts: GateParts) {
+    this.#parts = parts;
   }
 
   /** Refuses early, before Zabbix is asked anything, what could not even be planned. */
   admit(scope: WriteScope | undefined, { direct }: { direct: boolean }): void {
-    const profile = this.#around.profile();
+    const profile = this.#parts.profile();
     if (direct && !profile.allowWrite && profile.scopes.length === 0) {
       throw new Failure("WRITE_DISABLED", writesOff(profile), {
         suggestion:
@@ -81,7 +81,7 @@ export class Gate {
   }
 
   async plan(operation: string, draft: Draft): Promise<Plan> {
-    const { context, connected, store, secrets } = this.#around;
+    const { context, connected, store, session } = this.#parts;
     const { summary, targets, changes, impact, undoes, calls, preconditions, uselessAfter, undo } =
       draft;
     const { scope, risk, person } = await assess(
@@ -89,7 +89,7 @@ export class Gate {
       originOf({ operation, undoes }),
       calls,
     );
-    requireScope(this.#around.profile(), scope);
+    requireScope(this.#parts.profile(), scope);
     await requireRole(context.zabbix, calls);
     const description: Description = {
       operation,
@@ -104,21 +104,25 @@ export class Gate {
       notes: some(draft.notes?.filter((note) => typeof note === "string") ?? []),
       undoes,
     };
-    const times = {
-      createdAt: context.now,
-      expiresAt: context.now + PLAN_LIFE_SECONDS,
-      uselessAfter,
-    };
+    // The store judges expiry by this machine's clock.
+    const createdAt = Math.floor(Date.now() / 1000);
+    const times = { createdAt, expiresAt: createdAt + PLAN_LIFE_SECONDS, uselessAfter };
     const place = { profile: connected.name, url: connected.url };
     return store.save(
-      { ...place, ...times, description: cleanDeep(description, secrets), preconditions, undo },
+      {
+        ...place,
+        ...times,
+        description: cleanDeep(description, session.secrets),
+        preconditions,
+        undo,
+      },
       calls,
     );
   }
 
   /** The change that would reverse an applied plan. */
   draftUndo(planId: string): Promise<Draft> {
-    const { context, connected, store } = this.#around;
+    const { context, connected, store } = this.#parts;
     const plan = store.get(planId);
     requireSameZabbix(plan, connected);
     return draftUndo(context.zabbix, plan);
@@ -126,7 +130,7 @@ export class Gate {
 
   /** Whether this plan could run here and now, and how its calls class it. */
   async review(plan: Plan): Promise<Assessment> {
-    const { context, connected, profile } = this.#around;
+    const { context, connected, profile } = this.#parts;
     requireSameZabbix(plan, connected);
     requireSameZabbix(plan, profile());
     requireOpen(plan);
@@ -140,11 +144,12 @@ export class Gate {
   }
 
   async apply(planId: string, consent: Consent): Promise<Plan> {
-    const { context, connection, store, secrets, localUser } = this.#around;
+    const { context, session, store, localUser } = this.#parts;
+    const { secrets } = session;
     const plan = store.get(planId);
     const calls = plan.calls as ApiCall[];
     const assessment = await this.review(plan);
-    requireConsent(plan, assessment, consent, this.#around.profile(), context.suggest);
+    requireConsent(plan, assessment, consent, this.#parts.profile(), context.suggest);
     if (!store.move(plan.id, "planned", "applying")) {
       const { status } = store.get(plan.id);
       requireOpen({ ...plan, status: status === "planned" ? "applying" : status });
@@ -157,12 +162,12 @@ export class Gate {
       risk: assessment.risk,
       url: plan.url,
       local_user: localUser,
-      zabbix_user: connection.server?.identity?.username,
+      zabbix_user: session.identity?.username,
       calls: maskCalls(calls),
     };
     store.recordIntent(plan, consent.by, cleanDeep(intent, secrets));
     const sent = await send(
-      connection,
+      session,
       context.zabbix,
       calls,
       "watch" in plan.undo ? plan.undo.watch : [],
@@ -180,7 +185,7 @@ export class Gate {
   }
 
   async #checkPreconditions({ id, preconditions, uselessAfter }: Plan): Promise<void> {
-    const { context, store } = this.#around;
+    const { context, session, store } = this.#parts;
     const { zabbix } = context;
     const [broken] = await Promise.all([
       brokenPreconditions(zabbix, preconditions),
@@ -190,7 +195,7 @@ export class Gate {
       store.move(id, "applying", "planned");
       throw error;
     });
-    const isLate = uselessAfter !== undefined && Date.now() / 1000 >= uselessAfter;
+    const isLate = uselessAfter !== undefined && session.server.now() >= uselessAfter;
     if (broken.length === 0 && !isLate) return;
     store.move(id, "applying", "stale");
     const cause = isLate

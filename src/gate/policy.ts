@@ -62,7 +62,7 @@ export function requireScope({ name, scopes, settings }: Profile, scope: WriteSc
 
 /** Zabbix gives one answer for every missing right, and only once the change is sent. */
 export async function requireRole(zabbix: Reader, calls: ApiCall[]): Promise<void> {
-  const { role } = (await zabbix.server()).identity ?? {};
+  const { role } = (await zabbix.identity()) ?? {};
   for (const { method } of calls) {
     const needsSuper = /^(mediatype|proxy|proxygroup)\.|global$|group\.create$/.test(method);
     const needsAdmin = !/^(event|task|service)\./.test(method);

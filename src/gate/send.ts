@@ -1,9 +1,10 @@
-// The only caller of `Connection.write`.
+// The only caller of `Session.write`.
 import { isRecord } from "../core/collections.ts";
 import { Failure, messageOf } from "../core/errors.ts";
 import { type ApiCall, type Probe, pin } from "../domain/change.ts";
-import type { Connection, Outcome as Reply } from "../zabbix/client/connection.ts";
 import type { Reader } from "../zabbix/client/reader.ts";
+import type { RpcOutcome } from "../zabbix/client/server.ts";
+import type { Session } from "../zabbix/client/session.ts";
 import { readProbe } from "../zabbix/probes.ts";
 import type { Outcome } from "./plan.ts";
 
@@ -27,7 +28,7 @@ export const createdIds = ({ result }: Outcome): string[] => Object.values(resul
 async function stateAfter(
   zabbix: Reader,
   watch: Probe[],
-  replies: Reply[],
+  replies: RpcOutcome[],
   created: string[],
 ): Promise<Outcome["after"]> {
   const pins = watch.map(async ({ byCreated, ...probe }) => {
@@ -35,7 +36,7 @@ async function stateAfter(
       const narrowed = { ...probe, query: { ...probe.query, [byCreated]: created } };
       return pin(narrowed, await readProbe(zabbix, narrowed));
     }
-    const reply = replies.shift() as Reply;
+    const reply = replies.shift() as RpcOutcome;
     if ("failure" in reply) throw reply.failure;
     return pin(probe, reply.result as object[]);
   });
@@ -45,7 +46,7 @@ async function stateAfter(
 
 /** Sends once. A batch runs in order, so the reads behind the calls see the state that those leave. */
 export async function send(
-  connection: Connection,
+  session: Session,
   zabbix: Reader,
   calls: ApiCall[],
   watch: Probe[],
@@ -53,9 +54,9 @@ export async function send(
   const reads = watch
     .filter(({ byCreated }) => !byCreated)
     .map(({ object, query }) => ({ method: `${object}.get`, params: query }));
-  let replies: Reply[];
+  let replies: RpcOutcome[];
   try {
-    replies = await connection.write([
+    replies = await session.write([
       ...calls.map((call) => ({ ...call, verbatim: true })),
       ...reads,
     ]);

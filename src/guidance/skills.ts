@@ -1,7 +1,6 @@
 // The one source of guidance for agents. A skill names operations, and whoever offers it spells them as commands or tools.
 
-/** Spells an operation and its input for the reader of a skill. */
-export type Spell = (operation: string, input?: Record<string, unknown>) => string;
+import type { Suggest } from "../core/errors.ts";
 
 export interface Skill {
   name: string;
@@ -10,7 +9,7 @@ export interface Skill {
   description: string;
   /** What the skill works on; a prompt takes it as its argument. */
   subject: { name: string; description: string };
-  steps(run: Spell): string[];
+  steps(run: Suggest): string[];
 }
 
 export const SKILLS: readonly Skill[] = [

@@ -1,6 +1,6 @@
 import { booleanVariable } from "../config/environment.ts";
 import type { Declaration, Result } from "../core/declaration.ts";
-import { Failure, invalid } from "../core/errors.ts";
+import { type CommandName, Failure, invalid } from "../core/errors.ts";
 import { choice, json, optional, paramsOf, text } from "../core/params.ts";
 import type { Call } from "../execute/call.ts";
 import { change, openStore } from "../execute/change.ts";
@@ -70,10 +70,10 @@ const planStatus: Declaration = {
 };
 
 /** A plan for a thousand hosts need not fill a model's context; the command line prints it whole. */
-function brief(plan: PresentedPlan, { warnings }: Call): Result {
+function brief(plan: PresentedPlan, call: Call): Result {
   const shorten = (_key: string, value: unknown): unknown => {
     if (!Array.isArray(value) || value.length <= MOST_ENTRIES) return value;
-    warnings.add(`Lists show their first ${MOST_ENTRIES} entries; the change covers them all.`);
+    call.warn(`Lists show their first ${MOST_ENTRIES} entries; the change covers them all.`);
     return value.slice(0, MOST_ENTRIES);
   };
   return { data: JSON.parse(JSON.stringify(plan, shorten)) };
@@ -90,8 +90,11 @@ const changeTool = (declaration: Declaration, consent?: Consent): Tool =>
   toolOf(declaration, async (input, call) => {
     const operation = changes.find(({ name }) => name === input.operation) as Change;
     const params = readInput(operation, input.params);
-    if ("writes" in operation && !(await operation.writes(params)))
-      throw invalid("this call only reads", (suggest) => `use ${suggest(operation.name, params)}`);
+    if (operation.kind === "read-or-write" && !(await operation.writes(params)))
+      throw invalid(
+        "this call only reads",
+        (suggest) => `use ${suggest(operation.name as CommandName, params)}`,
+      );
     return brief((await change(operation, params, call, consent)).data, call);
   });
 

@@ -1,13 +1,14 @@
 import type { GetPromptResult, Prompt } from "@modelcontextprotocol/sdk/types.js";
+import type { Suggest } from "../core/errors.ts";
 import { commandLine } from "../core/spelling.ts";
-import { promptText, type Reach } from "../guidance/render.ts";
-import type { Skill, Spell } from "../guidance/skills.ts";
+import { promptText, type WriteAccess } from "../guidance/render.ts";
+import type { Skill } from "../guidance/skills.ts";
 import { operations } from "../ops/registry.ts";
 import type { Tool } from "./listing.ts";
 import { suggestTool } from "./tools.ts";
 
 /** Judged by the tools on offer, so that guidance cannot name one that is withheld. */
-export function reachOf(tools: Tool[]): Reach {
+export function writeAccessOf(tools: Tool[]): WriteAccess {
   const offers = (name: string): boolean => tools.some(({ listing }) => listing.name === name);
   if (offers("zabbix_write")) return "direct";
   return offers("zabbix_plan_create") ? "planned" : "none";
@@ -22,20 +23,20 @@ export const promptListing = ({ name, title, description, subject }: Skill): Pro
 
 /** A server that only reads has no tool for a change, so that step is a command for the person. */
 const spellFor =
-  (reach: Reach): Spell =>
+  (access: WriteAccess): Suggest =>
   (name, input) => {
     const change = operations.find(
       (operation) => operation.name === name && operation.kind === "write",
     );
-    return change && reach === "none" ? commandLine(change, input) : suggestTool(name, input);
+    return change && access === "none" ? commandLine(change, input) : suggestTool(name, input);
   };
 
 export function promptResult(
   skill: Skill,
-  reach: Reach,
+  access: WriteAccess,
   args: Record<string, string> = {},
 ): GetPromptResult {
-  const text = promptText(skill, spellFor(reach), reach, args[skill.subject.name]?.trim());
+  const text = promptText(skill, spellFor(access), access, args[skill.subject.name]?.trim());
   return {
     description: skill.description,
     messages: [{ role: "user", content: { type: "text", text } }],

@@ -19,7 +19,7 @@ import type { Runtime } from "../execute/runtime.ts";
 import { instructions } from "../guidance/render.ts";
 import { SKILLS } from "../guidance/skills.ts";
 import type { Tool } from "./listing.ts";
-import { promptListing, promptResult, reachOf } from "./prompts.ts";
+import { promptListing, promptResult, writeAccessOf } from "./prompts.ts";
 import { suggestTool } from "./tools.ts";
 
 const MAX_ANSWER_CHARS = 40_000;
@@ -71,12 +71,12 @@ function named<Entry>(
 }
 
 export function createServer(runtime: Runtime, tools: Tool[]): Server {
-  const reach = reachOf(tools);
+  const access = writeAccessOf(tools);
   const server = new Server(
     { name: PRODUCT, version: VERSION },
     {
       capabilities: { tools: {}, prompts: {} },
-      instructions: instructions(reach),
+      instructions: instructions(access),
       jsonSchemaValidator: validator,
     },
   );
@@ -85,7 +85,7 @@ export function createServer(runtime: Runtime, tools: Tool[]): Server {
   }));
   server.setRequestHandler(GetPromptRequestSchema, ({ params }) => {
     const skill = named("prompt", params.name, SKILLS, ({ name }) => name);
-    return promptResult(skill, reach, params.arguments);
+    return promptResult(skill, access, params.arguments);
   });
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: tools.map(({ listing }) => listing),
@@ -106,6 +106,7 @@ export function createServer(runtime: Runtime, tools: Tool[]): Server {
     return toolResult(
       await tool.call(params.arguments, {
         runtime,
+        credential: runtime.credential,
         signal,
         progress,
         suggest: suggestTool,

@@ -49,7 +49,8 @@ const toolCall = (tool: string, input: object = {}): string =>
 export const suggestTool: Suggest = (name, input) => {
   if (name.startsWith("zabbix_")) return toolCall(name, input);
   if (name === "plans.show") return toolCall("zabbix_plan_status", input);
-  if (RAW_LISTS[name]) return toolCall("zabbix_api_call", RAW_LISTS[name](input?.host));
+  if (RAW_LISTS[name])
+    return toolCall("zabbix_api_call", RAW_LISTS[name]((input as { host?: unknown })?.host));
   const operation = operations.find((candidate) => candidate.name === name);
   // The server has one profile, which no tool takes.
   if (operation?.kind === "write")

@@ -4,35 +4,51 @@ import type { Declaration, Input, Result } from "../core/declaration.ts";
 import type { Draft } from "../domain/change.ts";
 import type { Context } from "../zabbix/context.ts";
 
-export interface Read<Params extends TProperties = TProperties, Data = unknown>
-  extends Declaration<Params, Data> {
-  kind: "read";
+/** The changes that were made earlier. */
+export interface History {
+  draftUndo(planId: string): Promise<Draft>;
+}
+
+interface Reading<Params extends TProperties, Data> {
   run(input: Input<Params>, context: Context): Promise<Result<Data>>;
 }
 
 /** A write only describes its change. The gate classifies, stores and sends it. */
-export interface Write<Params extends TProperties = TProperties> extends Declaration<Params> {
-  kind: "write";
-  /** Lets a profile without it be refused at once. The gate works out the real one from the calls. */
+interface Writing<Params extends TProperties> {
+  /** Lets a profile without it be refused at once. The gate works out the real one. */
   scope?: WriteScope;
-  /** What the tool list says after the parameters' names, where those alone would leave a model guessing. */
+  /** What the tool list adds to the parameters' names, where those leave a model guessing. */
   hint?: string;
-  plan(
-    input: Input<Params>,
-    context: Context,
-    history: { draftUndo(planId: string): Promise<Draft> },
-  ): Promise<Draft>;
+  plan(input: Input<Params>, context: Context, history: History): Promise<Draft>;
 }
 
-/** The raw API reads or writes, by method. */
-export interface ReadOrWrite extends Read, Omit<Write, "kind"> {
-  writes(input: Record<string, unknown>): Promise<boolean>;
+export interface Read<Params extends TProperties = TProperties, Data = unknown>
+  extends Declaration<Params, Data>,
+    Reading<Params, Data> {
+  kind: "read";
 }
 
-export type Operation = Read | Write;
+export interface Write<Params extends TProperties = TProperties>
+  extends Declaration<Params>,
+    Writing<Params> {
+  kind: "write";
+}
+
+/** Reads or writes, depending on its input. */
+export interface ReadOrWrite<Params extends TProperties = TProperties, Data = unknown>
+  extends Declaration<Params, Data>,
+    Reading<Params, Data>,
+    Writing<Params> {
+  kind: "read-or-write";
+  writes(input: Input<Params>): Promise<boolean>;
+}
+
+export type Operation = Read | Write | ReadOrWrite;
 export type Change = Write | ReadOrWrite;
 
-export const isChange = (operation: Operation): operation is Change => "plan" in operation;
+export const isChange = (operation: Operation): operation is Change => operation.kind !== "read";
+
+// Each body is checked against its own input here; the registry then holds them all as one type.
 
 /** Write `run` before `view`, so that the type of the data is known by then. */
 export const defineRead = <Params extends TProperties, Data>(
@@ -42,3 +58,7 @@ export const defineRead = <Params extends TProperties, Data>(
 export const defineWrite = <Params extends TProperties>(
   write: Omit<Write<Params>, "kind">,
 ): Write => ({ ...write, kind: "write" }) as unknown as Write;
+
+export const defineReadOrWrite = <Params extends TProperties, Data>(
+  operation: Omit<ReadOrWrite<Params, Data>, "kind">,
+): ReadOrWrite => ({ ...operation, kind: "read-or-write" }) as unknown as ReadOrWrite;

@@ -4,16 +4,19 @@ import type { Reader } from "./client/reader.ts";
 /** What an operation, and the shared queries that it calls, may use. */
 export interface Context {
   zabbix: Reader;
-  /** Epoch seconds, fixed for the whole call. In a read, it is within a minute of Zabbix's clock. */
-  now: number;
-  /** What was added to this machine's clock to give `now`. */
-  clockCorrection?: number;
+  /**
+   * Epoch seconds by Zabbix's clock, when the run began. It is the only clock. Before Zabbix's
+   * first reply it may be up to a minute out in a read, so take it late where seconds matter.
+   */
+  readonly now: number;
   /** The zone in which the user types times. */
   readonly zone: string;
   /** The Zabbix server's own zone, which its schedules follow, if the profile states it. */
   serverZone?: string;
   /** The width of the terminal, when the answer will be drawn on one. */
   columns?: number;
+  /** Whether a person at a terminal asked to see what is normally masked. */
+  reveals: boolean;
   /** The address of a page of the web UI. */
   link(page: string, query: Record<string, string>): string;
   suggest: Suggest;

@@ -3,7 +3,6 @@ import { ENABLED } from "../domain/codes.ts";
 import type { MacroLookup } from "../domain/macros.ts";
 import { zabbixSeconds } from "../domain/time.ts";
 import { allRows } from "./bulk.ts";
-import { zabbixNow } from "./clock.ts";
 import type { Context } from "./context.ts";
 import { loadDeadlines, RHYTHM_QUERY, type RhythmItem } from "./items.ts";
 
@@ -79,7 +78,7 @@ export async function itemHealth(context: Context, hostid: string): Promise<Item
   const { zabbix } = context;
   const all = await allRows(context, "item", { hostids: [hostid], webitems: true }, RHYTHM_QUERY);
   const { deadlineOf, macros } = await loadDeadlines(context, hostid, all);
-  const now = await zabbixNow(context);
+  const now = context.now;
   const enabled = all.filter(({ status }) => status === ENABLED);
   const unsupported = enabled.filter(({ state }) => state === "1");
   const judged = enabled.flatMap((item) => {

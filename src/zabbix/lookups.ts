@@ -98,8 +98,14 @@ export async function hostsNamed(
 
 export const hostRef = ({ hostid, host, name }: HostRef): HostRef => ({ hostid, host, name });
 
-/** Whether a remembered lookup is one of those here, which hold only names and ids. */
-export const isNameLookup = (key: string): boolean => /^(host|group) /.test(key);
+/** Whether a remembered lookup is a whole one of those here, which hold only names and ids. */
+export function isNameLookup(key: string, value: unknown): boolean {
+  const [, kind] = /^(host|group) /.exec(key) ?? [];
+  if (!kind || !Array.isArray(value) || value.length === 0) return false;
+  return value.every(
+    (row) => /^\d{1,18}$/.test(row?.[`${kind}id`]) && typeof row.name === "string",
+  );
+}
 
 /** For reads: an exact match, else any that contain the text. */
 function findHosts(zabbix: Reader, text: string): Promise<HostRef[]> {

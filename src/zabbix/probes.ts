@@ -1,5 +1,5 @@
 import { abridge } from "../core/collections.ts";
-import { Failure } from "../core/errors.ts";
+import { type CommandName, Failure } from "../core/errors.ts";
 import { type Precondition, type Probe, pin } from "../domain/change.ts";
 import type { Reader } from "./client/reader.ts";
 import { type Query, SELECTED } from "./client/rows.ts";
@@ -40,7 +40,7 @@ export function requireAll<Row extends object>(
   key: keyof Row,
   ids: readonly string[],
   rows: Row[],
-  listing?: string,
+  listing?: CommandName,
 ): Row[] {
   const found = new Set<unknown>(rows.map((row) => row[key]));
   const missing = ids.filter((id) => !found.has(id));

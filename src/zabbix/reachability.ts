@@ -2,7 +2,6 @@ import { uniqueBy } from "../core/collections.ts";
 import { ENABLED } from "../domain/codes.ts";
 import { rfc3339 } from "../domain/time.ts";
 import type { Row } from "./client/rows.ts";
-import { zabbixNow } from "./clock.ts";
 import type { Context } from "./context.ts";
 import { HOST_NAMES, type Scope } from "./lookups.ts";
 
@@ -66,7 +65,7 @@ export async function readProxies(context: Context): Promise<Proxy[]> {
   const rows = await context.zabbix.get("proxy", {
     output: ["proxyid", "name", "lastaccess", "state", "proxy_groupid"],
   });
-  const serverNow = await zabbixNow(context);
+  const serverNow = context.now;
   return rows.map(({ proxyid, name, proxy_groupid, lastaccess, state }) => ({
     proxyid,
     name,

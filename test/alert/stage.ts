@@ -5,8 +5,9 @@ import { predict } from "../../src/ops/alert/model/routes.ts";
 import { readEstate } from "../../src/ops/alert/queries/estate.ts";
 import { readModel } from "../../src/ops/alert/queries/incident.ts";
 import { readOutline } from "../../src/ops/alert/queries/rules.ts";
-import { Connection } from "../../src/zabbix/client/connection.ts";
 import { Reader } from "../../src/zabbix/client/reader.ts";
+import { Server } from "../../src/zabbix/client/server.ts";
+import { Session } from "../../src/zabbix/client/session.ts";
 import { findEvent } from "../../src/zabbix/events.ts";
 import { startProxy } from "../support/proxy.ts";
 
@@ -176,14 +177,8 @@ async function blindly(lab, work) {
     onRequest: ({ calls }) =>
       /alert\.get|select_?alerts/i.test(JSON.stringify(calls)) ? { status: 403 } : undefined,
   });
-  const connection = new Connection({
-    url: proxy.url,
-    token: lab.token,
-    timeoutSeconds: 60,
-    headers: {},
-    tls: {},
-  });
-  const zabbix = new Reader(connection, new AbortController().signal);
+  const server = new Server({ url: proxy.url, timeoutSeconds: 60, headers: {}, tls: {} });
+  const zabbix = new Reader(new Session(server, lab.token), new AbortController().signal);
   const now = Math.floor(Date.now() / 1000);
   return await work({
     zabbix,

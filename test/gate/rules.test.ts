@@ -154,7 +154,7 @@ describe("the method table", () => {
   test("only the gate sends a write", () => {
     const sources = [...new Bun.Glob("src/**/*.ts").scanSync(`${import.meta.dir}/../..`)];
     const writers = sources.filter((path) =>
-      /connection\.write\(/i.test(readFileSync(`${import.meta.dir}/../../${path}`, "utf8")),
+      /session\.write\(/i.test(readFileSync(`${import.meta.dir}/../../${path}`, "utf8")),
     );
     expect(writers).toEqual(["src/gate/send.ts"]);
   });

@@ -33,6 +33,7 @@ eachLab("every-operation", { seed: "small" }, (lab) => {
     const finished = new AbortController();
     const { envelope } = await execute(operation, input, {
       runtime,
+      credential: runtime.credential,
       signal: finished.signal,
       suggest: (next) => next,
     });

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { MAX_IN_FLIGHT } from "../../src/zabbix/client/connection.ts";
+import { MAX_IN_FLIGHT } from "../../src/zabbix/client/server.ts";
 import { httpClient, httpServer } from "../mcp/support.ts";
 import { eachLab } from "../support/lab.ts";
 import { product } from "../support/product.ts";

@@ -17,8 +17,8 @@ import { settingPath } from "../../config/files.ts";
 import { chosenProfile, describeProfile, normaliseUrl } from "../../config/profile.ts";
 import { invalid } from "../../core/errors.ts";
 import { choice, flag, list, optional, text } from "../../core/params.ts";
-import type { Server } from "../../zabbix/client/connection.ts";
-import { Reader } from "../../zabbix/client/reader.ts";
+
+import type { Reader } from "../../zabbix/client/reader.ts";
 import { defineLocal } from "../command.ts";
 import { ask } from "../prompts.ts";
 import { storedProfile } from "./profile.ts";
@@ -28,7 +28,7 @@ async function verify(
   zabbix: Reader,
 ): Promise<{ visible_hosts: number; zabbix_version: string; user?: string; role?: string }> {
   const hosts = await zabbix.count("host", {});
-  const { version, identity }: Server = await zabbix.server();
+  const [{ version }, identity] = await Promise.all([zabbix.server(), zabbix.identity()]);
   return {
     zabbix_version: version,
     user: identity?.username,
@@ -110,8 +110,8 @@ export const login = defineLocal({
       ca_file: caFile ? settingPath(".", caFile) : earlier.ca_file,
       insecure: input.insecure ?? kept.insecure,
     };
-    const connection = runtime.connect({ url, settings: { ...earlier, ...changes } }, token.value);
-    const verified = await verify(new Reader(connection, call.caller.signal));
+    const zabbix = call.readerFor({ url, settings: { ...earlier, ...changes } }, token.value);
+    const verified = await verify(zabbix);
     if (interactive && changes.allow_write === undefined) {
       const message = "May agents apply changes on their own? If not, they plan and you approve.";
       changes.allow_write = await ask((prompts, streams) =>
@@ -132,11 +132,11 @@ export const login = defineLocal({
     ]);
     if (storeOf(earlier) !== store) {
       await removeToken(env, name, storeOf(earlier)).catch(() =>
-        call.warnings.add("The earlier token is still in the OS keyring."),
+        call.warn("The earlier token is still in the OS keyring."),
       );
     }
     if (url.startsWith("http:") && !isLoopback(url))
-      call.warnings.add("The token travels unencrypted over http.");
+      call.warn("The token travels unencrypted over http.");
     const { allowWrite, scopes } = describeProfile(env, config, name, url, changes);
     return {
       data: {
@@ -160,7 +160,7 @@ export const logout = defineLocal({
   async run(_input, { runtime, call }) {
     const { name, settings } = storedProfile(runtime);
     if (settings.token_file)
-      call.warnings.add(`The profile still reads its token from ${settings.token_file}.`);
+      call.warn(`The profile still reads its token from ${settings.token_file}.`);
     return {
       data: {
         profile: name,
@@ -175,9 +175,9 @@ export const authStatus = defineLocal({
   summary: "Check the token, and show whose it is and what may be changed",
   input: {},
   examples: { "Of the active profile": {} },
-  async run(_input, { runtime, call }) {
+  async run(_input, { call }) {
     const verified = await verify((await call.context()).zabbix);
-    const { profile, tokenSource } = await runtime.session();
+    const { profile, tokenSource } = await call.signIn();
     const { name, url, allowWrite, scopes } = profile;
     return {
       data: {

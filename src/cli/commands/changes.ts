@@ -19,7 +19,7 @@ const changeCommand = (operation: Change): Local => ({
     confirm: optional(text("The plan's target, named back, for a change that needs a person")),
   },
   async run({ apply, confirm, ...input }, { call }) {
-    if ("writes" in operation && !(await operation.writes(input)))
+    if (operation.kind === "read-or-write" && !(await operation.writes(input)))
       return call.read((context) => operation.run(input, context));
     if (confirm !== undefined && !apply)
       throw invalid(

@@ -7,9 +7,9 @@ import type { Profile } from "../../config/profile.ts";
 import { plural } from "../../core/collections.ts";
 import { Failure } from "../../core/errors.ts";
 import type { Ui } from "../../core/ui.ts";
-import type { Runtime } from "../../execute/runtime.ts";
-import type { Server } from "../../zabbix/client/connection.ts";
-import { Reader } from "../../zabbix/client/reader.ts";
+import type { Call } from "../../execute/call.ts";
+
+import type { Reader } from "../../zabbix/client/reader.ts";
 import { versionWarning } from "../../zabbix/client/versions.ts";
 import { clockWarning } from "../../zabbix/clock.ts";
 import { defineLocal } from "../command.ts";
@@ -41,7 +41,8 @@ const READS = [
   "auditlog",
 ];
 
-async function checkRole(zabbix: Reader, { identity }: Server, hosts: number): Promise<Finding> {
+async function checkRole(zabbix: Reader, hosts: number): Promise<Finding> {
+  const identity = await zabbix.identity();
   const answers = await Promise.all(
     READS.map((object) => zabbix.list(object, { limit: 1 }).catch(({ code }: Failure) => code)),
   );
@@ -89,12 +90,8 @@ function writeMode({ allowWrite, scopes }: Profile): string {
 }
 
 /** Each step says what it is about to check, so that a failure can be laid at its door. */
-async function walk(
-  runtime: Runtime,
-  signal: AbortSignal,
-  checks: Check[],
-  attempt: (name: string) => void,
-): Promise<void> {
+async function walk(call: Call, checks: Check[], attempt: (name: string) => void): Promise<void> {
+  const { runtime } = call.caller;
   const { env, token: fromStdin } = runtime.settings;
   const passed = (name: string, finding: Finding): unknown => checks.push({ name, ...finding });
 
@@ -109,10 +106,7 @@ async function walk(
 
   const token = await findToken(env, profile, fromStdin).catch((error: Error) => error);
   attempt("tls");
-  const zabbix = new Reader(
-    runtime.connect(profile, token instanceof Error ? NO_TOKEN : token.value),
-    signal,
-  );
+  const zabbix = call.readerFor(profile, token instanceof Error ? NO_TOKEN : token.value);
   const server = await zabbix.server().catch((error: Failure) => error);
   const stage = server instanceof Failure ? (server.options.stage ?? "api") : undefined;
   attempt(stage === "api" ? "api version" : (stage ?? "token"));
@@ -125,12 +119,15 @@ async function walk(
   if (token instanceof Error) throw token;
   const hosts = await zabbix.count("host", {}).catch((error: Failure) => error);
   if (hosts instanceof Failure && hosts.code !== "PERMISSION_DENIED") throw hosts;
-  passed("token", ok(`of ${server.identity?.username ?? "a user"}, from ${token.source}`));
+  passed(
+    "token",
+    ok(`of ${(await zabbix.identity())?.username ?? "a user"}, from ${token.source}`),
+  );
   attempt("role");
   if (hosts instanceof Failure) throw hosts;
-  passed("role", await checkRole(zabbix, server, hosts));
+  passed("role", await checkRole(zabbix, hosts));
 
-  const skew = clockWarning(server);
+  const skew = clockWarning(server.clockOffset);
   passed("clock", skew ? warning(skew) : ok("within a minute of Zabbix's"));
   passed("state folder", checkStateFolder(stateDir(env)));
   passed("write mode", ok(writeMode(profile)));
@@ -153,11 +150,11 @@ export const doctor = defineLocal({
   summary: "Check each step from the settings to Zabbix, and name the first that fails",
   input: {},
   examples: { "When nothing works": {} },
-  async run(_input, { runtime, call }) {
+  async run(_input, { call }) {
     const checks: Check[] = [];
     let current = "";
     try {
-      await walk(runtime, call.caller.signal, checks, (name) => {
+      await walk(call, checks, (name) => {
         current = name;
       });
     } catch (error) {

@@ -28,7 +28,7 @@ async function checkSettings(runtime: Runtime): Promise<void> {
     profile ??
     (["URL", "TOKEN", "TOKEN_FILE", "PROFILE"] as const).find((name) => variable(env, name));
   try {
-    await runtime.session();
+    await runtime.credential.signIn();
   } catch (error) {
     const isUnconfigured =
       error instanceof Failure && error.code === "NO_PROFILE" && !namesAnything;
@@ -65,9 +65,9 @@ async function overHttp(
     import("../../mcp/http/serve.ts"),
     import("../../mcp/tools.ts"),
   ]);
-  const { profile } = await runtime.session();
+  const { profile, session } = await runtime.credential.signIn();
   const bearerToken = options.bearer_token ?? variable(system.env, "BEARER_TOKEN");
-  if (bearerToken !== undefined && runtime.secrets.includes(bearerToken))
+  if (bearerToken !== undefined && session.secrets.includes(bearerToken))
     throw invalid(
       "the bearer token is a Zabbix credential, which no client may hold",
       "use a new random value",
@@ -82,7 +82,7 @@ async function overHttp(
   });
   const stopAsked = new Promise<void>((resolve) => system.onStop(resolve));
   const server = serveHttp(runtime, toolsFor(runtime, mode), listener);
-  await system.stderr.write(`Serving MCP at ${server.url}\n`);
+  runtime.settings.log?.info(`Serving MCP at ${server.url}`);
   await stopAsked;
   await server.stop();
 }

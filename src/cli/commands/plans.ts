@@ -76,7 +76,7 @@ async function askPerson(
   confirm: string | undefined,
   shell: Shell,
 ): Promise<string | undefined> {
-  const { system, runtime } = shell;
+  const { system, call } = shell;
   const ui = createUi(system, system.stderr, shell.ui.command);
   const shown = {
     ...presentPlan(plan, ui.command),
@@ -87,9 +87,9 @@ async function askPerson(
   const calls = maskCalls(plan.calls ?? []).map(
     ({ method, params }) => `${method} ${JSON.stringify(params)}`,
   );
-  const sends = ui.paint("dim", ui.bullets(cleanDeep(calls, runtime.secrets), "> "));
+  const sends = ui.paint("dim", ui.bullets(cleanDeep(calls, call.secrets), "> "));
   await system.stderr.write(
-    `${[...planView(cleanDeep(shown, runtime.secrets), ui), sends].filter(Boolean).join("\n\n")}\n\n`,
+    `${[...planView(cleanDeep(shown, call.secrets), ui), sends].filter(Boolean).join("\n\n")}\n\n`,
   );
   if (risk === "destructive" && confirm === undefined) {
     const message = `This is destructive. To apply it, type: ${cleanDeep(confirmation(plan.description))}`;
@@ -136,9 +136,7 @@ export const approve = defineLocal({
   },
   async run(input, shell) {
     const plan = (await openStore(shell.runtime)).get(input.plan_id);
-    const { gate } = await openGate(shell.call).catch((error) =>
-      explainMissingVariables(plan, error),
-    );
+    const gate = await openGate(shell.call).catch((error) => explainMissingVariables(plan, error));
     const assessment = await gate.review(plan);
     if (!input.yes && !shell.interactive) {
       const confirm =

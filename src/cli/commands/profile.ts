@@ -65,7 +65,7 @@ const profileList = defineLocal({
     const config = readConfig(runtime.settings.env);
     const chosen = chosenProfile(runtime.settings.env, config, undefined);
     if (chosen !== undefined && !config.profiles.has(chosen))
-      call.warnings.add(`The active profile, '${chosen}', does not exist.`);
+      call.warn(`The active profile, '${chosen}', does not exist.`);
     return {
       data: [...config.profiles].map(([profile, settings]) =>
         overview(runtime, config, profile, settings),
@@ -124,7 +124,7 @@ const profileDelete = defineLocal({
       ...(config.active_profile === name ? [{ table: [], key: "active_profile" }] : []),
     ]);
     await removeToken(env, name, storeOf(settings)).catch(({ message }) =>
-      call.warnings.add(`Its token remains: ${message}`),
+      call.warn(`Its token remains: ${message}`),
     );
     return { data: { deleted: name } };
   },

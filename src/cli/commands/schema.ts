@@ -8,7 +8,7 @@ import { defineLocal } from "../command.ts";
 
 const overview = ({ name, kind, tool, summary }: Operation) => ({
   name,
-  kind,
+  kind: kind === "write" ? "write" : "read",
   command: commandName(name),
   tool,
   summary,

@@ -2,10 +2,11 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Env } from "../../config/environment.ts";
 import { readIfPresent, writePrivate } from "../../config/files.ts";
+import type { Suggest } from "../../core/errors.ts";
 import { choice, flag } from "../../core/params.ts";
 import { commandLine } from "../../core/spelling.ts";
 import { skillFile, skillName } from "../../guidance/render.ts";
-import { SKILLS, type Spell } from "../../guidance/skills.ts";
+import { SKILLS } from "../../guidance/skills.ts";
 import { defineLocal } from "../command.ts";
 
 const AGENT_FOLDERS = { claude: ".claude", codex: ".agents" };
@@ -45,7 +46,7 @@ const skillsInstall = defineLocal({
   },
   async run({ agent, project, force }, { system, commands, call }) {
     const folder = skillsFolder(system.env, agent, project);
-    const spell: Spell = (name, input) =>
+    const spell: Suggest = (name, input) =>
       commandLine(commands.find((known) => known.name === name) ?? { name }, input);
     const data = SKILLS.map((skill) => {
       const name = skillName(skill);
@@ -53,7 +54,7 @@ const skillsInstall = defineLocal({
       const [present, wanted] = [readIfPresent(path, "the skill"), skillFile(skill, spell)];
       if (present === wanted) return { name, status: "unchanged", path };
       if (present && !force) {
-        call.warnings.add(`${name} differs from this version's and was kept; --force replaces it.`);
+        call.warn(`${name} differs from this version's and was kept; --force replaces it.`);
         return { name, status: "kept", path };
       }
       writePrivate(path, wanted);

@@ -123,7 +123,7 @@ export async function answerWhy(
     readAlerts(zabbix, { eventids: [input.event] }).catch(() => undefined),
     input.user === undefined ? undefined : findUser(zabbix, input.user),
   ]);
-  const { identity } = await zabbix.server();
+  const identity = await zabbix.identity();
   const isTriggers = event.source === "0";
   // A deleted trigger leaves its events behind, without hosts.
   const canModel = isTriggers && event.hosts.length > 0;

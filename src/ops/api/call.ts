@@ -1,15 +1,14 @@
 // The method table and the planners load only when a raw call is made.
 import { json, optional, text } from "../../core/params.ts";
 import type { ApiCall } from "../../domain/change.ts";
-import type { ReadOrWrite } from "../define.ts";
+import { defineReadOrWrite } from "../define.ts";
 
 async function callOf({ method, params = {} }: Record<string, unknown>): Promise<ApiCall> {
   const { normaliseMethod } = await import("../../gate/methods.ts");
   return { method: normaliseMethod(method as string), params: params as object };
 }
 
-export const apiCall: ReadOrWrite = {
-  kind: "read",
+export const apiCall = defineReadOrWrite({
   name: "api.call",
   tool: "zabbix_api_call",
   summary: "Call a Zabbix API method that nothing else covers",
@@ -39,4 +38,4 @@ export const apiCall: ReadOrWrite = {
   plan: async (input, context) =>
     (await import("./write.ts")).planRaw(await callOf(input), context),
   view: (data) => [JSON.stringify((data as { result: unknown }).result, null, 2)],
-};
+});

@@ -12,7 +12,6 @@ import {
 import { recurs } from "../../domain/periods.ts";
 import { parseTag } from "../../domain/tags.ts";
 import { formatDuration, rfc3339, type Window } from "../../domain/time.ts";
-import { zabbixNow } from "../../zabbix/clock.ts";
 import { HOST_NAMES } from "../../zabbix/lookups.ts";
 import { type Maintenance, readMaintenances } from "../../zabbix/maintenance.ts";
 import { probe, requireWritable } from "../../zabbix/probes.ts";
@@ -114,12 +113,12 @@ export const maintenanceCreate = defineWrite({
     // Bad times are refused before Zabbix is asked anything.
     wantedWindow(input, context.now, zone);
     const stem = [...(input.name ?? abridge(named))].slice(0, LONGEST_STEM).join("");
-    const [hosts, groups, namesakes, now] = await Promise.all([
+    const [hosts, groups, namesakes] = await Promise.all([
       exactHosts(zabbix, input.hosts ?? []),
       exactGroups(zabbix, input.groups ?? []),
       readMaintenances(context, { search: { name: stem }, startSearch: true }),
-      zabbixNow(context),
     ]);
+    const { now } = context;
     const hostTargets = hosts.map(hostTarget);
     const groupTargets = groups.map(
       ({ groupid, name }): Target => ({ kind: "host group", id: groupid, name }),

@@ -11,7 +11,7 @@ import {
 } from "../../domain/maintenance-window.ts";
 import { describeSchedule, lastRun, recurs, scheduleState } from "../../domain/periods.ts";
 import { formatDuration } from "../../domain/time.ts";
-import { scheduleZone, zabbixNow } from "../../zabbix/clock.ts";
+import { scheduleZone } from "../../zabbix/clock.ts";
 import { defineWrite } from "../define.ts";
 import { findWindow, planDeletion, retime, timeChange } from "./plans.ts";
 
@@ -29,7 +29,8 @@ export const maintenanceExtend = defineWrite({
   examples: { "One more hour": { id: "42", by: "1h" } },
   async plan(input, context) {
     const by = parseLength("by", input.by);
-    const [window, now] = await Promise.all([findWindow(context, input.id), zabbixNow(context)]);
+    const window = await findWindow(context, input.id);
+    const { now } = context;
     const { name, active_till } = window;
     if (recurs(window)) {
       const till = ceilEnd(Math.max(Number(active_till), now) + by);
@@ -69,7 +70,8 @@ export const maintenanceExpire = defineWrite({
   positional: ["id"],
   examples: { "The work is done": { id: "42" } },
   async plan(input, context) {
-    const [window, now] = await Promise.all([findWindow(context, input.id), zabbixNow(context)]);
+    const window = await findWindow(context, input.id);
+    const { now } = context;
     const { name, active_since, active_till } = window;
     const till = Math.min(Number(active_till), floorMinute(now));
     // A range must start before it ends.

@@ -6,7 +6,7 @@ import { MINUTE, wallText } from "../../domain/calendar.ts";
 import { ENABLED } from "../../domain/codes.ts";
 import { resolveWindow, rfc3339, type Window, zabbixSeconds } from "../../domain/time.ts";
 import { formatUnits, isNumeric } from "../../domain/values.ts";
-import { scheduleZone, zabbixNow } from "../../zabbix/clock.ts";
+import { scheduleZone } from "../../zabbix/clock.ts";
 import type { Context } from "../../zabbix/context.ts";
 import {
   type FoundItem,
@@ -136,7 +136,7 @@ export const metricsHistory = defineRead({
     resolveWindow(input, "1h", context.now, context.zone);
     const [ref, matching] = await findItems(context, input.host, input.search);
     const items = chooseItems(context, ref, matching, input.search, input.items ?? DEFAULT_ITEMS);
-    const span = resolveWindow(input, "1h", await zabbixNow(context), context.zone);
+    const span = resolveWindow(input, "1h", context.now, context.zone);
 
     const share = Math.min(DEFAULT_POINTS, Math.floor(POINTS_IN_ALL / items.length));
     // A terminal draws two dots in each column.

@@ -5,7 +5,6 @@ import { maskItemError } from "../../domain/secrets.ts";
 import { rfc3339 } from "../../domain/time.ts";
 import { formatValue } from "../../domain/values.ts";
 import { completeRows } from "../../zabbix/client/reader.ts";
-import { zabbixNow } from "../../zabbix/clock.ts";
 import { firstDelivery } from "../../zabbix/item-health.ts";
 import {
   itemLabel,
@@ -68,7 +67,7 @@ export const metricsLatest = defineRead({
         items.map((item) => context.optional("some older values", lastReading(zabbix, item))),
       ),
     ]);
-    const now = await zabbixNow(context);
+    const now = context.now;
     const awaitsFirst = items.some(
       (item, index) => readings[index] === undefined && rhythm?.deadlineOf(item),
     );

@@ -71,7 +71,7 @@ async function readChanges(
   span: Window,
   reach: Promise<Reach>,
 ): Promise<Draft[] | null> {
-  const { identity } = await context.zabbix.server();
+  const identity = await context.zabbix.identity();
   if (identity && identity.role !== "super_admin") {
     context.incomplete(
       "Configuration changes are not shown: only a Super admin's token may read the audit log.",

@@ -14,8 +14,8 @@ export interface RpcReply {
 
 export interface HttpReply {
   replies: RpcReply[];
-  /** The `Date` header, which tells how far the clocks differ. */
-  date: string | null;
+  /** The `Date` header minus this machine's time, in seconds; NaN without the header. */
+  clockOffset: number;
 }
 
 async function tlsOptions({ tls }: Endpoint): Promise<BunFetchRequestInitTLS> {
@@ -54,7 +54,7 @@ function parseReplies(body: string): RpcReply[] | undefined {
 export async function post(
   endpoint: Endpoint,
   body: string,
-  { bearer, signal }: { bearer: boolean; signal?: AbortSignal },
+  { bearer, signal }: { bearer?: string; signal?: AbortSignal },
 ): Promise<HttpReply> {
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), endpoint.timeoutSeconds * 1000);
@@ -66,7 +66,7 @@ export async function post(
         "content-type": "application/json-rpc",
         "user-agent": `${PRODUCT}/${VERSION}`,
         ...endpoint.headers,
-        ...(bearer && { authorization: `Bearer ${endpoint.token}` }),
+        ...(bearer && { authorization: `Bearer ${bearer}` }),
       },
       redirect: "manual",
       // BUN_CONFIG_VERBOSE_FETCH would otherwise print the token.
@@ -75,10 +75,12 @@ export async function post(
       tls: endpoint.url.startsWith("https:") ? await tlsOptions(endpoint) : undefined,
       signal: signal ? AbortSignal.any([signal, deadline.signal]) : deadline.signal,
     });
+    const sentAt = Date.parse(response.headers.get("date") ?? "");
+    const clockOffset = Math.round((sentAt - Date.now()) / 1000);
     const text = await boundedText(response);
     const replies = response.ok ? parseReplies(text) : undefined;
     if (!replies) throw replyFailure(response, text, endpoint);
-    return { replies, date: response.headers.get("date") };
+    return { replies, clockOffset };
   } catch (error) {
     if (error instanceof Failure) throw error;
     if (signal?.aborted) throw cancelled();

@@ -1,9 +1,10 @@
 import { isRecord } from "../../core/collections.ts";
 import { Failure } from "../../core/errors.ts";
-import type { Call, Connection, Outcome, Server } from "./connection.ts";
 import { type Query, type Row, SELECTED } from "./rows.ts";
 import { widenSearch } from "./search.ts";
-import { type Feature, featureMissing, hasFeature } from "./versions.ts";
+import type { RpcCall, RpcOutcome, Server } from "./server.ts";
+import type { Identity, Session } from "./session.ts";
+import { type Feature, featureMissing, hasFeature, type Release, releaseOf } from "./versions.ts";
 
 const READ_METHOD = /^([a-z]+\.get|sla\.getsli|apiinfo\.version)$/;
 const MAX_REMEMBERED = 5000;
@@ -18,9 +19,9 @@ export interface CallOptions {
 }
 
 interface Waiting {
-  call: Call;
+  call: RpcCall;
   lane?: string;
-  outcome: PromiseWithResolvers<Outcome>;
+  outcome: PromiseWithResolvers<RpcOutcome>;
 }
 
 const unexpected = (method: string, what: string): Failure =>
@@ -28,15 +29,15 @@ const unexpected = (method: string, what: string): Failure =>
 
 /** One operation's access to Zabbix. It cannot write. Calls made in the same tick share one HTTP request. */
 export class Reader {
-  readonly #connection: Connection;
+  readonly #session: Session;
   readonly #signal: AbortSignal;
   readonly #trustsMemory: boolean;
   readonly #verifications: Promise<boolean | Error>[] = [];
   /** By content, so that shared queries that ask the same thing in one tick send it once. */
   #waiting = new Map<string, Waiting>();
 
-  constructor(connection: Connection, signal: AbortSignal, { trustsMemory = false } = {}) {
-    this.#connection = connection;
+  constructor(session: Session, signal: AbortSignal, { trustsMemory = false } = {}) {
+    this.#session = session;
     this.#signal = signal;
     this.#trustsMemory = trustsMemory;
   }
@@ -82,7 +83,7 @@ export class Reader {
     const waiting = this.#waiting.get(key) ?? {
       call,
       lane,
-      outcome: Promise.withResolvers<Outcome>(),
+      outcome: Promise.withResolvers<RpcOutcome>(),
     };
     this.#waiting.set(key, waiting);
     const outcome = await waiting.outcome.promise;
@@ -90,14 +91,21 @@ export class Reader {
     return outcome.result;
   }
 
-  /** The server's version and the token's identity. Free once any call has been answered. */
-  server(): Promise<Server> {
-    return this.#connection.probe(this.#signal);
+  /** Free once any call has been answered, as `identity` is. */
+  async server(): Promise<Pick<Server, "clockOffset"> & { version: string; release: Release }> {
+    await this.identity();
+    const { version = "", clockOffset } = this.#session.server;
+    return { version, release: releaseOf(version), clockOffset };
+  }
+
+  /** The token's user. Undefined where Zabbix will not say. */
+  identity(): Promise<Identity | undefined> {
+    return this.#session.identify(this.#signal);
   }
 
   /** Any other token may be shown only a part of what exists, without being told. */
   async seesEverything(): Promise<boolean> {
-    return (await this.server()).identity?.role === "super_admin";
+    return (await this.identity())?.role === "super_admin";
   }
 
   async supports(feature: Feature): Promise<boolean> {
@@ -117,11 +125,11 @@ export class Reader {
     key: string,
     lookup: (earlier?: Value) => Promise<Value>,
   ): Promise<Value> {
-    const earlier = this.#trustsMemory ? (this.#connection.memory.get(key) as Value) : undefined;
+    const earlier = this.#trustsMemory ? (this.#session.memory.get(key) as Value) : undefined;
     const fresh = lookup(earlier).then(
       (value) => this.remember(key, value),
       (error) => {
-        this.#connection.memory.delete(key);
+        this.#session.memory.delete(key);
         throw error;
       },
     );
@@ -136,7 +144,7 @@ export class Reader {
   }
 
   remember<Value>(key: string, value: Value): Value {
-    const { memory } = this.#connection;
+    const { memory } = this.#session;
     memory.delete(key);
     if (memory.size >= MAX_REMEMBERED) memory.delete(memory.keys().next().value as string);
     memory.set(key, value);
@@ -158,12 +166,12 @@ export class Reader {
     this.#waiting = new Map();
     for (const batch of lanes.values()) {
       const calls = batch.map(({ call }) => call);
-      this.#connection
+      this.#session
         .read(calls, this.#signal)
         .catch((failure: Failure) => calls.map(() => ({ failure })))
         .then((outcomes) => {
           for (const [index, { outcome }] of batch.entries())
-            outcome.resolve(outcomes[index] as Outcome);
+            outcome.resolve(outcomes[index] as RpcOutcome);
         });
     }
   }

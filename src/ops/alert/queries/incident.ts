@@ -5,7 +5,6 @@ import { Failure } from "../../../core/errors.ts";
 import { DAY } from "../../../domain/calendar.ts";
 import { ENABLED, MANUAL_SUPPRESSION } from "../../../domain/codes.ts";
 import type { Reader } from "../../../zabbix/client/reader.ts";
-import { zabbixNow } from "../../../zabbix/clock.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import type { ProblemEvent } from "../../../zabbix/events.ts";
 import { updateNames } from "../../../zabbix/updates.ts";
@@ -143,7 +142,7 @@ async function readIncident(
   outline: Outline,
 ): Promise<Incident> {
   const { zabbix } = context;
-  const now = await zabbixNow(context);
+  const now = context.now;
   const clock = Number(event.clock);
   const triggerids = [event.objectid];
   const hostids = event.hosts.map(({ hostid }) => hostid);

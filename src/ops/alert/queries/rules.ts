@@ -123,7 +123,7 @@ async function readUsers(
   userids: string[],
 ): Promise<Rules["users"]> {
   if (userids.length === 0) return new Map();
-  const { identity } = await zabbix.server();
+  const identity = await zabbix.identity();
   const groupidsOf = new Map(userids.map((userid): [string, string[]] => [userid, []]));
   for (const [usrgrpid, ids] of members)
     for (const userid of ids) groupidsOf.get(userid)?.push(usrgrpid);
