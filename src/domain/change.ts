@@ -1,5 +1,5 @@
 // What a write operation hands to the gate: plain data, with no way to send it.
-import { isRecord } from "../core/collections.ts";
+import { isRecord, some, unique } from "../core/collections.ts";
 
 export interface ApiCall {
   method: string;
@@ -54,16 +54,27 @@ export interface Reversal {
 
 export type Undo = Reversal | { impossible: string };
 
+/** One request of a plan whose calls go in order. */
+export interface Step {
+  summary: string;
+  /** How many of the plan's calls it sends. */
+  size: number;
+  undo: Undo;
+}
+
 export interface Draft {
   summary: string;
   targets: Target[];
   changes: FieldChange[];
-  /** The default is the number of targets. */
+  /** The default is the number of hosts or objects that the calls reach. */
   impactCount?: number;
   impact?: Record<string, unknown>;
   /** What the one who approves should know. */
   notes?: (string | false | undefined)[];
+  /** Sent in one request, unless `steps` divides them. */
   calls: ApiCall[];
+  /** Made by `inOrder`. */
+  steps?: Step[];
   preconditions: Precondition[];
   /** Epoch seconds after which the change would have no effect. */
   uselessAfter?: number;
@@ -72,7 +83,66 @@ export interface Draft {
   undoes?: { plan_id: string; operation: string };
 }
 
-export const NOTHING_TO_UNDO: Undo = { impossible: "it changes nothing" };
+const CHANGES_NOTHING = "it changes nothing";
+
+export const NOTHING_TO_UNDO: Undo = { impossible: CHANGES_NOTHING };
+
+export const isReversal = (undo: Undo): undo is Reversal => "watch" in undo;
+
+/** Why a change cannot be taken back, unless it can or there is nothing to take back. */
+export const whyLasting = (undo: Undo): string | undefined =>
+  isReversal(undo) || undo.impossible === CHANGES_NOTHING ? undefined : undo.impossible;
+
+/** What holds for all the steps together. Each is reversed by its own undo. */
+function undoOfAll(undos: Undo[]): Undo {
+  const lasting = undos.find(whyLasting);
+  const reversals = undos.filter(isReversal);
+  if (lasting || reversals.length === 0) return lasting ?? NOTHING_TO_UNDO;
+  const left = unique(reversals.flatMap(({ leaves }) => leaves ?? []));
+  return { watch: [], leaves: some(left)?.join("; ") };
+}
+
+export type StepDraft = Pick<Draft, "summary" | "calls" | "undo"> & Partial<Draft>;
+
+/** One plan of several steps. Each is sent once the one before has succeeded. */
+export function inOrder(drafts: StepDraft[]): Draft {
+  const steps = drafts.filter(({ calls }) => calls.length > 0);
+  const targets = drafts.flatMap((draft) => draft.targets ?? []);
+  return {
+    summary: steps.map(({ summary }) => summary).join("; "),
+    targets: [...new Map(targets.map((target) => [JSON.stringify(target), target])).values()],
+    changes: drafts.flatMap(({ changes }) => changes ?? []),
+    notes: unique(drafts.flatMap(({ notes }) => notes ?? [])),
+    preconditions: drafts.flatMap(({ preconditions }) => preconditions ?? []),
+    calls: steps.flatMap(({ calls }) => calls),
+    steps: steps.map(({ summary, calls, undo }) => ({ summary, size: calls.length, undo })),
+    undo: undoOfAll(steps.map(({ undo }) => undo)),
+  };
+}
+
+/** An id that exists only once an earlier step has run. */
+export type LaterId = { object: string; label: string } & (
+  | { position: number }
+  | { query: object; match: Record<string, string> }
+);
+
+const LATER_ID = "later-id:";
+
+/** Stands for the id of the n-th `object`, from 0, that the earlier steps create. */
+export const createdId = (object: string, position: number, label: string): string =>
+  LATER_ID + JSON.stringify({ object, position, label } satisfies LaterId);
+
+/**
+ * Stands for an id that Zabbix makes without telling it, such as an inherited item's: that of the
+ * row with the fields of `match`, when `object.get` is asked `query` after the step before.
+ */
+export const foundId = (object: string, query: object, match: Record<string, string>): string =>
+  LATER_ID + JSON.stringify({ object, query, match, label: Object.values(match).join(" ") });
+
+export function parseLaterId(value: unknown): LaterId | undefined {
+  if (typeof value !== "string" || !value.startsWith(LATER_ID)) return undefined;
+  return JSON.parse(value.slice(LATER_ID.length));
+}
 
 /** Zabbix promises no order for rows or members. */
 function canonical(value: unknown): string {

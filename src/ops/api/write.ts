@@ -14,14 +14,14 @@ import {
   rowsOf,
   writeRule,
 } from "../../gate/methods.ts";
+import { planBulk, planCreate, planDelete, planUpdate } from "../../gate/preview/draft.ts";
+import { idsIn, referenceOf, selectOf } from "../../gate/preview/objects.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { askedPolicy, planLostResources } from "../discovery/set-lost-resources.ts";
 import { planDeletion } from "../maintenance/plans.ts";
 import { planMediaTypes } from "../mediatypes/switch.ts";
 import { planProblemUpdate, STEP_BITS, type Step } from "../problems/update.ts";
-import { idsIn, referenceOf, selectOf } from "./objects.ts";
 import { decoded } from "./options.ts";
-import { planBulk, planCreate, planDelete, planUpdate } from "./preview.ts";
 import { withInheritors } from "./reach.ts";
 
 function byId<Value>(

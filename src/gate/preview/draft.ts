@@ -1,22 +1,32 @@
 import { abridge, isRecord, plural, unique } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import {
+  type ApiCall,
   type Draft,
   type FieldChange,
   isSame,
+  type Probe,
   pick,
   pin,
   reversed,
   type Target,
+  type Undo,
 } from "../../domain/change.ts";
 import { writablePeriod } from "../../domain/maintenance-window.ts";
 import { maskDeep } from "../../domain/masking.ts";
 import type { TimePeriod } from "../../domain/periods.ts";
 import { MASK } from "../../domain/secrets.ts";
-import { denied, type Fields, ORDINARY_ITEM_TYPES, objectOf, rowsOf } from "../../gate/methods.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { readProbe, requireAll } from "../../zabbix/probes.ts";
+import {
+  denied,
+  type Fields,
+  ORDINARY_ITEM_TYPES,
+  objectOf,
+  rowsOf,
+  writeRule,
+} from "../methods.ts";
 import { idsIn, nameOf, namesOf, objectProbe, ownersOf, referenceOf, selectOf } from "./objects.ts";
 
 /** Changing one of these also changes or drops something else, which sending the old value would not bring back. */
@@ -281,4 +291,23 @@ export async function planBulk(
     preconditions,
     undo: { impossible: "what each object had before is not recorded" },
   };
+}
+
+/** Deletes what a create makes. A `watch` by name saves the round trip that one by id needs. */
+export function undoOfCreate(method: string, watch?: Probe): Undo {
+  const { key } = writeRule(method, { raw: false });
+  return {
+    deletesCreated: method.replace("create", "delete"),
+    watch: [watch ?? objectProbe(objectOf(method), key)],
+  };
+}
+
+/** The plan for one call of the method table. */
+export function draftCall(context: Context, { method, params }: ApiCall): Promise<Draft> {
+  const { key } = writeRule(method, { raw: false });
+  const rows = rowsOf(params) as Fields[];
+  if (method.includes(".delete")) return planDelete(context, method, key, rows.map(String));
+  if (method.includes(".create")) return planCreate(context, method, key, rows);
+  if (method.includes(".mass")) return planBulk(context, method, key, rows[0] as Fields);
+  return planUpdate(context, method, key, new Map(rows.map((row) => [String(row[key]), row])));
 }

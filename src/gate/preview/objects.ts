@@ -2,9 +2,9 @@
 import { unique } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import type { Probe } from "../../domain/change.ts";
-import { WRITES } from "../../gate/method-table.ts";
-import { type Fields, isId, rowsOf } from "../../gate/methods.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
+import { WRITES } from "../method-table.ts";
+import { type Fields, isId, rowsOf } from "../methods.ts";
 
 export interface Reference {
   object: string;
