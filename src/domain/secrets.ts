@@ -5,15 +5,6 @@ const SECRET_NAME =
 /** `{$ORACLE.SESSIONS.MAX.WARN}` and `{$DISK.CRIT:"/keycloak"}` are thresholds, whatever they measure. */
 const THRESHOLD_NAME =
   /^\{\$[\w.]*[._](MAX|MIN|WARN|CRIT|THRESHOLD|TIMEOUT)(:(?:"(?:[^"\\]|\\.)*"|[^}]*))?\}$/;
-const URL_PASSWORD = /(:\/\/[^\s/:@]{0,256}:)[^\s/@]{1,256}@/g;
-const ASSIGNMENT =
-  /((?:password|passwd|pwd|secret|token|api[_-]?key|community)(?:=|":\s?"))[^\s&;,"']+|(Bearer )[\w.~+/=-]{16,}/gi;
-
-/** Masks what is recognisably a credential inside free text. */
-export const maskText = (text: string): string =>
-  text.length < 6
-    ? text
-    : text.replace(URL_PASSWORD, `$1${MASK}@`).replace(ASSIGNMENT, `$1$2${MASK}`);
 
 export const isPlainQuantity = (value: string): boolean =>
   /^-?\d{1,20}(\.\d{1,20})?[KMGTsmhdw]?$/.test(value);
@@ -21,9 +12,12 @@ export const isPlainQuantity = (value: string): boolean =>
 export const suggestsSecret = (macro: string): boolean =>
   SECRET_NAME.test(macro) && !THRESHOLD_NAME.test(macro);
 
-/** A macro shows only if it is a number, size or duration and its name does not suggest a secret. */
+/** Also a mistyped one, such as `90%` or `1,5 GB`, since that is why its trigger fails. */
+const QUANTITY = /^\s*[<>=-]?\d{1,20}([.,]\d{1,20})? ?(%|[KMGT]i?[Bb]?|[smhdw]|ms|min|sec)?\s*$/;
+
+/** A macro shows only if it is a quantity and its name does not suggest a secret. */
 export const maskMacro = (macro: string, value: string | undefined): string =>
-  value !== undefined && isPlainQuantity(value) && !suggestsSecret(macro) ? value : MASK;
+  value !== undefined && QUANTITY.test(value) && !suggestsSecret(macro) ? value : MASK;
 
 // Built-in keys whose arguments name a thing to measure and never a credential. A user parameter may share a prefix.
 const HARMLESS_KEY =

@@ -1,35 +1,61 @@
 import { isRecord } from "../core/collections.ts";
-import { maskText } from "./secrets.ts";
+import { maskText } from "./masking/text.ts";
+import { MASK } from "./secrets.ts";
 
 const MAX_FIELD = 2048;
 
-const BREAKS = /[\t\n\v\f\r\u0085\u2028\u2029]+/g;
-// Controls, bidirectional overrides, invisible spaces, Unicode tag characters and lone surrogates.
-const HIDDEN = /[\p{Cc}\p{Cs}\p{Bidi_Control}\u200B\u2060-\u2064\uFEFF\u{E0000}-\u{E007F}]/gu;
 const PLAIN = /^[ -~]*$/;
+const BREAKS = /[\t\n\v\f\r\u0085\u2028\u2029]+/g;
+const INVISIBLE = /[\p{Cc}\p{Cs}\p{Default_Ignorable_Code_Point}\uFFF9-\uFFFB]/gu;
+const JOINING = String.raw`[[\p{L}\p{M}]--[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{DI}]]`;
+/** Persian and Indic words are spelt with joiners, and emoji with joiners and a selector. */
+const SPELLING = new RegExp(
+  String.raw`((?<=${JOINING})[\u200C\u200D](?=${JOINING})|(?<=\p{ExtPict})\uFE0F|(?<=\p{ExtPict}[\uFE0F\p{EMod}]?)\u200D(?=\p{ExtPict}))`,
+  "v",
+);
 
-/** Text from Zabbix, made safe to print: one line, nothing invisible, no credentials, and bounded. */
-export function cleanText(text: string, secrets: readonly string[] = []): string {
-  // Twice the bound is kept until secrets are masked, so that the cut cannot leave half of one behind.
+/** Without whatever a reader cannot see and a model can. */
+export const withoutInvisible = (text: string): string =>
+  text
+    .split(SPELLING)
+    .map((part, index) => (index % 2 === 1 ? part : part.replace(INVISIBLE, "")))
+    .join("");
+
+export interface Cleaning {
+  /** Leaves credentials in free text, for a person who asked. `secrets` are struck even so. */
+  reveals?: boolean;
+}
+
+/** Text from Zabbix, safe to print: one line, nothing invisible, no credentials, and bounded. */
+export function cleanText(
+  text: string,
+  secrets: readonly string[] = [],
+  { reveals }: Cleaning = {},
+): string {
+  // Twice the bound is kept until secrets are masked, so that the cut cannot leave half of one.
   let clean = text.slice(0, MAX_FIELD * 2);
-  if (!PLAIN.test(clean)) clean = Bun.stripANSI(clean).replace(BREAKS, " ").replace(HIDDEN, "");
-  for (const secret of secrets) clean = clean.replaceAll(secret, "***");
-  clean = maskText(clean);
+  if (!PLAIN.test(clean)) clean = withoutInvisible(Bun.stripANSI(clean).replace(BREAKS, " "));
+  for (const secret of secrets) clean = clean.replaceAll(secret, MASK);
+  if (!reveals) clean = maskText(clean);
   const isCut = clean.length > MAX_FIELD || text.length > MAX_FIELD * 2;
   return isCut ? `${clean.slice(0, MAX_FIELD - 1).replace(/\p{Cs}$/u, "")}…` : clean;
 }
 
 /** A copy with every string and key cleaned, and undefined members dropped. */
-export function cleanDeep<Value>(value: Value, secrets: readonly string[] = []): Value {
-  if (typeof value === "string") return cleanText(value, secrets) as Value;
-  if (Array.isArray(value)) return value.map((item) => cleanDeep(item, secrets)) as Value;
+export function cleanDeep<Value>(
+  value: Value,
+  secrets: readonly string[] = [],
+  cleaning: Cleaning = {},
+): Value {
+  if (typeof value === "string") return cleanText(value, secrets, cleaning) as Value;
+  if (Array.isArray(value)) return value.map((item) => cleanDeep(item, secrets, cleaning)) as Value;
   if (!isRecord(value)) return value;
   return Object.fromEntries(
     Object.entries(value)
       .filter(([, member]) => member !== undefined)
       .map(([key, member]) => [
-        /^\w{1,40}$/.test(key) ? key : cleanText(key, secrets),
-        cleanDeep(member, secrets),
+        /^\w{1,40}$/.test(key) ? key : cleanText(key, secrets, cleaning),
+        cleanDeep(member, secrets, cleaning),
       ]),
   ) as Value;
 }

@@ -1,0 +1,79 @@
+// An error may quote whatever its check was given, so that is what is struck out of it.
+import { unique } from "../../core/collections.ts";
+import { MASK } from "../secrets.ts";
+import { type KeyOwner, maskQueriedKeys } from "./keys.ts";
+import { isFamiliar, WORD, wordsOf } from "./words.ts";
+
+/** What the failed check, trigger or delivery was given. */
+export interface Origin {
+  /** Logins, addresses, parameters and macros' values. */
+  secrets: string[];
+  /** Texts that show anyway, such as the item's name. */
+  open: string[];
+  /** The items whose keys the error may quote. */
+  items?: KeyOwner[];
+  /** It was also given something that cannot be read, such as a secret macro. */
+  isIncomplete: boolean;
+}
+
+export const UNKNOWN_ORIGIN: Origin = { secrets: [], open: [], isIncomplete: true };
+
+/** A shorter word could be part of any other. */
+const SHORTEST_PART = 6;
+const URL_TAIL = /(\b[a-z]{2,10}:\/\/[^\s/?"']{1,256}[/?])[^\s"'<]+/gi;
+/** Long, with both letters and digits: a key that the other side issued, such as a session's. */
+const ISSUED_KEY = /(?=[\w-]{0,64}\d)(?=[\w-]{0,64}[a-z])(?=[\w-]{0,64}[a-z\d]{12})[\w-]{24,}/gi;
+const MACRO_NAME = /\{[$#]?[A-Z\d_.]+(?=[:}])/g;
+const ADJACENT_MASKS = /\*{3}(?:[^\s"'*,:[\]()<>]{0,3}\*{3})+/g;
+
+/** Whether an error is all in Zabbix's own words, and so needs no origin to be shown. */
+export const quotesNothing = (error: string): boolean =>
+  maskError(error, UNKNOWN_ORIGIN) === error.trim();
+
+function strikeWhole(error: string, secrets: string[]): string {
+  const spellings = secrets.flatMap((text) => [
+    text,
+    JSON.stringify(text).slice(1, -1),
+    encodeURIComponent(text),
+  ]);
+  const quoted = unique(spellings).filter((text) => error.includes(text));
+  return quoted
+    .sort((a, b) => b.length - a.length)
+    .reduce((text, secret) => {
+      const literal = RegExp.escape(secret);
+      const pattern = secret.length < SHORTEST_PART ? `(?<!\\w)${literal}(?!\\w)` : literal;
+      return text.replace(new RegExp(pattern, "g"), MASK);
+    }, error);
+}
+
+/** Finds a secret's words also where it was cut short, encoded or put in lower case. */
+function partFinder(secrets: string[], isOpen: (word: string) => boolean) {
+  const words = unique(secrets.flatMap(wordsOf))
+    .filter((word) => !isOpen(word))
+    .map((word) => word.toLowerCase());
+  return (found: string): boolean =>
+    words.some(
+      (word) =>
+        word === found ||
+        (word.length >= SHORTEST_PART && found.includes(word)) ||
+        (found.length >= SHORTEST_PART && word.includes(found)),
+    );
+}
+
+export function maskError(error: string, { items, isIncomplete, ...origin }: Origin): string {
+  const openTexts = [...origin.open, ...(error.match(MACRO_NAME) ?? [])];
+  const openWords = new Set(openTexts.flatMap((text) => wordsOf(text.toLowerCase())));
+  const isOpen = (word: string): boolean => openWords.has(word.toLowerCase()) || isFamiliar(word);
+  const secrets = origin.secrets
+    .map((text) => text.trim().toWellFormed())
+    .filter((text) => text.length > 2 && !origin.open.includes(text) && !isFamiliar(text));
+  const isPartOfSecret = partFinder(secrets, isOpen);
+  const isHidden = (word: string): boolean =>
+    !isOpen(word) && (isIncomplete || isPartOfSecret(word.toLowerCase()));
+
+  return strikeWhole(maskQueriedKeys(error, items).replace(URL_TAIL, `$1${MASK}`), secrets)
+    .replace(WORD, (word) => (isHidden(word) ? MASK : word))
+    .replace(ISSUED_KEY, (key) => (wordsOf(key).every(isOpen) ? key : MASK))
+    .replace(ADJACENT_MASKS, MASK)
+    .trim();
+}
