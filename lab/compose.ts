@@ -1,6 +1,14 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Driver, portsOf, type Site, serverSettings } from "./driver.ts";
+import {
+  collectorSettings,
+  type Driver,
+  PROXY_NAME,
+  portsOf,
+  type Settings,
+  type Site,
+  serverSettings,
+} from "./driver.ts";
 import { run, until } from "./system.ts";
 
 export const dockerAnswers = (): boolean =>
@@ -20,6 +28,11 @@ function dockerCompose(site: Site, args: string[], input?: string): Promise<stri
   const env = { ...process.env, ...variables, ZABBIX_VERSION: site.version };
   return run(["docker", "compose", ...project, ...args], { input, env });
 }
+
+const envFile = (settings: Settings): string =>
+  Object.entries(settings)
+    .map(([name, value]) => `ZBX_${name.toUpperCase()}=${value}\n`)
+    .join("");
 
 const inServer = (site: Site, ...command: string[]): Promise<string> =>
   dockerCompose(site, ["exec", "-T", "server", ...command]);
@@ -41,10 +54,9 @@ export const compose: Driver = {
   },
 
   async start(site) {
-    const settings = Object.entries(serverSettings(site)).map(
-      ([name, value]) => `ZBX_${name.toUpperCase()}=${value}\n`,
-    );
-    writeFileSync(join(site.folder, "server.env"), settings.join(""));
+    const proxy = { ...collectorSettings(site), Hostname: PROXY_NAME };
+    writeFileSync(join(site.folder, "server.env"), envFile(serverSettings(site)));
+    writeFileSync(join(site.folder, "proxy.env"), envFile(proxy));
     await dockerCompose(site, ["up", "--detach"]);
     // The server's image creates the schema, so it has to run once.
     await serverIsUp(site);
@@ -55,12 +67,17 @@ export const compose: Driver = {
     /^server$/m.test(await dockerCompose(site, ["ps", "--services", "--status", "running"])),
 
   async stop(site) {
-    await dockerCompose(site, ["down", "--volumes", "--timeout", "1"]);
+    await dockerCompose(site, ["--profile", "*", "down", "--volumes", "--timeout", "1"]);
   },
 
-  async restartServer(site) {
-    await dockerCompose(site, ["restart", "server"]);
-    await serverIsUp(site);
+  async startDaemon(site, daemon) {
+    if (daemon === "snmp") throw new Error("Only the Debian driver has an SNMP agent.");
+    await dockerCompose(site, ["up", "--detach", "--no-deps", "--no-recreate", daemon]);
+    if (daemon === "server") await serverIsUp(site);
+  },
+
+  async stopDaemon(site, daemon, signal) {
+    await dockerCompose(site, [signal === "SIGKILL" ? "kill" : "stop", daemon]);
   },
 
   async restartWeb(site) {
@@ -80,5 +97,5 @@ export const compose: Driver = {
 
   syncerTitle: (site) => inServer(site, "ps", "-o", "args"),
 
-  agentAddress: () => ({ dns: "agent", port: 10050 }),
+  addressOf: (_, target) => ({ dns: target, port: { agent: 10050, snmp: 161, web: 8080 }[target] }),
 };

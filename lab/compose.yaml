@@ -1,4 +1,4 @@
-# The lab on Zabbix's official images. compose.ts sets the variables and writes server.env.
+# The lab on Zabbix's official images. compose.ts sets the variables and writes the .env files.
 x-database: &database
   DB_SERVER_HOST: database
   POSTGRES_DB: zabbix
@@ -20,11 +20,22 @@ services:
     ports: ["127.0.0.1:${LAB_TRAPPER_PORT:?}:10051"]
     volumes: ["${LAB_FOLDER:?}/alertscripts:/usr/lib/zabbix/alertscripts:ro"]
 
+  proxy:
+    image: zabbix/zabbix-proxy-sqlite3:alpine-${ZABBIX_VERSION:-7.0}-latest
+    profiles: [on-request]
+    env_file: ${LAB_FOLDER:?}/proxy.env
+    environment:
+      ZBX_SERVER_HOST: server
+      ZBX_CONFIGFREQUENCY: 2
+      ZBX_PROXYCONFIGFREQUENCY: 2
+    ports: ["127.0.0.2:${LAB_TRAPPER_PORT:?}:10051"]
+
   agent:
     image: zabbix/zabbix-agent:alpine-${ZABBIX_VERSION:-7.0}-latest
     environment:
       ZBX_HOSTNAME: Zabbix server
       ZBX_SERVER_HOST: server
+      ZBX_PASSIVESERVERS: proxy
       ZBX_ACTIVE_ALLOW: "false"
 
   web:

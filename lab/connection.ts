@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Driver, portsOf, type Site } from "./driver.ts";
+import { type Daemon, type Driver, PROXY_ADDRESS, portsOf, type Site } from "./driver.ts";
 import { until } from "./system.ts";
 import { type TrapperValue, trap } from "./trapper.ts";
 
@@ -71,9 +71,10 @@ export class Connection {
   }
 
   /** Hands values to the trapper, in order and once each. The server stores them a moment later. */
-  async send(values: TrapperValue[]): Promise<void> {
+  async send(values: TrapperValue[], to: "server" | "proxy" = "server"): Promise<void> {
     if (this.changed) await this.reloadConfig();
-    const { trapper } = portsOf(this.site);
+    const host = to === "proxy" ? PROXY_ADDRESS : "127.0.0.1";
+    const trapper = { host, port: portsOf(this.site).trapper };
     const accepted = new Set<string>();
     const batch: TrapperValue[] = [];
     const flush = async (): Promise<void> => {
@@ -121,8 +122,24 @@ export class Connection {
 
   /** Also makes the server see rows written by SQL, and start maintenances without waiting for the next minute. */
   async restartServer(): Promise<void> {
-    this.changed = false;
-    await this.driver.restartServer(this.site);
+    await this.stopDaemon("server");
+    await this.startDaemon("server");
+  }
+
+  /** Returns once it is at work. One that is running is left alone. */
+  startDaemon(daemon: Daemon): Promise<void> {
+    return this.driver.startDaemon(this.site, daemon);
+  }
+
+  /** Stops it in good order, as an administrator would. */
+  stopDaemon(daemon: Daemon): Promise<void> {
+    if (daemon === "server") this.changed = false;
+    return this.driver.stopDaemon(this.site, daemon, "SIGTERM");
+  }
+
+  /** Ends the server as a crash would: its HA node stays active in the database. */
+  killServer(): Promise<void> {
+    return this.driver.stopDaemon(this.site, "server", "SIGKILL");
   }
 
   async restartWeb(): Promise<void> {

@@ -1,16 +1,34 @@
 export type Seed = "small" | "large" | "huge";
 
+/** What a lab is started with. */
+export interface LabOptions {
+  seed?: Seed;
+  /** Every official template, in place of the few in templates.ts. */
+  allTemplates?: boolean;
+  /** Also polls SNMP, HTTP and ICMP items and runs web scenarios. */
+  pollers?: boolean;
+}
+
 /** Where a lab lives. `port` is the first of the ports that it holds. */
-export interface Site {
+export interface Site extends LabOptions {
   name: string;
   version: string;
-  seed?: Seed;
   folder: string;
   port: number;
 }
 
+/** The processes that a test may stop and start. `snmp` is an SNMP agent. */
+export type Daemon = "server" | "agent" | "proxy" | "snmp";
+
 export const PORTS_PER_LAB = 4;
 
+/** The name under which the lab's proxy reports to the server. */
+export const PROXY_NAME = "lab-proxy";
+
+/** The proxy's trapper has the port of the server's, on this address. */
+export const PROXY_ADDRESS = "127.0.0.2";
+
+/** The SNMP agent has the agent's port, on UDP. */
 export const portsOf = ({
   port,
 }: Site): Record<"web" | "trapper" | "agent" | "closed", number> => ({
@@ -20,19 +38,14 @@ export const portsOf = ({
   closed: port + 3,
 });
 
-export const isBig = ({ seed }: Site): boolean => seed === "large" || seed === "huge";
+export const isBig = ({ seed }: Site): boolean => seed !== undefined && seed !== "small";
 
-/** The server's settings: few idle processes, and caches that fit the estate. */
-export function serverSettings(site: Site): Record<string, string | number> {
-  const { version, seed } = site;
-  const big = isBig(site);
-  const incrementalSync = version !== "6.0";
+export type Settings = Record<string, string | number>;
+
+/** What the server and the proxy have in common: as few processes as will do. */
+export function collectorSettings({ version, pollers }: Site): Settings {
+  const optional = pollers ? 1 : 0;
   return {
-    CacheSize: seed === "huge" ? "2G" : big ? "512M" : "32M",
-    ValueCacheSize: big ? "128M" : "8M",
-    TrendCacheSize: big ? "64M" : "4M",
-    // 6.0 reads its whole configuration at every sync.
-    CacheUpdateFrequency: big ? (incrementalSync ? 60 : 3600) : incrementalSync ? 2 : 5,
     HousekeepingFrequency: 0,
     UnreachablePeriod: 1,
     UnreachableDelay: 1,
@@ -41,38 +54,57 @@ export function serverSettings(site: Site): Record<string, string | number> {
     // With two, 7.0 can process the values of consecutive requests out of order.
     StartTrappers: 1,
     StartPreprocessors: 1,
-    StartAlerters: 1,
-    StartLLDProcessors: 1,
-    StartHistoryPollers: 1,
-    // Without these, the stock configuration and a careless test cannot reach out to a network.
     StartDiscoverers: 0,
-    StartHTTPPollers: 0,
-    StartPingers: 0,
-    StartProxyPollers: 0,
     StartODBCPollers: 0,
+    StartHTTPPollers: optional,
+    StartPingers: optional,
     ...(version >= "7.0" && {
-      StartSNMPPollers: 0,
-      StartHTTPAgentPollers: 0,
+      StartSNMPPollers: optional,
+      StartHTTPAgentPollers: optional,
       StartBrowserPollers: 0,
     }),
   };
 }
 
+function syncSeconds(site: Site): number {
+  // 6.0 reads its whole configuration at every sync.
+  if (site.version === "6.0") return isBig(site) ? 3600 : 5;
+  return isBig(site) ? 60 : 2;
+}
+
+function cacheSizes(site: Site): Settings {
+  if (!isBig(site)) return { CacheSize: "64M", ValueCacheSize: "8M", TrendCacheSize: "4M" };
+  const CacheSize = site.seed === "huge" ? "2G" : "512M";
+  return { CacheSize, ValueCacheSize: "128M", TrendCacheSize: "64M" };
+}
+
+export const serverSettings = (site: Site): Settings => ({
+  ...collectorSettings(site),
+  ...cacheSizes(site),
+  CacheUpdateFrequency: syncSeconds(site),
+  StartAlerters: 1,
+  StartLLDProcessors: 1,
+  StartHistoryPollers: 1,
+  StartProxyPollers: 0,
+});
+
 /** One way of running the processes of a lab. */
 export interface Driver {
   /** Fetches and caches whatever this version needs. */
   prepare(version: string): Promise<void>;
-  /** Starts everything except the Zabbix server, so that a seed can fill the database first. */
+  /** Starts the database, the web server and the agent. A seed fills the database meanwhile. */
   start(site: Site): Promise<void>;
   isRunning(site: Site): Promise<boolean>;
   stop(site: Site): Promise<void>;
-  restartServer(site: Site): Promise<void>;
+  /** Returns once it is at work. One that is running is left alone. */
+  startDaemon(site: Site, daemon: Daemon): Promise<void>;
+  stopDaemon(site: Site, daemon: Daemon, signal: "SIGTERM" | "SIGKILL"): Promise<void>;
   restartWeb(site: Site): Promise<void>;
   psql(site: Site, flags: string[], input: string): Promise<string>;
-  /** Sends a runtime control command, such as `config_cache_reload`. */
+  /** Sends the server a runtime control command, such as `config_cache_reload`. */
   control(site: Site, command: string): Promise<void>;
   /** Text that holds the process title of the server's configuration syncer. */
   syncerTitle(site: Site): Promise<string>;
-  /** The agent's address as the server sees it; no name means 127.0.0.1. */
-  agentAddress(site: Site): { dns: string; port: number };
+  /** Where the server finds the agents and the web server; no name means 127.0.0.1. */
+  addressOf(site: Site, target: "agent" | "snmp" | "web"): { dns: string; port: number };
 }

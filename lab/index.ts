@@ -1,6 +1,6 @@
 import { dockerAnswers } from "./compose.ts";
 import { isDebian12 } from "./debian/packages.ts";
-import type { Driver, Seed } from "./driver.ts";
+import type { Driver, LabOptions, Seed } from "./driver.ts";
 import { Lab } from "./lab.ts";
 import {
   claimSite,
@@ -16,12 +16,14 @@ import { SIZES, seedLarge } from "./seeds/large.ts";
 import { seedSmall } from "./seeds/small.ts";
 import { until } from "./system.ts";
 
+export { PROXY_NAME } from "./driver.ts";
 export { stopAll, stopLab } from "./records.ts";
 export { LARGE, SIZES } from "./seeds/large.ts";
 export { SMALL } from "./seeds/small.ts";
 export type * from "./specs.ts";
+export { TEMPLATES } from "./templates.ts";
 export type { TrapperValue } from "./trapper.ts";
-export { type Lab, type Seed, until };
+export { type Lab, type LabOptions, type Seed, until };
 
 export const LAB_VERSIONS: string[] = process.env.ZABBIX_LAB_VERSIONS?.match(/[^\s,]+/g) ?? [
   "7.0",
@@ -81,7 +83,7 @@ export async function prepareLabs(versions: string[] = LAB_VERSIONS): Promise<vo
 
 /** Aims the stock host at this lab's agent, and keeps the stock configuration from raising or sending anything. */
 function tameStockConfiguration(lab: Lab, driver: Driver): Promise<unknown> {
-  const { dns, port } = driver.agentAddress(lab.site);
+  const { dns, port } = driver.addressOf(lab.site, "agent");
   return lab.sql(`
     update interface set useip = ${dns ? 0 : 1}, dns = '${dns}', port = '${port}';
     update triggers set status = 1 where triggerid in (
@@ -104,17 +106,32 @@ async function boot(record: LabRecord): Promise<Lab> {
   return lab;
 }
 
-/** Starts and seeds a lab, or returns the one of that name, version and seed that is already running. */
-export function startLab({ name, version, seed }: LabId & { seed?: Seed }): Promise<Lab> {
+/** The lab of that name, whichever of its processes are running. */
+export function findLab(id: LabId): Lab | undefined {
+  const record = findRecord(id);
+  return record?.token ? new Lab(DRIVERS[record.driver], record, record.token) : undefined;
+}
+
+const optionsOf = ({ seed, allTemplates, pollers }: LabOptions): LabOptions => ({
+  seed,
+  allTemplates: allTemplates ?? false,
+  pollers: pollers ?? false,
+});
+
+/** Starts and seeds a lab, or returns the one like it that is already running under that name. */
+export function startLab(wanted: LabId & LabOptions): Promise<Lab> {
+  const { name, version } = wanted;
+  const options = optionsOf(wanted);
   return withLab({ name, version }, async () => {
     const found = findRecord({ name, version });
-    if (found?.token && found.seed === seed && (await DRIVERS[found.driver].isRunning(found))) {
+    const isAlike = found && Bun.deepEquals(optionsOf(found), options);
+    if (isAlike && found.token && (await DRIVERS[found.driver].isRunning(found))) {
       return new Lab(DRIVERS[found.driver], found, found.token);
     }
     if (found) await tearDown(found);
     const driver = requireDriver();
     await DRIVERS[driver].prepare(version);
-    const record = await claimSite({ name, version, seed, driver });
+    const record = await claimSite({ name, version, driver, ...options });
     try {
       return await boot(record);
     } catch (error) {

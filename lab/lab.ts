@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Connection } from "./connection.ts";
+import { PROXY_NAME } from "./driver.ts";
 import { stopLab } from "./records.ts";
 import {
   type CreatedHost,
@@ -22,6 +23,18 @@ type Row = Record<string, string>;
 const TRAPPER = 2;
 /** Item types that are polled through a host's agent interface: passive agent and simple check. */
 const NEEDS_INTERFACE: unknown[] = [0, 3];
+
+/** Agent, simple check, internal, calculated, HTTP agent and SNMP. */
+const POLLED_TYPES = [0, 3, 5, 15, 19, 20];
+const CHECK_NOW = 6;
+
+const PING: ItemSpec = {
+  key: "agent.ping",
+  name: "Zabbix agent ping",
+  type: 0,
+  valueType: "unsigned",
+  delay: "5s",
+};
 
 const pairs = (name: string, values: Record<string, string> = {}): Row[] =>
   Object.entries(values).map(([key, value]) => ({ [name]: key, value }));
@@ -82,28 +95,70 @@ export class Lab extends Connection {
     return found.hostid;
   }
 
-  createHost({ agent, proxyid, items = [], ...spec }: HostSpec): Promise<CreatedHost> {
-    const { dns, port } =
-      agent === "up" ? this.driver.agentAddress(this.site) : { dns: "", port: this.closedPort };
-    const ping: ItemSpec = {
-      key: "agent.ping",
-      name: "Zabbix agent ping",
-      type: 0,
-      valueType: "unsigned",
-      delay: "5s",
+  /** The id of a template, whatever the case of its name. */
+  async templateId(name: string): Promise<string> {
+    const found = await this.rpc<Row[]>("template.get", {
+      output: ["templateid", "host"],
+      search: { host: name },
+    });
+    const template = found.find(({ host }) => host?.toLowerCase() === name.toLowerCase());
+    if (!template) throw new Error(`The lab has no template ${name}. Does it need allTemplates?`);
+    return String(template.templateid);
+  }
+
+  /** Macros that aim the official Nginx templates at the lab's own web server. */
+  nginxMacros(): Record<string, string> {
+    const { dns, port } = this.driver.addressOf(this.site, "web");
+    return {
+      "{$NGINX.STUB_STATUS.HOST}": dns || "127.0.0.1",
+      "{$NGINX.STUB_STATUS.PORT}": `${port}`,
     };
+  }
+
+  /** The fields of a host's interface to one of the lab's agents, or to its closed port. */
+  interfaceTo(target: "agent" | "snmp", state: "up" | "down"): object {
+    const { dns, port } =
+      state === "up"
+        ? this.driver.addressOf(this.site, target)
+        : { dns: "", port: this.closedPort };
+    const address = { main: 1, useip: dns ? 0 : 1, ip: "127.0.0.1", dns, port: `${port}` };
+    if (target === "agent") return { type: 1, ...address };
+    return { type: 2, ...address, details: { version: 2, community: "public" } };
+  }
+
+  /** The fields of a host that is monitored through a proxy. */
+  behindProxy(proxyid: string): object {
+    return this.atLeast("7.0") ? { monitored_by: 1, proxyid } : { proxy_hostid: proxyid };
+  }
+
+  async createHost({ agent, snmp, proxyid, items = [], ...spec }: HostSpec): Promise<CreatedHost> {
+    if (snmp === "up") await this.startDaemon("snmp");
+    const interfaces = [
+      ...(agent ? [this.interfaceTo("agent", agent)] : []),
+      ...(snmp ? [this.interfaceTo("snmp", snmp)] : []),
+    ];
+    const templates = await this.templateIds(spec.templates);
+    const needsPing = agent && !(await this.anyHasPing(templates));
     return this.createOwner("host", "hostgroup", {
       groups: ["Lab"],
-      items: agent ? [ping, ...items] : items,
-      ...(agent && {
-        interfaces: [
-          { type: 1, main: 1, useip: dns ? 0 : 1, ip: "127.0.0.1", dns, port: `${port}` },
-        ],
-      }),
-      ...(proxyid &&
-        (this.atLeast("7.0") ? { monitored_by: 1, proxyid } : { proxy_hostid: proxyid })),
+      items: needsPing ? [PING, ...items] : items,
+      ...(interfaces.length > 0 && { interfaces }),
+      ...(proxyid && this.behindProxy(proxyid)),
       ...spec,
+      templates,
     });
+  }
+
+  private templateIds(namesOrIds: string[] = []): Promise<string[]> {
+    return Promise.all(
+      namesOrIds.map((name) => (/^\d+$/.test(name) ? name : this.templateId(name))),
+    );
+  }
+
+  private async anyHasPing(templateids: string[]): Promise<boolean> {
+    if (templateids.length === 0) return false;
+    const params = { templateids, filter: { key_: PING.key }, countOutput: true };
+    return (await this.rpc("item.get", params)) !== "0";
   }
 
   /** The result's `hostid` is the template's id. */
@@ -125,7 +180,7 @@ export class Lab extends Connection {
       ),
       tags: pairs("tag", tags),
       macros: pairs("macro", macros),
-      ...(templates && { templates: templates.map((templateid) => ({ templateid })) }),
+      templates: (await this.templateIds(templates)).map((templateid) => ({ templateid })),
       ...fields,
     });
     const interfaces = fields.interfaces
@@ -222,6 +277,38 @@ export class Lab extends Connection {
     return this.create(
       "proxy",
       this.atLeast("7.0") ? { name, operating_mode: 0 } : { host: name, status: 5 },
+    );
+  }
+
+  /** Registers and starts the lab's real, active proxy, and returns its id once it has reported. */
+  async createLiveProxy(): Promise<string> {
+    const filter = { [this.atLeast("7.0") ? "name" : "host"]: PROXY_NAME };
+    const [known] = await this.rpc<Row[]>("proxy.get", { filter, output: ["proxyid"] });
+    const proxyid = known?.proxyid ?? (await this.createProxy(PROXY_NAME));
+    await this.reloadConfig();
+    await this.startDaemon("proxy");
+    const hasReported = async (): Promise<boolean> => {
+      const [proxy] = await this.rpc<Row[]>("proxy.get", {
+        proxyids: proxyid,
+        output: ["lastaccess"],
+      });
+      return Number(proxy?.lastaccess) > 0;
+    };
+    await until(hasReported, "the proxy to report");
+    return proxyid;
+  }
+
+  /**
+   * Has a host's polled items and discovery rules checked now, without waiting for their interval.
+   * What discovery finds needs a second call.
+   */
+  async checkNow(hostid: string): Promise<void> {
+    await this.reloadConfig();
+    const polled = await this.sql(`select itemid from items
+      where hostid = ${hostid} and status = 0 and flags <> 2 and type in (${POLLED_TYPES})`);
+    await this.createAll(
+      "task",
+      polled.map(([itemid]) => ({ type: CHECK_NOW, request: { itemid } })),
     );
   }
 

@@ -43,7 +43,7 @@ export interface TemplateSpec extends ApiFields {
   triggers?: TriggerSpec[];
   tags?: Record<string, string>;
   macros?: Record<string, string>;
-  /** Template ids. */
+  /** Template ids or names. */
   templates?: string[];
 }
 
@@ -51,6 +51,8 @@ export interface HostSpec extends TemplateSpec {
   name?: string;
   /** Adds an agent interface and an `agent.ping` item, aimed at the lab's agent or at its closed port. */
   agent?: "up" | "down";
+  /** Adds an SNMP interface, aimed at the lab's SNMP agent, which it starts, or at the closed port. */
+  snmp?: "up" | "down";
   proxyid?: string;
 }
 

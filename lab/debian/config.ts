@@ -1,8 +1,17 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { portsOf, type Site, serverSettings } from "../driver.ts";
+import {
+  collectorSettings,
+  PROXY_ADDRESS,
+  PROXY_NAME,
+  portsOf,
+  type Settings,
+  type Site,
+  serverSettings,
+} from "../driver.ts";
 import { TOOLS, zabbixRoot } from "./packages.ts";
 
-const lines = (settings: Record<string, string | number>): string =>
+const lines = (settings: Settings): string =>
   Object.entries(settings)
     .map(([name, value]) => `${name}=${value}\n`)
     .join("");
@@ -19,31 +28,62 @@ const PHP_EXTENSIONS = [
   "xmlwriter",
 ];
 
-/** The configuration files of a lab, by their name in its folder. */
-export function configFiles(site: Site): Record<string, string> {
+function daemonFiles(site: Site): Record<string, string> {
   const { folder } = site;
   const ports = portsOf(site);
-  const daemon = { ListenIP: "127.0.0.1", LogType: "console" };
+  const daemon = (name: string): Settings => ({
+    ListenIP: "127.0.0.1",
+    LogType: "console",
+    PidFile: join(folder, `${name}.pid`),
+  });
+  const collector = {
+    ListenPort: ports.trapper,
+    SocketDir: folder,
+    // A connection from a loopback address cannot leave the machine.
+    SourceIP: "127.0.0.1",
+    FpingLocation: join(folder, "fping.sh"),
+    Fping6Location: join(folder, "no-fping6"),
+  };
   return {
     "server.conf": lines({
-      ...daemon,
-      ListenPort: ports.trapper,
-      PidFile: join(folder, "server.pid"),
-      SocketDir: folder,
+      ...daemon("server"),
+      ...collector,
+      ...serverSettings(site),
       DBHost: folder,
       DBName: "postgres",
       DBUser: "postgres",
       AlertScriptsPath: join(folder, "alertscripts"),
-      ...serverSettings(site),
+    }),
+    "proxy.conf": lines({
+      ...daemon("proxy"),
+      ...collector,
+      ...collectorSettings(site),
+      ListenIP: PROXY_ADDRESS,
+      Hostname: PROXY_NAME,
+      Server: `127.0.0.1:${ports.trapper}`,
+      DBName: join(folder, "proxy.db"),
+      [site.version === "6.0" ? "ConfigFrequency" : "ProxyConfigFrequency"]: 2,
     }),
     "agent.conf": lines({
-      ...daemon,
+      ...daemon("agent"),
       ListenPort: ports.agent,
-      PidFile: join(folder, "agent.pid"),
       Server: "127.0.0.1",
       Hostname: "Zabbix server",
       StartAgents: 2,
     }),
+    "snmp.conf": `agentaddress udp:127.0.0.1:${ports.agent}
+rocommunity public 127.0.0.1
+dontLogTCPWrappersConnects yes
+includeAllDisks 10%
+`,
+    "fping.sh": readFileSync(join(import.meta.dir, "fping.sh"), "utf8"),
+  };
+}
+
+function webFiles(site: Site): Record<string, string> {
+  const { folder } = site;
+  const ports = portsOf(site);
+  return {
     "zabbix.conf.php": `<?php
 $DB = ['TYPE' => 'POSTGRESQL', 'SERVER' => '${folder}', 'PORT' => '0', 'DATABASE' => 'postgres', 'SCHEMA' => '',
   'USER' => 'postgres', 'PASSWORD' => '', 'DOUBLE_IEEE754' => true];
@@ -80,6 +120,7 @@ http {
     listen 127.0.0.1:${ports.web};
     root ${zabbixRoot(site.version)}/usr/share/zabbix;
     index index.php;
+    location = /basic_status { stub_status; }
     location ~ \\.php$ {
       include ${TOOLS}/etc/nginx/fastcgi.conf;
       fastcgi_param ZABBIX_CONF ${folder}/zabbix.conf.php;
@@ -91,3 +132,9 @@ http {
 `,
   };
 }
+
+/** The configuration files of a lab, by their name in its folder. */
+export const configFiles = (site: Site): Record<string, string> => ({
+  ...daemonFiles(site),
+  ...webFiles(site),
+});

@@ -1,6 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
-import { join } from "node:path";
-import { labFolder, withLock } from "../system.ts";
+import { basename, join } from "node:path";
+import type { Site } from "../driver.ts";
+import { labFolder, run, withLock } from "../system.ts";
+import { TEMPLATES } from "../templates.ts";
 import { TOOLS, zabbixRoot } from "./packages.ts";
 import { awaitLog, end, handOver, launch, runAsLab } from "./processes.ts";
 
@@ -34,35 +36,65 @@ export async function startDatabase(folder: string, big: boolean): Promise<void>
   await awaitLog(folder, "database", /ready to accept connections/);
 }
 
-/** An initialised database folder, built once a version, for labs to copy. */
-export async function pristineDatabase(version: string): Promise<string> {
-  const name = `${version}-${Bun.hash(TRIM).toString(36)}`;
-  const pristine = join(labFolder("databases"), name);
+const gunzip = (file: string): string =>
+  new TextDecoder().decode(Bun.gunzipSync(readFileSync(file)));
+
+/** Zabbix's own schema and data. */
+function stockSql(version: string): string {
+  const part = (name: string): string =>
+    gunzip(join(zabbixRoot(version), `usr/share/zabbix-server-pgsql/${name}.sql.gz`));
+  return [
+    part("schema"),
+    "set session_replication_role = replica;",
+    part("images"),
+    part("data"),
+  ].join("\n");
+}
+
+/** Builds a database folder once: `fill` makes `scratch/db`, and `sql` is then run on it. */
+async function buildDatabase(
+  name: string,
+  fill: (scratch: string) => Promise<unknown>,
+  sql: () => string,
+): Promise<string> {
+  const target = join(labFolder("databases"), name);
+  if (existsSync(target)) return target;
   await withLock(`database-${name}`, async () => {
-    if (existsSync(pristine)) return;
-    console.error(`lab: creating the Zabbix ${version} database, once.`);
-    const scratch = `${pristine}.partial`;
+    if (existsSync(target)) return;
+    const scratch = `${target}.partial`;
     await end(scratch, "database", "SIGQUIT");
     rmSync(scratch, { recursive: true, force: true });
     mkdirSync(scratch);
     await handOver(scratch);
-    const layout = ["-U", "postgres", "-A", "trust", "-E", "UTF8", "--wal-segsize=1", "--no-sync"];
-    await runAsLab([join(BIN, "initdb"), "-D", join(scratch, "db"), ...layout]);
+    await fill(scratch);
     await startDatabase(scratch, false);
     try {
-      const [schema, images, data] = ["schema", "images", "data"].map((part) => {
-        const file = join(zabbixRoot(version), `usr/share/zabbix-server-pgsql/${part}.sql.gz`);
-        return new TextDecoder().decode(Bun.gunzipSync(readFileSync(file)));
-      });
-      const skipKeyChecks = "set session_replication_role = replica;";
-      await psql(scratch, [], [schema, skipKeyChecks, images, data, TRIM].join("\n"));
+      await psql(scratch, [], sql());
     } finally {
       await end(scratch, "database", "SIGINT");
     }
     // Drops the log of the import, which every lab would otherwise copy.
     await runAsLab([join(BIN, "pg_resetwal"), join(scratch, "db")]);
-    renameSync(join(scratch, "db"), pristine);
+    renameSync(join(scratch, "db"), target);
     rmSync(scratch, { recursive: true });
   });
-  return pristine;
+  return target;
+}
+
+function initialise(scratch: string): Promise<string> {
+  const layout = ["-U", "postgres", "-A", "trust", "-E", "UTF8", "--wal-segsize=1", "--no-sync"];
+  return runAsLab([join(BIN, "initdb"), "-D", join(scratch, "db"), ...layout]);
+}
+
+/** An initialised database folder, built once, for labs to copy. */
+export async function pristineDatabase({
+  version,
+  allTemplates,
+}: Pick<Site, "version" | "allTemplates">): Promise<string> {
+  const name = basename(zabbixRoot(version));
+  const stock = await buildDatabase(name, initialise, () => `${stockSql(version)}\nanalyze;`);
+  if (allTemplates) return stock;
+  const trim = `\\set kept '${Object.values(TEMPLATES).join(",")}'\n${TRIM}`;
+  const copy = (scratch: string): Promise<string> => run(["cp", "-a", stock, join(scratch, "db")]);
+  return buildDatabase(`${name}-${Bun.hash.crc32(trim).toString(36)}`, copy, () => trim);
 }

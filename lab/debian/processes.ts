@@ -1,9 +1,8 @@
 import { spawn } from "node:child_process";
 import { closeSync, existsSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { machine } from "node:os";
 import { join } from "node:path";
 import { run, until } from "../system.ts";
-import { TOOLS } from "./packages.ts";
+import { MULTIARCH, TOOLS } from "./packages.ts";
 
 const isRoot = process.getuid?.() === 0;
 
@@ -14,9 +13,7 @@ const UNPRIVILEGED = isRoot
 
 const env = {
   PATH: "/usr/local/bin:/usr/bin:/bin",
-  LD_LIBRARY_PATH: ["usr/lib", "lib"]
-    .map((lib) => join(TOOLS, lib, `${machine()}-linux-gnu`))
-    .join(":"),
+  LD_LIBRARY_PATH: ["usr/lib", "lib"].map((lib) => join(TOOLS, lib, MULTIARCH)).join(":"),
   LC_ALL: "C.UTF-8",
   TZ: "UTC",
   // Zabbix writes its process titles over its environment, and cuts them to fit.

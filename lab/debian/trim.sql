@@ -1,9 +1,11 @@
--- Drops the hundreds of stock templates that no host uses. They are most of the database, and 6.0 reads them all at
--- every configuration sync. Foreign keys are off here, so what hung from them is swept up afterwards.
-analyze;
+-- Drops the hundreds of stock templates that no host uses, except those named in :kept. They are
+-- most of the database, and 6.0 reads them all at every configuration sync. Foreign keys are off
+-- for speed, so what hung from the templates is swept up afterwards.
+set session_replication_role = replica;
 delete from hosts where status = 3 and hostid not in (
   with recursive used(hostid) as (
-    select hostid from hosts where status = 0 and flags = 0
+    select hostid from hosts
+    where flags = 0 and (status = 0 or lower(host) = any(string_to_array(lower(:'kept'), ',')))
     union select templateid from hosts_templates join used using (hostid)
   ) select hostid from used
 );

@@ -87,14 +87,10 @@ async function createAlerting(lab: Lab, sites: string[]): Promise<void> {
 
 /** Has the stock host's items checked now, so that a benchmark does not meet it half filled. */
 async function pollStockHost(lab: Lab): Promise<void> {
-  const polled = `from items join hosts using (hostid)
-    where host = '${LARGE.stockHost}' and items.flags = 0 and items.status = 0 and type in (0, 5)`;
-  const tasks = (await lab.sql(`select itemid ${polled}`)).map(([itemid]) => ({
-    type: 6,
-    request: { itemid },
-  }));
-  await lab.rpc("task.create", tasks);
-  const ping = `select 1 from history_uint where itemid in (select itemid ${polled} and key_ = 'agent.ping')`;
+  const hostid = await lab.hostId(LARGE.stockHost);
+  await lab.checkNow(hostid);
+  const ping = `select 1 from history_uint join items using (itemid)
+    where hostid = ${hostid} and key_ = 'agent.ping'`;
   await until(() => lab.sql(ping), "the stock host's first values");
 }
 

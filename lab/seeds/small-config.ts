@@ -121,7 +121,19 @@ export const LINUX_HOSTS: HostSpec[] = [
       },
     ],
   },
-  { host: "cache1", groups: ["EU"], macros: { "{$CPU.UTIL.MAX}": "75" } },
+  {
+    host: "cache1",
+    groups: ["EU"],
+    macros: { "{$CPU.UTIL.MAX}": "75" },
+    // Nothing defines this macro, so Zabbix cannot evaluate the trigger.
+    triggers: [
+      {
+        name: "Available memory is low",
+        expression: `last(//${KEYS.memory})<{$MEMORY.AVAILABLE.MIN}`,
+        severity: "high",
+      },
+    ],
+  },
   { host: "staging1", groups: ["Staging"], tags: { env: "staging" } },
   { host: "legacy1", groups: ["US"] },
   {

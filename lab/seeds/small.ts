@@ -129,5 +129,7 @@ export async function seedSmall(lab: Lab): Promise<void> {
     `1 from interface where hostid = ${hosts.mail1?.hostid} and available = 2`,
     "mail1 to be unreachable",
   );
+  const broken = trigger("cache1", "Available memory is low");
+  await holds(`1 from triggers where triggerid = ${broken} and state = 1`, "the trigger to break");
   await holds("1 from event_suppress", "the problem in maintenance to be suppressed");
 }

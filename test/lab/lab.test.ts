@@ -58,6 +58,11 @@ eachLab("lab", { seed: "small" }, (lab) => {
     expect(await hostsWith(unsupported)).toEqual(["db1"]);
   });
 
+  test("the small estate has one trigger that cannot be evaluated", async () => {
+    const params = { filter: { state: 1 }, monitored: true, selectHosts: ["host"] };
+    expect(await lab.rpc("trigger.get", params)).toMatchObject([{ hosts: [{ host: "cache1" }] }]);
+  });
+
   test("a new host's values are stored once each and fire its trigger", async () => {
     const { items, triggers } = await lab.createHost({
       host: "fresh",

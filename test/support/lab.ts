@@ -4,7 +4,7 @@ import {
   chooseDriver,
   LAB_VERSIONS,
   type Lab,
-  type Seed,
+  type LabOptions,
   startLab,
 } from "../../lab/index.ts";
 
@@ -15,8 +15,7 @@ const PREFIX = process.env.ZABBIX_LAB_PREFIX ?? `${CHECKOUT}-test-`;
 
 const noLab = chooseDriver() === undefined;
 
-export interface EachLabOptions {
-  seed?: Seed;
+export interface EachLabOptions extends LabOptions {
   /** Runs on these only, of the versions under test. */
   versions?: string[];
 }
@@ -27,14 +26,14 @@ export interface EachLabOptions {
  */
 export function eachLab(
   name: string,
-  { seed, versions }: EachLabOptions,
+  { versions, ...options }: EachLabOptions,
   declare: (lab: Lab) => void,
 ): void {
   for (const version of LAB_VERSIONS.filter((candidate) => versions?.includes(candidate) ?? true)) {
     describe.skipIf(noLab)(`${name} on Zabbix ${version}`, () => {
       let started: Lab | undefined;
       beforeAll(async () => {
-        started = await startLab({ name: PREFIX + name, version, seed });
+        started = await startLab({ name: PREFIX + name, version, ...options });
       }, START_TIMEOUT_MS);
 
       const early = { version, atLeast: (other: string) => Number(version) >= Number(other) };
