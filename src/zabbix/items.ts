@@ -1,8 +1,10 @@
 import { unique } from "../core/collections.ts";
 import { DEPENDENT_ITEM, ENABLED } from "../domain/codes.ts";
+import { itemName, type NamedItem, shownKey } from "../domain/item-names.ts";
+import { matchOf, pickItems, searchWords, stockMetricsFor } from "../domain/item-search.ts";
 import { expandMacros, type MacroLookup, showMacros } from "../domain/macros.ts";
-import { foldCase, isPattern, matcher } from "../domain/patterns.ts";
-import { errorSources, maskKey } from "../domain/secrets.ts";
+import { isPattern } from "../domain/patterns.ts";
+import { errorSources } from "../domain/secrets.ts";
 import { type Deadline, deadlinesFor, rhythmTexts } from "../domain/silence.ts";
 import { completeRows, type Reader } from "./client/reader.ts";
 import type { Row } from "./client/rows.ts";
@@ -11,28 +13,69 @@ import type { Context } from "./context.ts";
 import { findHost, type HostRef, searchFor } from "./lookups.ts";
 import { loadMacros } from "./macros.ts";
 
+const SEARCHED_FIELDS = ["name", "name_resolved", "key_"];
 const MAX_MASTER_DEPTH = 3;
 /** A flexible interval, or a scheduling one that names days or hours. */
 const FOLLOWS_WALL_CLOCK = /;(\d|[^;]*[dh]\d)/;
 
-/** Items whose name or key matches. */
-export const itemSearch = (search: string | undefined): object => ({
-  webitems: true,
-  ...searchFor(search, "name", "key_"),
-});
+/** What `rankItems`, `pickItems` and `itemLabel` need to know of an item. */
+export const ITEM_FIELDS = [
+  "itemid",
+  "name",
+  "name_resolved",
+  "key_",
+  "flags",
+  "units",
+  "value_type",
+  "status",
+] as const;
 
-/** Narrows what `itemSearch` found to what matches as shown, so that a search cannot spell out a masked argument. */
-export function itemMatcher(search = ""): (item: { name: string; key_: string }) => boolean {
-  const matches = isPattern(search)
-    ? matcher(search)
-    : (text: string) => foldCase(text).includes(foldCase(search));
-  return ({ name, key_ }) => matches(name) || matches(maskKey(key_, name)) || key_ === search;
+/** Every order of some words, each as a pattern that finds them anywhere in a field. */
+function wordPatterns(words: string[]): string[] {
+  if (words.length === 0) return ["*"];
+  return words.flatMap((word, index) => {
+    const spelling = word.replaceAll("utilization", "utili*ation");
+    return wordPatterns(words.toSpliced(index, 1)).map((rest) => `*${spelling}${rest}`);
+  });
+}
+
+/**
+ * Query parameters that take in every item that could match, for `rankItems` or `pickItems` to
+ * judge. Zabbix then joins the fields of a `filter` with OR, so the query must not have one.
+ *
+ * Zabbix cannot ask for words that may each be in any field, so it is asked for the longest.
+ * `wordsTogether` asks for more of them in one field: far fewer rows, and the best matches only.
+ */
+export function itemSearch(search = "", { wordsTogether = 1 } = {}): object {
+  if (isPattern(search)) return { webitems: true, ...searchFor(search, ...SEARCHED_FIELDS) };
+  const words = searchWords(search);
+  if (words.length === 0) return { webitems: true };
+  const longestFirst = words.toSorted((a, b) => b.length - a.length);
+  // The reader can widen a search for a letter such as ß only if it is one pattern.
+  const plain = longestFirst.filter((word) => word.toUpperCase().length === word.length);
+  const patterns = wordPatterns(
+    plain.length > 0 ? plain.slice(0, wordsTogether) : longestFirst.slice(0, 1),
+  );
+  const stock = stockMetricsFor(words);
+  return {
+    webitems: true,
+    search: {
+      name: [...patterns, ...stock.map(({ name }) => `*${name}`)],
+      name_resolved: patterns,
+      key_: [...patterns, ...stock.flatMap(({ keyPatterns }) => keyPatterns)],
+    },
+    searchWildcardsEnabled: true,
+    searchByAny: true,
+  };
+}
+
+export function itemMatcher(search = ""): (item: NamedItem) => boolean {
+  const judge = matchOf(search);
+  return (item) => judge(item) !== undefined;
 }
 
 const MOST_ITEMS_IN_A_HINT = 20;
-const ITEM_QUERY = {
-  output: ["itemid", "name", "key_", "units", "value_type", "status", "history"],
-} as const;
+const ITEM_QUERY = { output: [...ITEM_FIELDS, "history"] } as const;
 
 export type FoundItem = Row<typeof ITEM_QUERY>;
 
@@ -44,14 +87,10 @@ export async function findItems(
 ): Promise<[HostRef, FoundItem[]]> {
   const { zabbix } = context;
   const itemsOf = (name: string): Promise<FoundItem[]> =>
-    zabbix.remembered(`items ${name} ${search}`, () =>
-      zabbix.get("item", {
-        ...ITEM_QUERY,
-        host: name,
-        ...itemSearch(search),
-        sortfield: ["name", "itemid"],
-      }),
-    );
+    zabbix.remembered(`items ${name} ${search}`, async () => {
+      const query = { ...ITEM_QUERY, host: name, ...itemSearch(search), sortfield: "itemid" };
+      return pickItems(await zabbix.get("item", query), search);
+    });
   const [ref, guessed] = await Promise.all([findHost(context, host), itemsOf(host)]);
   return [ref, ref.host === host ? guessed : await itemsOf(ref.host)];
 }
@@ -62,13 +101,15 @@ export const isOpenItemLookup = (key: string, items: unknown): boolean =>
   Array.isArray(items) &&
   items.length > 0 &&
   items.length <= MOST_ITEMS_IN_A_HINT &&
-  items.every(({ key_, name }: FoundItem) => maskKey(key_, name) === key_);
+  items.every((item: FoundItem) => shownKey(item) === item.key_);
 
 export const RHYTHM_QUERY = {
   output: [
     "itemid",
     "name",
+    "name_resolved",
     "key_",
+    "flags",
     "type",
     "delay",
     "history",
@@ -92,12 +133,12 @@ export interface Reading {
 }
 
 export const itemLabel = (
-  item: { itemid: string; name: string; key_: string },
+  item: NamedItem & { itemid: string },
   macros: MacroLookup = () => undefined,
 ): { itemid: string; name: string; key: string } => ({
   itemid: item.itemid,
-  name: showMacros(item.name, macros),
-  key: maskKey(item.key_, item.name),
+  name: showMacros(itemName(item), macros),
+  key: shownKey(item),
 });
 
 /** The newest stored value at or before `until`, however old. */

@@ -1,9 +1,11 @@
 import { expect, test } from "bun:test";
+import { rankItems } from "../../src/domain/item-search.ts";
 import { capacityOf } from "../../src/ops/metrics/model/capacity.ts";
 import { metricsAmong } from "../../src/ops/metrics/model/metrics.ts";
 
 const item = (name, key_, more) => ({ hostid: "1", name, key_, units: "%", flags: "0", ...more });
-const sizes = (...items) => metricsAmong(items).map(({ name, items }) => [name, items.length]);
+const sizes = (...items) =>
+  metricsAmong(rankItems(items, "*")).map(({ name, items }) => [name, items.length]);
 
 test("one metric spans instances, and hosts that name it differently", () => {
   expect(
@@ -34,4 +36,15 @@ test("modes of one key are different metrics, and utilization is the likeliest",
 
 test("a busy disk is not a full one", () => {
   expect(capacityOf(item("sda: Disk utilization", "vfs.dev.util[sda]"))).toBeUndefined();
+});
+
+test("caches that share a key family are different metrics", () => {
+  expect(
+    sizes(
+      item("Configuration cache, % used", "zabbix[rcache,buffer,pused]"),
+      item("Value cache, % used", "zabbix[vcache,buffer,pused]"),
+      item("Redis: Memory used", "redis.memory"),
+      item("Memcached: Memory used", "memcached.memory"),
+    ).map(([, size]) => size),
+  ).toEqual([1, 1, 1, 1]);
 });

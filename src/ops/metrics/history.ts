@@ -4,17 +4,12 @@ import { Failure } from "../../core/errors.ts";
 import { flag, host, optional, text, whole, window } from "../../core/params.ts";
 import { MINUTE, wallText } from "../../domain/calendar.ts";
 import { ENABLED } from "../../domain/codes.ts";
+import { itemName } from "../../domain/item-names.ts";
 import { resolveWindow, rfc3339, type Window, zabbixSeconds } from "../../domain/time.ts";
 import { formatUnits, isNumeric } from "../../domain/values.ts";
 import { scheduleZone } from "../../zabbix/clock.ts";
 import type { Context } from "../../zabbix/context.ts";
-import {
-  type FoundItem,
-  findItems,
-  itemLabel,
-  itemMatcher,
-  storedReading,
-} from "../../zabbix/items.ts";
+import { type FoundItem, findItems, itemLabel, storedReading } from "../../zabbix/items.ts";
 import type { HostRef } from "../../zabbix/lookups.ts";
 import { loadMacros } from "../../zabbix/macros.ts";
 import { defineRead } from "../define.ts";
@@ -37,7 +32,6 @@ const ITEMS_PER_REQUEST = 5;
 
 type Found = Measurement & { item: FoundItem; before?: { time: string; value: string } | null };
 
-/** An exact name or key stands alone; otherwise enabled and numeric items come first. */
 function chooseItems(
   context: Context,
   ref: HostRef,
@@ -45,18 +39,14 @@ function chooseItems(
   search: string | undefined,
   most: number,
 ): FoundItem[] {
-  const matching = found.filter(itemMatcher(search));
-  if (matching.length === 0) {
+  if (found.length === 0) {
     throw new Failure("NOT_FOUND", `no item of ${ref.host} matches '${search ?? "*"}'`, {
       suggestion: (suggest) => `${suggest("metrics.latest", { host: ref.host })} lists its items`,
     });
   }
-  const exact = matching.filter(
-    ({ name, key_ }) => key_ === search || name.toLowerCase() === search?.toLowerCase(),
-  );
   const rank = (item: FoundItem): number => Number(item.status) * 2 + Number(!isNumeric(item));
-  const ranked = (exact.length > 0 ? exact : matching).toSorted((a, b) => rank(a) - rank(b));
-  const others = ranked.slice(most).map(({ name }) => name);
+  const ranked = search ? found : found.toSorted((a, b) => rank(a) - rank(b));
+  const others = ranked.slice(most).map(itemName);
   if (others.length > 0) context.warn(`Also matching, and not shown: ${abridge(others)}.`);
   return ranked.slice(0, most);
 }
@@ -113,7 +103,7 @@ export const metricsHistory = defineRead({
   details: "The summary covers the whole window; points keep spikes.",
   input: {
     host,
-    search: optional(text("Part of an item name or key")),
+    search: optional(text("Words of an item name or key")),
     ...window("1h"),
     items: optional(whole(`Most items (default ${DEFAULT_ITEMS})`, 1, 20)),
     limit: optional(whole(`Points for each item (default ${DEFAULT_POINTS})`, 1, MAX_POINTS)),
@@ -141,7 +131,7 @@ export const metricsHistory = defineRead({
     const share = Math.min(DEFAULT_POINTS, Math.floor(POINTS_IN_ALL / items.length));
     // A terminal draws two dots in each column.
     const drawn = context.columns && Math.min(MAX_POINTS, context.columns * 2);
-    const names = items.map(({ name }) => name);
+    const names = items.map(itemName);
     const [macros, ...all] = await Promise.all([
       context.optional("the macros in item names", loadMacros(context.zabbix, [ref.hostid], names)),
       ...items.map((item, index) => {

@@ -1,14 +1,15 @@
 import { DEFAULT_LIMIT, paginate } from "../../core/paging.ts";
 import { host, optional, paging, text } from "../../core/params.ts";
 import { ENABLED } from "../../domain/codes.ts";
+import { rankItems } from "../../domain/item-search.ts";
 import { maskItemError } from "../../domain/secrets.ts";
 import { rfc3339 } from "../../domain/time.ts";
 import { formatValue } from "../../domain/values.ts";
 import { completeRows } from "../../zabbix/client/reader.ts";
 import { firstDelivery } from "../../zabbix/item-health.ts";
 import {
+  ITEM_FIELDS,
   itemLabel,
-  itemMatcher,
   itemSearch,
   lastReading,
   loadDeadlines,
@@ -27,7 +28,7 @@ export const metricsLatest = defineRead({
   name: "metrics.latest",
   tool: "zabbix_metrics_latest",
   summary: "A host's latest values",
-  input: { host, search: optional(text("Part of an item name or key")), ...paging },
+  input: { host, search: optional(text("Words of an item name or key")), ...paging },
   positional: ["host", "search"],
   examples: { "Everything about memory": { host: "web1", search: "memory" } },
   async run(input, context) {
@@ -36,7 +37,7 @@ export const metricsLatest = defineRead({
     const query = { hostids: [hostid], ...itemSearch(input.search) };
     // Each last value is a history query for Zabbix, so they are asked only for about a page.
     const [found, likely] = await Promise.all([
-      zabbix.get("item", { output: ["itemid", "name", "key_", "status"], ...query }),
+      zabbix.get("item", { output: ITEM_FIELDS, ...query }),
       zabbix.get("item", {
         ...VALUE_QUERY,
         ...query,
@@ -44,15 +45,15 @@ export const metricsLatest = defineRead({
         limit: (input.limit ?? DEFAULT_LIMIT) + 15,
       }),
     ]);
-    const all = found.filter(itemMatcher(input.search));
-    const enabled = all.filter(({ status }) => status === ENABLED);
+    const all = rankItems(found, input.search);
+    const enabled = all.filter(({ item }) => item.status === ENABLED);
     if (enabled.length < all.length && input.search)
       context.warn(`Left out: ${all.length - enabled.length} disabled.`);
-    const { rows, page } = paginate(enabled, input, ({ name, itemid }) => [
-      name.toLowerCase(),
-      Number(itemid),
+    const { rows, page } = paginate(enabled, input, ({ item, order }) => [
+      ...order,
+      Number(item.itemid),
     ]);
-    const ids = rows.map(({ itemid }) => itemid);
+    const ids = rows.map(({ item }) => item.itemid);
     const fetched = await completeRows("itemid", ids, likely, (itemids) =>
       zabbix.get("item", { ...VALUE_QUERY, itemids }),
     );

@@ -10,7 +10,7 @@ import { rfc3339, type Window } from "../../domain/time.ts";
 import { inChunks, rowsById } from "../../zabbix/bulk.ts";
 import type { Row } from "../../zabbix/client/rows.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { storedReading } from "../../zabbix/items.ts";
+import { ITEM_FIELDS, storedReading } from "../../zabbix/items.ts";
 import { type FleetPoint, judgeSeries, type TrendField } from "./fleet-series.ts";
 import { capacityOf } from "./model/capacity.ts";
 import { currentLevel, type Forecast, forecast, type Refusal } from "./model/forecast.ts";
@@ -25,7 +25,7 @@ const MAX_SPARSE = 1000;
 const SMALL_INTEGER = 100;
 
 export const ITEM_QUERY = {
-  output: ["itemid", "hostid", "name", "key_", "units", "value_type", "flags"],
+  output: [...ITEM_FIELDS, "hostid"],
   webitems: true,
 } as const;
 export type Item = Row<typeof ITEM_QUERY>;

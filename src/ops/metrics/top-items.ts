@@ -1,19 +1,30 @@
 // From a search to the items of one metric, all in the same units.
 
-import { abridge, plural } from "../../core/collections.ts";
+import { abridge, firstFilled, plural, unique } from "../../core/collections.ts";
 import { Failure, invalid } from "../../core/errors.ts";
-import { isPattern } from "../../domain/patterns.ts";
+import { metricName } from "../../domain/item-names.ts";
+import { EXACT, type Ranked, rankItems } from "../../domain/item-search.ts";
+import { foldCase, isPattern } from "../../domain/patterns.ts";
 import { isNumeric } from "../../domain/values.ts";
 import { allRows } from "../../zabbix/bulk.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { itemMatcher, itemSearch } from "../../zabbix/items.ts";
+import { itemSearch } from "../../zabbix/items.ts";
 import { findScope } from "../../zabbix/lookups.ts";
 import { clip } from "../wording.ts";
 import { capacityOf } from "./model/capacity.ts";
-import { metricName, metricsAmong } from "./model/metrics.ts";
+import { metricsAmong } from "./model/metrics.ts";
 import { ITEM_QUERY, type Item } from "./rankings.ts";
 
 const NO_UNITS = "none";
+/** Three words have six orders, and the database tries each on every item. */
+const WORDS_TOGETHER = 3;
+
+interface Choice {
+  search: string;
+  host?: string;
+  group?: string;
+  units?: string;
+}
 
 const inUnits = (units: string): string =>
   units === NO_UNITS ? `with units '${NO_UNITS}'` : `in ${units}`;
@@ -36,73 +47,90 @@ const listMetrics = (metrics: { name: string }[]): string =>
     5,
   );
 
-async function numericMatches(
-  context: Context,
-  input: { search: string; group?: string },
-): Promise<Item[]> {
+async function numericMatches(context: Context, input: Choice): Promise<Ranked<Item>[]> {
   const { search } = input;
-  const where = { ...(await findScope(context, input)), monitored: true, ...itemSearch(search) };
-  const matching = (await allRows(context, "item", where, ITEM_QUERY)).filter(itemMatcher(search));
-  const numeric = matching.filter(isNumeric);
+  const scope = { ...(await findScope(context, input)), monitored: true };
+  async function matches(wordsTogether: number): Promise<Ranked<Item>[]> {
+    const where = { ...scope, ...itemSearch(search, { wordsTogether }) };
+    return rankItems(await allRows(context, "item", where, ITEM_QUERY), search);
+  }
+  let found = await matches(WORDS_TOGETHER);
+  if (found.length === 0 && search.includes(" ")) found = await matches(1);
+  const numeric = found.filter(({ item }) => isNumeric(item));
   if (numeric.length > 0) return numeric;
-  throw new Failure(
-    "NOT_FOUND",
-    `no ${matching.length > 0 ? "numeric" : "monitored"} item matches '${search}'`,
-    {
-      suggestion: (suggest) =>
-        `${suggest("metrics.latest", { host: "HOST" })} shows one host's item names and keys`,
-    },
-  );
+  const kind = found.length > 0 ? "numeric" : "monitored";
+  throw new Failure("NOT_FOUND", `no ${kind} item matches '${search}'`, {
+    suggestion: (suggest) =>
+      `${suggest("metrics.latest", { host: "HOST" })} shows one host's item names and keys`,
+  });
 }
 
-/** An exact name or key stands alone, a pattern takes all that it matches, and any other search finds one metric. */
+const itemsOf = (ranked: Ranked<Item>[]): Item[] => ranked.map(({ item }) => item);
+
+/** An exact key stands alone, and so does a name with its instance, such as `/var: Free space`. */
+function narrowToExact(context: Context, search: string, found: Ranked<Item>[]): Ranked<Item>[] {
+  const exact = found.filter(({ match }) => match.closeness === EXACT);
+  const namesMetric = exact.some(({ item }) => foldCase(metricName(item)) === foldCase(search));
+  if (exact.length === 0 || namesMetric) return found;
+  if (exact.length < found.length) {
+    const others = plural(found.length - exact.length, "other item");
+    context.warn(`Ranked the exact matches only, and not ${others} with the same words.`);
+  }
+  return exact;
+}
+
+function withUnits(found: Ranked<Item>[], units: string | undefined): Ranked<Item>[] {
+  const eligible = found.filter(({ item }) => units === undefined || unitsOf(item) === units);
+  if (eligible.length > 0) return eligible;
+  const present = listUnits(itemsOf(found));
+  throw invalid(`no matching item has the units '${units}'`, `there are ${present}`);
+}
+
+/** The likeliest metric, and with it whatever has the very name or key that was asked for. */
+function likeliestMetric(candidates: Ranked<Item>[]): Item[] {
+  const exact = candidates.filter(({ match }) => match.closeness === EXACT);
+  return unique([...(metricsAmong(candidates)[0]?.items ?? []), ...itemsOf(exact)]);
+}
+
+/** A pattern takes all that it matches, and any other search finds one metric. */
 export async function chooseItems(
   context: Context,
-  input: { search: string; group?: string; units?: string },
+  input: Choice,
   isForecast: boolean,
 ): Promise<Item[]> {
   const { search } = input;
-  const numeric = await numericMatches(context, input);
-  const isExact = (item: Item): boolean =>
-    item.key_ === search ||
-    [item.name, metricName(item)].some((name) => name.toLowerCase() === search.toLowerCase());
-  const exact = numeric.filter(isExact);
-  const matches = exact.length > 0 ? exact : numeric;
-  const eligible = matches.filter((item) => unitsOf(item) === (input.units ?? unitsOf(item)));
-  if (eligible.length === 0) {
-    throw invalid(
-      `no matching item has the units '${input.units}'`,
-      `there are ${listUnits(matches)}`,
-    );
-  }
+  const found = narrowToExact(context, search, await numericMatches(context, input));
+  const eligible = withUnits(found, input.units);
+  const fillable = isForecast ? eligible.filter(({ item }) => capacityOf(item)) : [];
+  const candidates = firstFilled([fillable, eligible]);
+  const takesAll = isPattern(search);
+  const wanted = takesAll ? itemsOf(candidates) : likeliestMetric(candidates);
+  const [units, items] = byUnits(wanted)[0] as [string, Item[]];
 
-  const fillable = isForecast ? eligible.filter(capacityOf) : [];
-  const candidates = fillable.length > 0 ? fillable : eligible;
-  const [likeliest] = exact.length > 0 || isPattern(search) ? [] : metricsAmong(candidates);
-  const [units, items] = byUnits(likeliest?.items ?? candidates)[0] as [string, Item[]];
-
-  const chosen = new Set(items);
-  const rest = eligible.filter((item) => !chosen.has(item));
-  const { rivals = [], foreign = [] } = Object.groupBy(rest, (item) =>
-    unitsOf(item) === units ? "rivals" : "foreign",
-  );
-  if (likeliest && rivals.length > 0) {
+  const isChosen = new Set(items);
+  const {
+    chosen = [],
+    rivals = [],
+    foreign = [],
+  } = Object.groupBy(eligible, ({ item }) => {
+    if (isChosen.has(item)) return "chosen";
+    return unitsOf(item) === units ? "rivals" : "foreign";
+  });
+  if (!takesAll && rivals.length > 0) {
     context.warn(
-      `Ranked ${listMetrics([likeliest])} only. Other metrics match too (${listMetrics(metricsAmong(rivals))}); search for one, or for '*${search}*' to rank them together.`,
+      `Ranked ${listMetrics(metricsAmong(chosen))} only. Other metrics match too ` +
+        `(${listMetrics(metricsAmong(rivals))}); search for one, or for a pattern with *.`,
     );
   }
-  const mixed = isPattern(search) ? metricsAmong(items) : [];
+  const mixed = takesAll ? metricsAmong(chosen) : [];
   if (mixed.length > 1)
     context.warn(`The pattern takes in ${mixed.length} metrics: ${listMetrics(mixed)}.`);
   if (foreign.length > 0) {
     context.warn(
-      `Ranked the items ${inUnits(units)}. Others match too (${listUnits(foreign)}); units chooses among them.`,
+      `Ranked the items ${inUnits(units)}. Others match too (${listUnits(itemsOf(foreign))}); ` +
+        "units chooses among them.",
     );
   }
-  if (matches.length < numeric.length) {
-    const others = plural(numeric.length - exact.length, "other item");
-    context.warn(`Ranked the exact matches only; '*${search}*' takes in ${others}.`);
-  }
   // Those of unknown capacity go along, so that they are counted among the unranked.
-  return likeliest ? items : items.concat(rivals);
+  return takesAll ? items.concat(itemsOf(rivals)) : items;
 }

@@ -1,9 +1,10 @@
+import { USED_WORDS } from "../../../domain/item-search.ts";
+
 /** Which way a metric moves as something fills, and where it ends: a number, or the key of the item that holds it. */
 export type Capacity = { direction: 1 | -1; limit: number } | { direction: 1; totalKey: string };
 
 const MODE = /([[,]\s*"?)p?(used|free|available)("?\s*\])$/;
 const FREE_WORDS = /\b(free|available|remaining)\b/i;
-export const USED_WORDS = /\b(used|usage|utili[sz]ation)\b/i;
 /** A mount point such as `/srv/free` says nothing about the metric. */
 const PATHS = /\S*[/\\]\S*/g;
 

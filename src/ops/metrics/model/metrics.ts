@@ -1,68 +1,62 @@
-// Which items measure the same thing. Zabbix has no notion of that, so it is read from their names and keys.
+// Which items measure the same thing. Zabbix has no notion of that, so names and keys must tell.
 
 import { compareKeys, type SortKey } from "../../../core/paging.ts";
 import { DISCOVERED } from "../../../domain/codes.ts";
-import { USED_WORDS } from "./capacity.ts";
+import { keyFamily, metricName, type NamedItem } from "../../../domain/item-names.ts";
+import type { Match, Ranked } from "../../../domain/item-search.ts";
+import { stockMetricOf } from "../../../domain/stock-metrics.ts";
 
-/** By Zabbix's convention a name opens with its instance: "/var: Space utilization", "Interface eth0: Bits sent". */
-const INSTANCE = /^.*?: /s;
-/** A mount point or a drive, but not the "I/O" or "reads/s" that says what is measured. */
-const PATH = /^\W?(\/|[A-Z]:)/;
-const FIRST_ARGUMENT = /\["?([^,\]"]+)/;
-/** As in `vfs.fs.size[/var,pused]`, where the mode says what is measured. */
-const ARGUMENT_BEFORE_MODE = /\[[^,\]]*(?=,[a-z,]+\]$)/;
-
-interface Measuring {
+interface HostItem extends NamedItem {
   hostid: string;
+}
+
+export interface Metric<Item> {
   name: string;
-  key_: string;
-  units: string;
-  flags: string;
+  items: Item[];
+  /** That of its best item. */
+  match: Match;
 }
 
-/** An item's name without the disk, interface or process that it is about. */
-export function metricName({
-  name,
-  key_,
-  flags,
-}: Pick<Measuring, "name" | "key_" | "flags">): string {
-  const instance = flags === DISCOVERED ? FIRST_ARGUMENT.exec(key_)?.[1] : undefined;
-  const words = name.replace(INSTANCE, "").split(/\s+/);
-  return words.filter((word) => word && word !== instance && !PATH.test(word)).join(" ") || name;
-}
-
-/** Items that share a name or a key, apart from the instance, are one metric. The likeliest to be meant comes first. */
-export function metricsAmong<Item extends Measuring>(
-  items: Item[],
-): { name: string; items: Item[] }[] {
+/** Discovery names things briefly, so two kinds of thing may each have a "Size". */
+function identityOf(item: HostItem): string {
+  const stock = stockMetricOf(item);
+  if (stock) return stock.name.toLowerCase();
+  const name = metricName(item).toLowerCase();
   // Newer stock templates have `vfs.fs.dependent.size` where older ones have `vfs.fs.size`.
-  const keyOf = ({ key_ }: Item): string =>
-    key_.replace(".dependent.", ".").replace(ARGUMENT_BEFORE_MODE, "[");
-  const named = [...Map.groupBy(items, (item) => metricName(item).toLowerCase()).values()].map(
-    (own) => ({
-      name: metricName(own[0] as Item),
-      own,
-      hosts: new Set(own.map(({ hostid }) => hostid)).size,
-    }),
-  );
-  const most = named.reduce((count, { hosts }) => Math.max(count, hosts), 0);
-  // Stock hosts have a dozen CPU metrics each, and "cpu" means their utilization.
-  const rank = ({ name, own, hosts }: (typeof named)[number]): SortKey => [
-    Number(hosts < most / 2),
-    -Number(USED_WORDS.test(name)) - Number(own[0]?.units === "%"),
-    -hosts,
-    name.split(" ").length,
-    name,
-  ];
-  const metrics: { name: string; items: Item[] }[] = [];
-  const byKey = new Map<string, (typeof metrics)[number]>();
-  for (const { name, own } of named.sort((a, b) => compareKeys(rank(a), rank(b)))) {
-    const keys = [...new Set(own.map(keyOf))];
-    const known = keys.map((key) => byKey.get(key)).find(Boolean);
-    const metric = known ?? { name, items: [] };
+  const family = keyFamily(item).replace(".dependent", "");
+  return item.flags === DISCOVERED ? `${family} ${name}` : name;
+}
+
+/**
+ * Items are one metric if they share a key, or a name apart from the instance. `ranked` comes best
+ * first, and so do the metrics, but for those that few hosts have.
+ */
+export function metricsAmong<Item extends HostItem>(ranked: Ranked<Item>[]): Metric<Item>[] {
+  const metrics: Metric<Item>[] = [];
+  const byKey = new Map<string, Metric<Item>>();
+  for (const namesakes of Map.groupBy(ranked, ({ item }) => identityOf(item)).values()) {
+    const { item: best, match } = namesakes[0] as Ranked<Item>;
+    const known = namesakes.map(({ item }) => byKey.get(item.key_)).find(Boolean);
+    const name = stockMetricOf(best)?.name ?? metricName(best);
+    const metric = known ?? { name, items: [], match };
     if (!known) metrics.push(metric);
-    for (const item of own) metric.items.push(item);
-    for (const key of keys) byKey.getOrInsert(key, metric);
+    for (const { item } of namesakes) {
+      metric.items.push(item);
+      byKey.getOrInsert(item.key_, metric);
+    }
   }
-  return metrics;
+
+  const hostCounts = metrics.map(({ items }) => new Set(items.map(({ hostid }) => hostid)).size);
+  const most = hostCounts.reduce((a, b) => Math.max(a, b), 0);
+  const orderOf = ({ match }: Metric<Item>, hosts = 0): SortKey => [
+    match.closeness,
+    match.looseness,
+    Number(hosts < most / 2),
+    match.prominence,
+    -hosts,
+  ];
+  return metrics
+    .map((metric, index) => ({ metric, order: orderOf(metric, hostCounts[index]) }))
+    .sort((a, b) => compareKeys(a.order, b.order))
+    .map(({ metric }) => metric);
 }

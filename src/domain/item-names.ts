@@ -1,0 +1,50 @@
+// An item's name and key as they are shown, and the name of what it measures.
+import { DISCOVERED } from "./codes.ts";
+import { maskKey } from "./secrets.ts";
+
+export interface NamedItem {
+  name: string;
+  /** With user macros filled in. Zabbix has it from 7.0, and only for the items of hosts. */
+  name_resolved?: string;
+  key_: string;
+  flags?: string;
+}
+
+const POSITIONAL_MACRO = /\$([1-9])/g;
+const ARGUMENT = /,\s*(?:"((?:[^"\\]|\\.)*)"|([^,]*))/g;
+/** By Zabbix's convention a name opens with its instance: "Interface eth0: Bits sent". */
+const PREFIX = /^.*?: /s;
+/** A mount point or a drive, but not the "I/O" or "reads/s" that says what is measured. */
+const PATH = /^\W?(\/|[A-Z]:)/;
+
+export const shownKey = (item: NamedItem): string => maskKey(item.key_, item.name);
+
+export const keyFamily = ({ key_ }: { key_: string }): string => key_.replace(/\[.*/s, "");
+
+export function keyArguments(key: string): string[] {
+  const [, list] = /\[(.*)\]$/s.exec(key) ?? [];
+  if (list === undefined) return [];
+  return [...`,${list}`.matchAll(ARGUMENT)].map(([, quoted, bare]) => quoted ?? bare ?? "");
+}
+
+/** Zabbix no longer fills in `$1`, which leaves the items of an older template with one name. */
+export function itemName(item: NamedItem): string {
+  const name = item.name_resolved || item.name;
+  if (!name.includes("$")) return name;
+  const values = keyArguments(shownKey(item));
+  return name.replace(POSITIONAL_MACRO, (macro, place) => values[place - 1] || macro);
+}
+
+/** An item's name without the disk, interface or process that it is about. */
+export function metricName(item: NamedItem): string {
+  const { name, key_, flags } = item;
+  const [instance] = keyArguments(key_);
+  const [prefix = ""] = PREFIX.exec(name) ?? [];
+  const isDiscovered = flags === DISCOVERED;
+  const namesInstance =
+    isDiscovered || PATH.test(prefix) || (instance && prefix.includes(instance));
+  const words = name.slice(namesInstance ? prefix.length : 0).split(/\s+/);
+  const isInstance = (word: string): boolean =>
+    PATH.test(word) || (isDiscovered && word === instance);
+  return words.filter((word) => word && !isInstance(word)).join(" ") || name;
+}
