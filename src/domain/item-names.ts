@@ -1,12 +1,11 @@
 // An item's name and key as they are shown, and the name of what it measures.
 import { DISCOVERED } from "./codes.ts";
-import { maskKey } from "./secrets.ts";
+import { type KeyOwner, maskItemKey } from "./masking/keys.ts";
 
-export interface NamedItem {
+export interface NamedItem extends KeyOwner {
   name: string;
   /** With user macros filled in. Zabbix has it from 7.0, and only for the items of hosts. */
   name_resolved?: string;
-  key_: string;
   flags?: string;
 }
 
@@ -16,8 +15,6 @@ const ARGUMENT = /,\s*(?:"((?:[^"\\]|\\.)*)"|([^,]*))/g;
 const PREFIX = /^.*?: /s;
 /** A mount point or a drive, but not the "I/O" or "reads/s" that says what is measured. */
 const PATH = /^\W?(\/|[A-Z]:)/;
-
-export const shownKey = (item: NamedItem): string => maskKey(item.key_, item.name);
 
 export const keyFamily = ({ key_ }: { key_: string }): string => key_.replace(/\[.*/s, "");
 
@@ -31,7 +28,7 @@ export function keyArguments(key: string): string[] {
 export function itemName(item: NamedItem): string {
   const name = item.name_resolved || item.name;
   if (!name.includes("$")) return name;
-  const values = keyArguments(shownKey(item));
+  const values = keyArguments(maskItemKey(item));
   return name.replace(POSITIONAL_MACRO, (macro, place) => values[place - 1] || macro);
 }
 

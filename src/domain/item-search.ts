@@ -1,7 +1,8 @@
 // The item search of every command: an exact name or key, a pattern, or words in any order.
 import { compareKeys, type SortKey } from "../core/paging.ts";
 import { DISABLED } from "./codes.ts";
-import { itemName, metricName, type NamedItem, shownKey } from "./item-names.ts";
+import { itemName, metricName, type NamedItem } from "./item-names.ts";
+import { maskItemKey } from "./masking/keys.ts";
 import { foldCase, isPattern, matcher } from "./patterns.ts";
 import { sum } from "./statistics.ts";
 import { STOCK_METRICS, type StockMetric } from "./stock-metrics.ts";
@@ -77,7 +78,7 @@ export function matchOf(search: string): (item: SearchedItem) => Match | undefin
 
   return (item) => {
     const names = [...new Set([itemName(item), item.name_resolved || item.name, item.name])];
-    const key = shownKey(item);
+    const key = maskItemKey(item);
     const stock = meant.find((metric) => metric.key.test(item.key_));
     const prominence = prominenceOf(item, stock);
     if ([item.key_, key].includes(search) || names.some((name) => fold(name) === whole))

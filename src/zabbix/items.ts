@@ -1,8 +1,9 @@
 import { unique } from "../core/collections.ts";
 import { DEPENDENT_ITEM, ENABLED } from "../domain/codes.ts";
-import { itemName, type NamedItem, shownKey } from "../domain/item-names.ts";
+import { itemName, type NamedItem } from "../domain/item-names.ts";
 import { matchOf, pickItems, searchWords, stockMetricsFor } from "../domain/item-search.ts";
 import { expandMacros, type MacroLookup, showMacros } from "../domain/macros.ts";
+import { maskItemKey } from "../domain/masking/keys.ts";
 import { isPattern } from "../domain/patterns.ts";
 import { errorSources } from "../domain/secrets.ts";
 import { type Deadline, deadlinesFor, rhythmTexts } from "../domain/silence.ts";
@@ -12,18 +13,19 @@ import { scheduleZone, warnOfGuessedZone } from "./clock.ts";
 import type { Context } from "./context.ts";
 import { findHost, type HostRef, searchFor } from "./lookups.ts";
 import { loadMacros } from "./macros.ts";
+import { KEY_FIELDS, KEY_ORIGIN, showKey } from "./shown.ts";
 
 const SEARCHED_FIELDS = ["name", "name_resolved", "key_"];
+const ANY_ITEM = { webitems: true, ...KEY_ORIGIN };
 const MAX_MASTER_DEPTH = 3;
 /** A flexible interval, or a scheduling one that names days or hours. */
 const FOLLOWS_WALL_CLOCK = /;(\d|[^;]*[dh]\d)/;
 
-/** What `rankItems`, `pickItems` and `itemLabel` need to know of an item. */
+/** What `rankItems`, `pickItems` and `showItem` need to know of an item. */
 export const ITEM_FIELDS = [
   "itemid",
-  "name",
+  ...KEY_FIELDS,
   "name_resolved",
-  "key_",
   "flags",
   "units",
   "value_type",
@@ -47,9 +49,9 @@ function wordPatterns(words: string[]): string[] {
  * `wordsTogether` asks for more of them in one field: far fewer rows, and the best matches only.
  */
 export function itemSearch(search = "", { wordsTogether = 1 } = {}): object {
-  if (isPattern(search)) return { webitems: true, ...searchFor(search, ...SEARCHED_FIELDS) };
+  if (isPattern(search)) return { ...ANY_ITEM, ...searchFor(search, ...SEARCHED_FIELDS) };
   const words = searchWords(search);
-  if (words.length === 0) return { webitems: true };
+  if (words.length === 0) return ANY_ITEM;
   const longestFirst = words.toSorted((a, b) => b.length - a.length);
   // The reader can widen a search for a letter such as ß only if it is one pattern.
   const plain = longestFirst.filter((word) => word.toUpperCase().length === word.length);
@@ -58,7 +60,7 @@ export function itemSearch(search = "", { wordsTogether = 1 } = {}): object {
   );
   const stock = stockMetricsFor(words);
   return {
-    webitems: true,
+    ...ANY_ITEM,
     search: {
       name: [...patterns, ...stock.map(({ name }) => `*${name}`)],
       name_resolved: patterns,
@@ -101,7 +103,7 @@ export const isOpenItemLookup = (key: string, items: unknown): boolean =>
   Array.isArray(items) &&
   items.length > 0 &&
   items.length <= MOST_ITEMS_IN_A_HINT &&
-  items.every((item: FoundItem) => shownKey(item) === item.key_);
+  items.every((item: FoundItem) => maskItemKey(item) === item.key_);
 
 export const RHYTHM_QUERY = {
   output: [
@@ -122,7 +124,7 @@ export const RHYTHM_QUERY = {
     "lastclock",
   ],
   selectPreprocessing: ["type", "params", "error_handler"],
-  webitems: true,
+  ...ANY_ITEM,
 } as const;
 
 export type RhythmItem = Row<typeof RHYTHM_QUERY>;
@@ -132,14 +134,20 @@ export interface Reading {
   value: string;
 }
 
-export const itemLabel = (
+export const showItem = (
+  viewer: Pick<Context, "reveals">,
   item: NamedItem & { itemid: string },
   macros: MacroLookup = () => undefined,
 ): { itemid: string; name: string; key: string } => ({
   itemid: item.itemid,
   name: showMacros(itemName(item), macros),
-  key: shownKey(item),
+  key: showKey(viewer, item),
 });
+
+export const itemLabel = (
+  item: NamedItem & { itemid: string },
+  macros?: MacroLookup,
+): ReturnType<typeof showItem> => showItem({ reveals: false }, item, macros);
 
 /** The newest stored value at or before `until`, however old. */
 export async function storedReading(

@@ -234,9 +234,9 @@ eachLab("history", {}, (lab) => {
     expect(await Promise.all(inputs.map(lengthOf))).toEqual([HOUR, 300, 2 * HOUR, 90]);
   });
 
-  test("names show their macros, unless secret, and the link opens the same items and window", async () => {
+  test("names show their macros as the web UI does, and the link opens the same items and window", async () => {
     const { name, data } = await ask(`port ${between(end - HOUR, end)}`);
-    expect(name).toBe("Connections on 8443 for {$API.KEY}");
+    expect(name).toBe(`Connections on 8443 for ${lab.atLeast("7.0") ? 123456 : "{$API.KEY}"}`);
     const wall = (clock) => rfc3339(clock).slice(0, 19).replace("T", " ");
     expect(data.url).toStartWith(`${lab.url}/history.php?`);
     expect(Object.fromEntries(new URL(data.url).searchParams)).toEqual({

@@ -9,7 +9,7 @@ import { resolveWindow, rfc3339, type Window, zabbixSeconds } from "../../domain
 import { formatUnits, isNumeric } from "../../domain/values.ts";
 import { scheduleZone } from "../../zabbix/clock.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { type FoundItem, findItems, itemLabel, storedReading } from "../../zabbix/items.ts";
+import { type FoundItem, findItems, showItem, storedReading } from "../../zabbix/items.ts";
 import type { HostRef } from "../../zabbix/lookups.ts";
 import { loadMacros } from "../../zabbix/macros.ts";
 import { defineRead } from "../define.ts";
@@ -153,7 +153,7 @@ export const metricsHistory = defineRead({
     ]);
     const found = all.map((one) => ({
       ...one,
-      ...itemLabel(one.item, macros ?? undefined),
+      ...showItem(context, one.item, macros ?? undefined),
       units: one.item.units,
     }));
 

@@ -9,11 +9,11 @@ import { completeRows } from "../../zabbix/client/reader.ts";
 import { firstDelivery } from "../../zabbix/item-health.ts";
 import {
   ITEM_FIELDS,
-  itemLabel,
   itemSearch,
   lastReading,
   loadDeadlines,
   RHYTHM_QUERY,
+  showItem,
 } from "../../zabbix/items.ts";
 import { findHost } from "../../zabbix/lookups.ts";
 import { defineRead } from "../define.ts";
@@ -79,7 +79,7 @@ export const metricsLatest = defineRead({
       const reading = readings[index];
       const deadline = rhythm?.deadlineOf(item);
       return {
-        ...itemLabel(item, rhythm?.macros),
+        ...showItem(context, item, rhythm?.macros),
         value: reading ? formatValue(reading.value, item, item.valuemap.mappings ?? []) : null,
         raw_value: reading?.value ?? null,
         timestamp: reading ? rfc3339(reading.clock) : null,

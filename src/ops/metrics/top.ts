@@ -5,7 +5,7 @@ import { choice, flag, group, optional, paging, text } from "../../core/params.t
 import { parseDuration, rfc3339 } from "../../domain/time.ts";
 import { formatUnits } from "../../domain/values.ts";
 import { rowsById } from "../../zabbix/bulk.ts";
-import { itemLabel } from "../../zabbix/items.ts";
+import { showItem } from "../../zabbix/items.ts";
 import { HOST_NAMES } from "../../zabbix/lookups.ts";
 import { defineRead } from "../define.ts";
 import { boundedWindow } from "../scope.ts";
@@ -92,7 +92,7 @@ export const metricsTop = defineRead({
     );
     const data = rows.map(({ item, figures }) => ({
       host: hosts.get(item.hostid)?.host ?? null,
-      ...itemLabel(item),
+      ...showItem(context, item),
       ...figures,
       value: by === "last" || by === "max" ? figures.value : tidy(figures.value),
       units: item.units || undefined,
