@@ -1,55 +1,90 @@
+import { indexBy } from "../core/collections.ts";
 import { TEXT_MACRO } from "../domain/codes.ts";
-import { type MacroDefinition, type MacroLookup, macroLookup, macrosIn } from "../domain/macros.ts";
+import {
+  inheritedDefinitions,
+  type MacroDefinition,
+  type MacroLookup,
+  type MacroOwner,
+  macroLookup,
+  macrosIn,
+} from "../domain/macros.ts";
 import type { Reader } from "./client/reader.ts";
 import { parentIds } from "./templates.ts";
+import { walkLinks } from "./walk.ts";
 
-const SELECTS = {
-  selectMacros: ["macro", "value", "type"],
-  selectParentTemplates: ["templateid"],
-} as const;
+const FIELDS = ["macro", "value", "type"] as const;
 
-type StoredMacro = Record<"macro" | "value" | "type", string>;
+type MacroRow = Record<(typeof FIELDS)[number], string> & { description?: string };
 
-const definitionsOf = (macros: StoredMacro[], origin: string): MacroDefinition[] =>
-  macros.map(({ macro, value, type }) => ({
+export interface StoredMacro extends MacroDefinition {
+  type: string;
+  description?: string;
+}
+
+/** Every definition that bears on some of the loaded hosts, in order of precedence. */
+export type MacroDefinitions = (hostids: string[]) => StoredMacro[];
+
+const definitionsOf = (macros: MacroRow[], origin: string): StoredMacro[] =>
+  macros.map(({ macro, value, type, description }) => ({
     macro,
     value: type === TEXT_MACRO ? value : undefined,
     origin,
+    type,
+    description,
   }));
 
-async function inheritedMacros(zabbix: Reader, templateids: string[]): Promise<MacroDefinition[]> {
-  if (templateids.length === 0) return [];
-  const templates = await zabbix.get("template", {
-    output: ["templateid", "name"],
-    templateids,
-    ...SELECTS,
+/** The macros of some hosts, as far as the token can see. One round, and one more for each level of nested templates. */
+export async function loadMacroDefinitions(
+  zabbix: Reader,
+  hostids: string[],
+  { descriptions = false } = {},
+): Promise<MacroDefinitions> {
+  const fields = descriptions ? ([...FIELDS, "description"] as const) : FIELDS;
+  const selects = { selectMacros: fields, selectParentTemplates: ["templateid"] } as const;
+  const readTemplates = (where: object) =>
+    zabbix.get("template", { output: ["templateid", "name"], ...selects, ...where });
+  const [hosts, linked, global] = await Promise.all([
+    zabbix.get("host", { output: ["hostid", "host"], hostids, ...selects }),
+    readTemplates({ hostids }),
+    zabbix.get("usermacro", { output: fields, globalmacro: true }),
+  ]);
+  const known = indexBy(linked, "templateid");
+  await walkLinks<"templateid", (typeof linked)[number]>(hosts.flatMap(parentIds), {
+    key: "templateid",
+    known,
+    read: (templateids) => readTemplates({ templateids }),
+    next: parentIds,
   });
-  templates.sort((a, b) => Number(a.templateid) - Number(b.templateid));
-  return [
-    ...templates.flatMap(({ macros, name }) => definitionsOf(macros, `template ${name}`)),
-    ...(await inheritedMacros(zabbix, templates.flatMap(parentIds))),
-  ];
+  const templates = new Map<string, MacroOwner<StoredMacro>>();
+  for (const [id, template] of known) {
+    const definitions = definitionsOf(template.macros, `template ${template.name}`);
+    templates.set(id, { definitions, templateids: parentIds(template) });
+  }
+  const hostsById = indexBy(hosts, "hostid");
+  const globals = definitionsOf(global, "global");
+
+  return (ids) => {
+    // In a trigger over several hosts, the server takes a macro from the one with the lowest id.
+    const own = ids
+      .toSorted((a, b) => Number(a) - Number(b))
+      .flatMap((id) => hostsById.get(id) ?? []);
+    return [
+      ...own.flatMap(({ macros, host }) =>
+        definitionsOf(macros, own.length > 1 ? `host ${host}` : "host"),
+      ),
+      ...inheritedDefinitions(own.flatMap(parentIds), templates),
+      ...globals,
+    ];
+  };
 }
 
-/** The user macros in effect on some hosts, as far as the token can see. Nothing is fetched unless `texts` use one. */
+/** The user macros in effect on some hosts. Nothing is fetched unless `texts` use one. */
 export async function loadMacros(
   zabbix: Reader,
   hostids: string[],
   texts: string[],
 ): Promise<MacroLookup> {
   if (texts.flatMap(macrosIn).length === 0) return () => undefined;
-  const [hosts, global] = await Promise.all([
-    zabbix.get("host", { output: ["hostid", "host"], hostids, ...SELECTS }),
-    zabbix.get("usermacro", { output: SELECTS.selectMacros, globalmacro: true }),
-  ]);
-  // In a trigger over several hosts, the server takes a macro from the one with the lowest id.
-  hosts.sort((a, b) => Number(a.hostid) - Number(b.hostid));
-  const definitions = [
-    ...hosts.flatMap(({ macros, host }) =>
-      definitionsOf(macros, hosts.length > 1 ? `host ${host}` : "host"),
-    ),
-    ...(await inheritedMacros(zabbix, hosts.flatMap(parentIds))),
-    ...definitionsOf(global, "global"),
-  ];
-  return macroLookup(definitions);
+  const definitions = await loadMacroDefinitions(zabbix, hostids);
+  return macroLookup(definitions(hostids));
 }

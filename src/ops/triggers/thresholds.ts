@@ -3,7 +3,13 @@ import { type Failure, invalid } from "../../core/errors.ts";
 import { text } from "../../core/params.ts";
 import { NOTHING_TO_UNDO, pin, type Undo } from "../../domain/change.ts";
 import { TEXT_MACRO } from "../../domain/codes.ts";
-import { type MacroLookup, macrosIn, parseMacro } from "../../domain/macros.ts";
+import {
+  isSameMacro,
+  type MacroLookup,
+  macroName,
+  macrosIn,
+  parseMacro,
+} from "../../domain/macros.ts";
 import { isPlainQuantity, suggestsSecret } from "../../domain/secrets.ts";
 import { denied } from "../../gate/methods.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
@@ -25,17 +31,6 @@ const ITEM_INPUTS = [
   "trends",
 ] as const;
 const CALCULATED = "15";
-
-const isSameMacro = (a: string, b: string): boolean => Bun.deepEquals(parseMacro(a), parseMacro(b));
-
-function macroName(typed: string): string {
-  const macro = typed.startsWith("{") ? typed : `{$${typed.replace(/^\$/, "")}}`;
-  if (macrosIn(macro)[0] === macro) return macro;
-  throw invalid(
-    `'${typed}' is not a user macro`,
-    "write it as {$CPU.UTIL.CRIT}, in single quotes at a shell",
-  );
-}
 
 /** A macro without a context also serves each context that has no definition of its own. */
 function wouldServe(macro: string, reference: string, lookup: MacroLookup): boolean {
