@@ -34,20 +34,9 @@ if (Bun.version !== dependencies.bun || !existsSync(join(ROOT, "node_modules")))
   process.exit(await Bun.spawn(pinned, { stdio: ["inherit", "inherit", "inherit"] }).exited);
 }
 
-/** npm hands its flags to `build` alone and not to `prebuild`, but shows them in its process title. */
-function flagsOfNpm(pid = ""): string[] {
-  if (!/^\d+$/.test(pid) || !Bun.which("ps")) return [];
-  const title = Bun.spawnSync(["ps", "-ww", "-o", "args=", "-p", pid]).stdout.toString();
-  return /^npm run(?:-script)? build +(\S.*)/.exec(title)?.[1]?.trim().split(/\s+/) ?? [];
-}
-
-const options = {
-  all: { type: "boolean" },
-  platform: { type: "string", multiple: true },
-  "npm-pid": { type: "string" },
-} as const;
-const args = [...process.argv.slice(2), ...flagsOfNpm(parseArgs({ options }).values["npm-pid"])];
-const { values } = parseArgs({ args, options });
+const { values } = parseArgs({
+  options: { all: { type: "boolean" }, platform: { type: "string", multiple: true } },
+});
 const unknown = values.platform?.find((name) => !PLATFORMS.includes(name as Platform));
 if (unknown !== undefined) {
   console.error(`There is no platform "${unknown}". The platforms are: ${PLATFORMS.join(", ")}.`);

@@ -1,20 +1,21 @@
 import { parseArgs } from "node:util";
 import { invalid } from "../core/errors.ts";
+import { TypedList } from "../core/lists.ts";
 import { choice, flag, optional, type Param, paramsOf, text } from "../core/params.ts";
 import { PRODUCT } from "../core/product.ts";
-import { commandName, flagName } from "../core/spelling.ts";
-import { splitList } from "../execute/input.ts";
+import { commandName, flagName, nearest } from "../core/spelling.ts";
 import type { Command } from "./command.ts";
 
 export const GLOBAL_FLAGS = {
   profile: optional(text("The profile to use")),
   output: optional(
-    choice("auto is a table at a terminal and JSON elsewhere", ["auto", "json", "table"]),
+    choice("auto is a table at a terminal and JSON elsewhere", ["auto", "json", "table", "csv"]),
   ),
   json: flag("Short for --output json"),
   timeout: optional(text("Longest wait for one reply from Zabbix (default 30s)")),
   token_stdin: flag("Read the Zabbix token from standard input"),
-  debug: flag("Log requests, with secrets masked, to stderr"),
+  debug: flag("Log requests, with secrets masked, and the stack of any defect to stderr"),
+  reveal: flag("Show what a read would mask; only at a terminal"),
   help: flag("Show help"),
 };
 
@@ -22,12 +23,21 @@ const NEGATIVE_NUMBER = /^-\d[\w.]*$/;
 
 const globals = paramsOf(GLOBAL_FLAGS);
 
+/** Takes the place of the input that holds a file's text. */
+export const FILE = "file";
+
 /** A command's own flags. */
-export const flagsOf = (command: Command | undefined): Param[] =>
-  paramsOf({
-    ...command?.input,
-    ...(command?.image && { [command.image]: optional(text("Write a PNG to this file")) }),
-  });
+export function flagsOf(command: Command | undefined): Param[] {
+  if (!command) return [];
+  const { input, image, file } = command;
+  const flags = { ...(file && { [FILE]: text("The file, or - for standard input") }), ...input };
+  if (image) Object.assign(flags, { [image]: optional(text("Write a PNG to this file")) });
+  return paramsOf(flags).filter(({ name }) => name !== file);
+}
+
+export function positionalsOf({ file, positional = [] }: Command): string[] {
+  return file ? [FILE, ...positional.filter((name) => name !== file)] : positional;
+}
 
 /** Lenient, so that every refusal is worded here and lists what is accepted. */
 function tokenise(args: string[], params: Param[]) {
@@ -107,63 +117,83 @@ export interface Arguments {
   fault?: Error;
 }
 
-export function readArguments({ rest, command, words }: Route): Arguments {
-  const own = flagsOf(command);
-  const parsed: Arguments = { global: {}, input: {} };
-  const refuse = (message: string): void => {
-    const accepted = [...own, ...globals].map(({ name }) => `--${flagName(name)}`).join(", ");
-    parsed.fault ??= invalid(
-      message,
-      `accepted: ${accepted}; see ${[PRODUCT, ...words].join(" ")} --help`,
-    );
-  };
-  const assign = (param: Param, value: string | boolean): void => {
-    const values = own.includes(param) ? parsed.input : parsed.global;
+type Token = ReturnType<typeof tokenise>[number];
+
+class ArgumentReader {
+  readonly parsed: Arguments = { global: {}, input: {} };
+  readonly #own: Param[];
+  readonly #positionals: string[] = [];
+  /** Where `false` stands in `--monitored false`, which is then no positional. */
+  #answerAt?: number;
+
+  constructor(readonly route: Route) {
+    this.#own = flagsOf(route.command);
+    for (const token of tokenise(route.rest, [...globals, ...this.#own])) this.#read(token);
+    this.#placePositionals();
+  }
+
+  #read(token: Token): void {
+    if (token.kind === "positional" && token.index !== this.#answerAt) {
+      this.#positionals.push(token.value);
+    }
+    if (token.kind !== "option") return;
+    const { name, rawName, value, inlineValue, index } = token;
+    const param = [...this.#own, ...globals].find((known) => flagName(known.name) === name);
+    if (!param) this.#refuseUnknown(name, rawName);
+    else if (param.schema.type === "boolean") this.#assign(param, value ?? this.#answerTo(index));
+    else if (value === undefined || (!inlineValue && value.startsWith("--"))) {
+      this.#refuse(`${rawName} needs a value`);
+    } else this.#assign(param, value);
+  }
+
+  #answerTo(flagIndex: number): string | true {
+    const next = this.route.rest[flagIndex + 1] ?? "";
+    if (!/^(true|false)$/i.test(next)) return true;
+    this.#answerAt = flagIndex + 1;
+    return next;
+  }
+
+  #placePositionals(): void {
+    const { command } = this.route;
+    const slots = (command ? positionalsOf(command) : [])
+      .filter((name) => !(name in this.parsed.input))
+      .flatMap((name) => this.#own.filter((param) => param.name === name));
+    const overflow = slots.at(-1)?.schema.type === "array" ? slots.at(-1) : undefined;
+    const count = this.#positionals.length;
+    for (const [index, value] of this.#positionals.entries()) {
+      const slot = slots[index] ?? overflow;
+      if (slot) this.#assign(slot, value);
+      else this.#refuse(`too many arguments (${count}); quote a value that holds spaces`);
+    }
+  }
+
+  #assign(param: Param, value: string | boolean): void {
+    const values = this.#own.includes(param) ? this.parsed.input : this.parsed.global;
     const earlier = values[param.name];
+    const flag = `--${flagName(param.name)}`;
     // In a script this is an unset variable, and leaving the option out could widen the change.
-    if (value === "" && command && "plan" in command) refuse(`--${flagName(param.name)} is empty`);
+    if (value === "" && "plan" in (this.route.command ?? {})) this.#refuse(`${flag} is empty`);
     else if (param.schema.type === "array") {
-      try {
-        values[param.name] = [earlier ?? [], splitList(param.name, String(value))].flat();
-      } catch (error) {
-        parsed.fault ??= error as Error;
-      }
+      const texts = earlier instanceof TypedList ? earlier.texts : [];
+      values[param.name] = new TypedList([...texts, String(value)]);
     } else if (earlier === undefined || earlier === value) values[param.name] = value;
-    else refuse(`--${flagName(param.name)} was given twice`);
-  };
-
-  const positionals: string[] = [];
-  // As in `--monitored false`, which would otherwise switch the flag on and search for "false".
-  let answerAt: number | undefined;
-  for (const token of tokenise(rest, [...globals, ...own])) {
-    if (token.kind === "positional" && token.index !== answerAt) positionals.push(token.value);
-    if (token.kind !== "option") continue;
-    const param = [...own, ...globals].find(({ name }) => flagName(name) === token.name);
-    if (!param)
-      refuse(
-        token.name === "token"
-          ? "a token is never a flag; use --token-stdin"
-          : `unknown flag ${token.rawName}`,
-      );
-    else if (param.schema.type === "boolean") {
-      const answer =
-        token.value === undefined
-          ? rest[token.index + 1]?.match(/^(true|false)$/i)?.[0]
-          : undefined;
-      if (answer) answerAt = token.index + 1;
-      assign(param, token.value ?? answer ?? true);
-    } else if (token.value === undefined || (!token.inlineValue && token.value.startsWith("--")))
-      refuse(`${token.rawName} needs a value`);
-    else assign(param, token.value);
+    else this.#refuse(`${flag} was given twice`);
   }
 
-  const open = (command?.positional ?? []).filter((name) => !(name in parsed.input));
-  const slots = open.flatMap((name) => own.filter((param) => param.name === name));
-  for (const [index, value] of positionals.entries()) {
-    const last = slots.at(-1);
-    const slot = slots[index] ?? (last?.schema.type === "array" ? last : undefined);
-    if (slot) assign(slot, value);
-    else refuse(`too many arguments (${positionals.length}); quote a value that holds spaces`);
+  #flags(): string[] {
+    return [...this.#own, ...globals].map(({ name }) => `--${flagName(name)}`);
   }
-  return parsed;
+
+  #refuseUnknown(name: string, rawName: string): void {
+    const meant = nearest(rawName, this.#flags());
+    if (name === "token") this.#refuse("a token is never a flag; use --token-stdin");
+    else this.#refuse(`unknown flag ${rawName}${meant ? `; did you mean ${meant}?` : ""}`);
+  }
+
+  #refuse(message: string): void {
+    const help = [PRODUCT, ...this.route.words, "--help"].join(" ");
+    this.parsed.fault ??= invalid(message, `accepted: ${this.#flags().join(", ")}; see ${help}`);
+  }
 }
+
+export const readArguments = (route: Route): Arguments => new ArgumentReader(route).parsed;

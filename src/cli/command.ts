@@ -25,6 +25,8 @@ export interface Local<Params extends TProperties = TProperties, Data = unknown>
   ownsOutput?: boolean;
   /** It may ask a person something, so no spinner runs beside it. */
   prompts?: boolean;
+  /** It runs while no other process edits the configuration. */
+  editsConfig?: boolean;
   run(input: Input<Params>, shell: Shell): Promise<Result<Data>>;
 }
 

@@ -25,26 +25,24 @@ function byShape(data: unknown, ui: Ui): Block {
   return ui.table(data, Object.fromEntries(columns)) || "Nothing to list.";
 }
 
-export function renderPage(
-  declaration: Declaration,
-  { data, warnings, meta }: Success,
-  ui: Ui,
-): string {
+/** What an answer says beside its data: its window, its warnings and whether there is more. */
+export function renderNotes({ warnings, meta }: Success, ui: Ui): string {
+  const { window, next_cursor, returned, total = "more" } = meta;
+  const span = window && `From ${ui.time(window.from)} to ${ui.time(window.to)}`;
   const more =
-    meta.next_cursor &&
-    `Showing ${meta.returned} of ${meta.total}. For more, add --limit 500 or --cursor ${meta.next_cursor}`;
-  const span =
-    meta.window &&
-    ui.paint("dim", `From ${ui.time(meta.window.from)} to ${ui.time(meta.window.to)}`);
-  const footer = [
-    span,
+    next_cursor &&
+    `Showing ${returned} of ${total}. For more, add --limit 500 or --cursor ${next_cursor}`;
+  const lines = [
+    span && ui.paint("dim", span),
     ui.bullets(warnings, ui.paint("yellow", "! ")),
     more && ui.paint("dim", more),
-  ]
-    .filter(Boolean)
-    .join("\n");
-  const blocks = declaration.view?.(data, ui) ?? [byShape(data, ui)];
-  return `${[...blocks, footer].filter(Boolean).join("\n\n")}\n`;
+  ];
+  return lines.filter(Boolean).join("\n");
+}
+
+export function renderPage(declaration: Declaration, answer: Success, ui: Ui): string {
+  const blocks = declaration.view?.(answer.data, ui) ?? [byShape(answer.data, ui)];
+  return `${[...blocks, renderNotes(answer, ui)].filter(Boolean).join("\n\n")}\n`;
 }
 
 export function renderError(

@@ -2,9 +2,10 @@ import type { Suggest } from "../core/errors.ts";
 import { commandLine } from "../core/spelling.ts";
 import type { Command } from "./command.ts";
 import { agentCommands } from "./commands/agents.ts";
-import { authStatus, login, logout } from "./commands/auth.ts";
+import { authStatus, logout } from "./commands/auth.ts";
 import { operationCommands, planCommands } from "./commands/changes.ts";
 import { doctor } from "./commands/doctor.ts";
+import { login } from "./commands/login.ts";
 import { profileCommands } from "./commands/profile.ts";
 import { schema, version } from "./commands/schema.ts";
 

@@ -1,6 +1,6 @@
-import { exitCodeOf, invalid } from "../core/errors.ts";
+import { exitCodeOf, invalid, type Suggest } from "../core/errors.ts";
 import { PRODUCT } from "../core/product.ts";
-import { commandName } from "../core/spelling.ts";
+import { commandName, nearest } from "../core/spelling.ts";
 import type { System } from "../core/system.ts";
 import { cleanDeep } from "../domain/untrusted.ts";
 import { readInput } from "../execute/input.ts";
@@ -9,58 +9,92 @@ import { GLOBAL_FLAGS, type Route, readArguments, route } from "./arguments.ts";
 import type { Command } from "./command.ts";
 import { type GlobalFlags, invoke } from "./invoke.ts";
 import { createLog } from "./log.ts";
-import { renderError, renderPage } from "./page.ts";
+import { renderError, renderNotes, renderPage } from "./page.ts";
 import { commandSuggester, commands } from "./registry.ts";
 import { createUi } from "./ui.ts";
 
-function unknownCommand({ words, stray, family }: Route): Error {
+type Format = "json" | "table" | "csv";
+
+function unknownCommand({ words, stray, family, rest }: Route): Error {
   const typed = [...words, stray].filter(Boolean).join(" ");
-  const accepted = family.map(({ name }) => commandName(name)).join(", ");
+  const names = family.map(({ name }) => commandName(name));
+  // The word after a mistyped noun may still be its verb.
+  const withNext = `${typed} ${rest[rest.indexOf(stray ?? "") + 1]}`;
+  const nouns = names.map((name) => name.replace(/ .*/, ""));
+  const meant = stray && (nearest(withNext, names) ?? nearest(typed, [...names, ...nouns]));
+  const guess = meant ? `did you mean ${PRODUCT} ${meant}? ` : "";
   return invalid(
     `'${typed}' is not a command`,
-    `the commands are: ${accepted}; see ${PRODUCT} --help`,
+    `${guess}the commands are: ${names.join(", ")}; see ${PRODUCT} --help`,
   );
+}
+
+function formatOf({ json, output = "auto" }: GlobalFlags, { stdout }: System): Format {
+  if (json) return "json";
+  if (output !== "auto") return output;
+  return stdout.isTerminal ? "table" : "json";
+}
+
+interface Printer {
+  system: System;
+  suggest: Suggest;
+  format: Format;
+  command?: Command;
+}
+
+/** Throws only before it has printed anything. */
+async function print({ envelope, forView, rowsIn }: Reply, printer: Printer): Promise<void> {
+  const { system, suggest, format, command } = printer;
+  const { stdout, stderr } = system;
+  const ownsOutput = command?.kind === "local" && command.ownsOutput;
+  if (format === "json" && !ownsOutput) {
+    await stdout.write(`${JSON.stringify(envelope, null, stdout.isTerminal ? 2 : 0)}\n`);
+    return;
+  }
+  if (!envelope.ok) {
+    await stderr.write(renderError(command, envelope.error, createUi(system, stderr, suggest)));
+    return;
+  }
+  if (ownsOutput || !command) return;
+  if (format === "csv") {
+    await stdout.write((await import("./csv.ts")).renderCsv(envelope.data, rowsIn));
+    const notes = renderNotes(envelope, createUi(system, stderr, suggest));
+    if (notes) await stderr.write(`${notes}\n`);
+    return;
+  }
+  const ui = createUi(system, stdout, suggest, envelope.meta.clock_offset_seconds);
+  await stdout.write(renderPage(command, { ...envelope, data: forView?.() ?? envelope.data }, ui));
 }
 
 /** Returns the exit code. */
 export async function runCli(args: string[], system: System): Promise<number> {
-  const { stdout, stderr } = system;
   const found = route(args, commands);
-  const { command } = found;
+  const { command, words, stray } = found;
   const { global, input, fault } = readArguments(found);
   const suggest = commandSuggester(global.profile as string | undefined);
-  const ui = createUi(system, stdout, suggest);
+  const ui = createUi(system, system.stdout, suggest);
+  let log = createLog(system.stderr, false);
   let flags: GlobalFlags = {};
-  const isPage = (): boolean =>
-    !flags.json && (flags.output === "table" || (flags.output !== "json" && stdout.isTerminal));
-  const log = createLog(stderr, global.debug !== undefined && global.debug !== "false");
-  let reply: Reply;
+
+  const finish = async (reply: Reply): Promise<number> => {
+    await print(reply, { system, suggest, command, format: formatOf(flags, system) });
+    return reply.envelope.ok ? 0 : exitCodeOf(reply.envelope.error.code);
+  };
   try {
     flags = readInput({ name: PRODUCT, input: GLOBAL_FLAGS, examples: {} }, global);
-    if (found.stray === undefined && (flags.help || (found.words.length === 0 && !fault))) {
-      await stdout.write(await (await import("./help.ts")).renderHelp(found, ui));
+    if (flags.debug) log = createLog(system.stderr, true);
+    if (stray === undefined && (flags.help || (words.length === 0 && !fault))) {
+      await system.stdout.write(await (await import("./help.ts")).renderHelp(found, ui));
       return 0;
     }
-    if (!command && (found.stray !== undefined || found.words.length > 0))
-      throw unknownCommand(found);
+    if (!command && (stray !== undefined || words.length > 0)) throw unknownCommand(found);
     if (fault || !command) throw fault;
-    reply = await invoke(command, input, { flags, system, ui, log, isPage: isPage() });
+    if (formatOf(flags, system) === "csv" && input.apply !== undefined) {
+      throw invalid("a change has no list of rows to write as CSV", "use --output json");
+    }
+    return await finish(await invoke(command, input, { flags, system, ui, log }));
   } catch (error) {
     logDefect(log, error);
-    reply = { envelope: cleanDeep({ ok: false, error: errorBody(error, suggest) }) };
+    return finish({ envelope: cleanDeep({ ok: false, error: errorBody(error, suggest) }) });
   }
-  const { envelope, forView } = reply;
-
-  const ownsOutput = command?.kind === "local" && command.ownsOutput;
-  if (!isPage() && !ownsOutput)
-    await stdout.write(`${JSON.stringify(envelope, null, stdout.isTerminal ? 2 : 0)}\n`);
-  else if (!envelope.ok)
-    await stderr.write(renderError(command, envelope.error, createUi(system, stderr, suggest)));
-  else if (!ownsOutput) {
-    const pageUi = createUi(system, stdout, suggest, envelope.meta.clock_offset_seconds);
-    await stdout.write(
-      renderPage(command as Command, { ...envelope, data: forView?.() ?? envelope.data }, pageUi),
-    );
-  }
-  return envelope.ok ? 0 : exitCodeOf(envelope.error.code);
 }

@@ -4,6 +4,7 @@ import { Check } from "typebox/schema";
 import { isRecord } from "../core/collections.ts";
 import { invalid } from "../core/errors.ts";
 import { choice, list, text } from "../core/params.ts";
+import { knownZone } from "../domain/zones.ts";
 import { configDir, type Env } from "./environment.ts";
 import { parseToml, readIfPresent, writePrivate } from "./files.ts";
 import { editToml, type TomlEdit } from "./toml-edit.ts";
@@ -101,15 +102,6 @@ function checkKeys(
   }
 }
 
-function isZone(name: string): boolean {
-  try {
-    Temporal.Now.zonedDateTimeISO(name);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 export function readConfig(env: Env): ConfigFile {
   const file = configPath(env);
   const data = parseToml(readIfPresent(file, "the configuration"), file);
@@ -120,13 +112,14 @@ export function readConfig(env: Env): ConfigFile {
   for (const [name, settings] of profiles) {
     const where = `[profiles.${checkProfileName(name)}] of ${file}`;
     checkKeys(settings, PROFILE_KEYS, where);
-    if (settings.timezone !== undefined && !isZone(settings.timezone)) {
+    if (settings.timezone !== undefined && !knownZone(settings.timezone)) {
       throw invalid(`'timezone' in ${where} must be a zone name such as "Europe/Riga"`);
     }
   }
   return { ...data, profiles };
 }
 
+/** Call this, and read what the edits rest on, within `withConfigLock`. */
 export function editConfig(env: Env, edits: TomlEdit[]): void {
   const file = configPath(env);
   writePrivate(file, editToml(readIfPresent(file, "the configuration"), edits, file));

@@ -1,7 +1,7 @@
 import type { Endpoint } from "../core/endpoint.ts";
 import { invalid } from "../core/errors.ts";
 import { configDir, type Env, proxyVariableFor, variable } from "./environment.ts";
-import { readText, settingPath } from "./files.ts";
+import { readBytes, readText, settingPath } from "./files.ts";
 import type { Profile } from "./profile.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 30;
@@ -16,11 +16,11 @@ export function loadEndpoint(
   const read = (path: string, what: string): string =>
     readText(settingPath(configDir(env), path), what).trim();
   const readPem = (path: string | undefined, what: string): string | undefined => {
-    const pem = path && read(path, what);
+    const pem = path && readBytes(settingPath(configDir(env), path), what).toString();
     if (pem === undefined || pem.includes("-----BEGIN ")) return pem;
     throw invalid(
       `${what} ${path} is not in PEM format`,
-      "it must hold a block that starts with -----BEGIN",
+      "it must hold a block that starts with -----BEGIN; if it is DER, convert it with openssl x509 -inform der",
     );
   };
 

@@ -23,15 +23,24 @@ const reasonOf = (error: unknown): string => {
   return REASONS[code] ?? code;
 };
 
-export function readText(path: string, what: string): string {
+export function decodeText(bytes: Uint8Array, what: string): string {
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw invalid(`${what} is not UTF-8 text`, "save it as UTF-8");
+  }
+}
+
+export function readBytes(path: string, what: string): Buffer {
+  try {
+    return readFileSync(path);
   } catch (error) {
-    if (error instanceof TypeError)
-      throw invalid(`${what} ${path} is not UTF-8 text`, "save it as UTF-8, not UTF-16");
     throw invalid(`cannot read ${what} ${path}: ${reasonOf(error)}`);
   }
 }
+
+export const readText = (path: string, what: string): string =>
+  decodeText(readBytes(path, what), `${what} ${path}`);
 
 /** A missing file is empty. One that exists and cannot be read is an error, since it may be what turns writes off. */
 export function readIfPresent(path: string, what: string): string {

@@ -77,6 +77,11 @@ export const chosenProfile = (
   config.active_profile ??
   (config.profiles.size === 1 ? config.profiles.keys().next().value : undefined);
 
+export function storedUrls(env: Env): { name: string; url: string }[] {
+  const profiles = [...readConfig(env).profiles];
+  return profiles.flatMap(([name, { url }]) => (url ? [{ name, url: normaliseUrl(url) }] : []));
+}
+
 /** Reads the files afresh, so that a tightened write policy is obeyed at once. */
 export function loadProfile(env: Env, requested: string | undefined): Profile {
   const config = readConfig(env);

@@ -30,12 +30,30 @@ export function compareKeys(left: SortKey, right: SortKey): number {
   return 0;
 }
 
-export const encodeCursor = (key: SortKey): string =>
-  Buffer.from(JSON.stringify(key)).toString("base64url");
+/** A page, with a digest of the question that it answers. */
+export type BoundPage = Page & { filter: string };
+
+export function filterDigest(name: string, input: Record<string, unknown>): string {
+  const { limit: _limit, cursor: _cursor, ...filter } = input;
+  return Bun.hash.crc32(JSON.stringify([name, filter])).toString(36);
+}
+
+export const encodeCursor = (key: SortKey, filter: string): string =>
+  `${Buffer.from(JSON.stringify(key)).toString("base64url")}.${filter}`;
+
+/** In another list, the same place would skip rows without a word. */
+export function requireOwnCursor(cursor: unknown, filter: string): void {
+  if (typeof cursor !== "string" || cursor.endsWith(`.${filter}`)) return;
+  throw invalid(
+    "cursor is not one that this list returned with these filters",
+    "repeat the request with only cursor and limit changed, or leave cursor out",
+  );
+}
 
 function decodeCursor(cursor: string, sample: SortKey | undefined): SortKey {
   try {
-    const key: unknown = JSON.parse(Buffer.from(cursor, "base64url").toString());
+    const [place = ""] = cursor.split(".");
+    const key: unknown = JSON.parse(Buffer.from(place, "base64url").toString());
     const shape = (parts: unknown[]): string => parts.map((part) => typeof part).join();
     if (Array.isArray(key) && shape(key) === shape(sample ?? key)) return key;
   } catch {

@@ -58,7 +58,16 @@ export interface ParamNames {
   "mediatypes.disable": "mediatypeid" | "apply" | "confirm";
   "mediatypes.enable": "mediatypeid" | "apply" | "confirm";
   "mediatypes.list": "search" | "limit" | "cursor";
-  "metrics.history": "host" | "search" | "last" | "from" | "to" | "items" | "limit" | "chart";
+  "metrics.history":
+    | "host"
+    | "search"
+    | "last"
+    | "from"
+    | "to"
+    | "period"
+    | "items"
+    | "limit"
+    | "chart";
   "metrics.latest": "host" | "search" | "limit" | "cursor";
   "metrics.top":
     | "search"
@@ -98,6 +107,7 @@ export interface ParamNames {
     | "last"
     | "from"
     | "to"
+    | "period"
     | "severity"
     | "exclude_maintenance"
     | "limit"
@@ -107,7 +117,7 @@ export interface ParamNames {
   "skills.install": "agent" | "project" | "force";
   "skills.list": never;
   "thresholds.set": "host" | "macro" | "value" | "apply" | "confirm";
-  timeline: "host" | "group" | "event" | "last" | "from" | "to" | "limit" | "cursor";
+  timeline: "host" | "group" | "event" | "last" | "from" | "to" | "period" | "limit" | "cursor";
   triage: "group" | "severity";
   "triggers.disable": "id" | "apply" | "confirm";
   "triggers.enable": "id" | "apply" | "confirm";

@@ -50,7 +50,10 @@ export const paging = {
 export const window = (defaultLast: string) => ({
   last: optional(text(`Window length (default ${defaultLast})`)),
   from: optional(text("Window start: RFC 3339, local time, epoch or now-2h")),
-  to: optional(text("Window end (default now)")),
+  to: optional(text("Window end (default now); a date alone includes that day")),
+  period: optional(
+    text("today, yesterday, this-week, last-week, this-month, last-month or 2026-12"),
+  ),
 });
 
 /** The part of JSON Schema that the builders above produce. */

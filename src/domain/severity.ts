@@ -1,4 +1,5 @@
 import { invalid } from "../core/errors.ts";
+import { foldCase } from "./patterns.ts";
 
 export const SEVERITIES = [
   "not_classified",
@@ -13,14 +14,22 @@ export type Severity = (typeof SEVERITIES)[number];
 export const severityName = (level: string | number): Severity =>
   SEVERITIES[Number(level)] ?? "not_classified";
 
-export function parseSeverity(text: string): number {
-  const name = text.toLowerCase().replace(/[ -]/, "_");
-  const level = /^[0-5]$/.test(name)
-    ? Number(name)
-    : SEVERITIES.findIndex((known) => known.startsWith(name));
-  if (level < 0)
-    throw invalid(`'${text}' is not a severity`, `use 0-5 or one of: ${SEVERITIES.join(", ")}`);
-  return level;
+const spelling = (name: string): string => foldCase(name).replace(/[ -]/g, "_");
+
+/** The level that a name, or the start of one, has among six names; undefined if it has none. */
+export function levelAmong(names: readonly string[], text: string): number | undefined {
+  if (/^[0-5]$/.test(text)) return Number(text);
+  const [known, wanted] = [names.map(spelling), spelling(text)];
+  if (known.includes(wanted)) return known.indexOf(wanted);
+  const begun = known.filter((name) => name.startsWith(wanted));
+  return begun.length === 1 ? known.indexOf(begun[0] as string) : undefined;
+}
+
+/** A site's own names are turned into numbers before an operation sees them. */
+export function parseSeverity(text: string, names: readonly string[] = SEVERITIES): number {
+  const level = levelAmong(names, text);
+  if (level !== undefined) return level;
+  throw invalid(`'${text}' is not a severity`, `use 0-5 or one of: ${names.join(", ")}`);
 }
 
 /** The levels at or above a minimum, or undefined for no minimum. */

@@ -1,3 +1,5 @@
+import { invalid } from "../core/errors.ts";
+
 export interface Tag {
   tag: string;
   value: string;
@@ -5,10 +7,26 @@ export interface Tag {
 
 export const formatTag = ({ tag, value }: Tag): string => (value === "" ? tag : `${tag}=${value}`);
 
-/** `name`, `name=value` or, as Zabbix prints tags, `name: value`. */
+export interface TagTest {
+  tag: string;
+  value?: string;
+  test: "equals" | "differs" | "exists";
+}
+
+/** `name`, `name=value`, `name!=value` or, as Zabbix prints tags, `name: value`. */
+export function parseTagTest(text: string): TagTest {
+  const sign = /!=|≠|=/.exec(text) ?? /:/.exec(text);
+  if (!sign) return { tag: text, test: "exists" };
+  const tag = text.slice(0, sign.index).trim();
+  if (!tag) throw invalid(`the tag '${text}' has no name`, "write name or name=value");
+
+  const value = text.slice(sign.index + sign[0].length).trim();
+  return { tag, value, test: /!=|≠/.test(sign[0]) ? "differs" : "equals" };
+}
+
+/** For a tag that is set or listed, where "not equal" has no meaning. */
 export function parseTag(text: string): { tag: string; value?: string } {
-  const at = text.includes("=") ? text.indexOf("=") : text.indexOf(":");
-  return at < 0
-    ? { tag: text }
-    : { tag: text.slice(0, at).trim(), value: text.slice(at + 1).trim() };
+  const { test, ...tag } = parseTagTest(text);
+  if (test !== "differs") return tag;
+  throw invalid(`'${text}' says what a tag is not, which only a filter can`, "write name=value");
 }

@@ -3,7 +3,6 @@ import {
   DAY,
   dateOf,
   fromWall,
-  fromWallExactly,
   HOUR,
   MINUTE,
   midnightOf,
@@ -13,6 +12,8 @@ import {
   WEEKDAYS,
   weekdayOf,
 } from "./calendar.ts";
+import { periodBounds } from "./named-periods.ts";
+import { instantsAt, splitZone, UNKNOWN_ZONE } from "./zones.ts";
 
 export interface Window {
   from: number;
@@ -36,10 +37,9 @@ const LAST_INSTANT = 4_102_444_800; // 2100-01-01
 const LONGEST_TEXT = 64;
 const DURATION_HINT = "Write a duration such as 90s, 1h30m, 7d or 2w.";
 const INSTANT_HINT =
-  "Write a time such as 2026-03-09T03:14:07Z, 2026-03-09 03:14, 12:00, Sunday 03:00 or now-2h.";
+  "Write a time such as 2026-03-09T03:14:07Z, 2026-03-09 03:14, 22:00 Europe/Riga, Sunday 03:00 or now-2h.";
 
-const DATE_AND_TIME =
-  /^(\d{4}[-./]\d\d?[-./]\d\d?)(?:[t ](\d\d?:\d\d(?::\d\d)?)(?:[.,]\d+)? ?(z|utc|gmt|[+-]\d\d(?::?\d\d)?)?)?$/i;
+const DATE_AND_TIME = /^(\d{4}[-./]\d\d?[-./]\d\d?)(?:[t ](\d\d?:\d\d(?::\d\d)?)(?:[.,]\d+)?)?$/i;
 const DAY_AND_TIME = /^([a-z]{3,})?(?: ?(?:at )?(\d\d?:\d\d(?::\d\d)?))?$/;
 const NAMED_DAYS = ["yesterday", "today", "tomorrow"];
 
@@ -76,7 +76,10 @@ export function parseDuration(input: string): number {
   return seconds;
 }
 
-/** Reads a point in time. `direction` settles the forms that name no date: `12:00`, `Sunday 03:00`, `2h`. */
+/**
+ * Reads a point in time, in `zone` unless it names one. `direction` settles the forms that name no
+ * date: `12:00`, `Sunday 03:00`, `2h`.
+ */
 export function parseInstant(
   input: string,
   now: number,
@@ -84,43 +87,77 @@ export function parseInstant(
   direction: Direction = "past",
 ): number {
   const text = tidy(input);
-  const at =
-    text && text.length <= LONGEST_TEXT
-      ? (absolute(text, zone) ??
-        nearest(text.toLowerCase(), now, zone, direction) ??
-        relative(text, now, direction))
-      : undefined;
+  const at = text.length <= LONGEST_TEXT ? readInstant(text, now, zone, direction) : undefined;
   if (at === undefined) throw invalid(`${quoted(text)} is not a time.`, INSTANT_HINT);
-  if (at < 0 || at >= LAST_INSTANT)
+  if (at < 0 || at >= LAST_INSTANT) {
     throw invalid(`${quoted(text)} is outside the years 1970 to 2099.`, INSTANT_HINT);
+  }
   return at;
 }
 
-function absolute(text: string, zone: string): number | undefined {
-  if (/^\d{9,10}(\.\d+)?$/.test(text)) return Math.floor(Number(text));
-  if (/^\d{12,13}$/.test(text)) return Math.floor(Number(text) / 1000);
-  const [, date, time, offset] = DATE_AND_TIME.exec(text) ?? [];
-  if (!date) return undefined;
-  const wall = parseWall(date, time);
-  const [, sign = "+", hours = "0", minutes = "0"] =
-    /([+-])(\d\d):?(\d\d)?/.exec(offset ?? "") ?? [];
-  if (wall === undefined || Number(hours) > 23 || Number(minutes) > 59) {
-    throw invalid(
-      `${quoted(text)} is not a real date and time.`,
-      "Check it; the order is year, month, day.",
-    );
-  }
-  if (offset) return wall - Number(`${sign}1`) * (Number(hours) * HOUR + Number(minutes) * MINUTE);
-  return local(wall, time !== undefined, zone);
+/** Reads the end of a window, where a day without a time stands for all of that day. */
+export function parseEnd(
+  input: string,
+  now: number,
+  zone: string,
+  direction: Direction = "past",
+): number {
+  const start = parseInstant(input, now, zone, direction);
+  const { rest, zone: itsZone = zone } = splitZone(tidy(input));
+  const isDay = /^(\d{4}[-./]\d\d?[-./]\d\d?|(?!now$)[a-z]+)$/i.test(rest);
+  return isDay ? fromWall(midnightOf(toWall(start, itsZone)) + DAY, itsZone) : start;
 }
 
-/** A day always has a start, even where the clocks skip midnight, but a stated time must exist. */
-function local(wall: number, timeIsStated: boolean, zone: string): number {
-  const at = timeIsStated ? fromWallExactly(wall, zone) : fromWall(wall, zone);
-  if (at !== undefined) return at;
+function readInstant(
+  text: string,
+  now: number,
+  defaultZone: string,
+  direction: Direction,
+): number | undefined {
+  if (/^\d{9,10}(\.\d+)?$/.test(text)) return Math.floor(Number(text));
+  if (/^\d{12,13}$/.test(text)) return Math.floor(Number(text) / 1000);
+  const { rest, zone = defaultZone } = splitZone(text);
+  return (
+    dated(rest, zone) ??
+    nearest(rest.toLowerCase(), now, zone, direction) ??
+    relative(text, now, direction)
+  );
+}
+
+function dated(text: string, zone: string): number | undefined {
+  const [, date, time] = DATE_AND_TIME.exec(text) ?? [];
+  if (!date) return undefined;
+  const wall = parseWall(date, time);
+  if (wall !== undefined) return local(wall, time !== undefined, zone);
   throw invalid(
-    `The clocks in ${zone} skip ${rfc3339(wall).slice(0, 16).replace("T", " ")}.`,
-    "Choose another time, or give it in UTC with a final Z.",
+    `${quoted(text)} is not a real date and time.`,
+    "Check it; the order is year, month, day.",
+  );
+}
+
+function requireKnown(zone: string): string {
+  if (zone !== UNKNOWN_ZONE) return zone;
+  throw invalid(
+    "A local time cannot be read, because the TZ variable names no zone that is known here.",
+    "Set TZ to a name such as Europe/Riga, or put that name after the time.",
+  );
+}
+
+/** A day always has a start, even where the clocks skip midnight. A stated time must occur once. */
+function local(wall: number, timeIsStated: boolean, zone: string): number {
+  if (!timeIsStated) return fromWall(wall, requireKnown(zone));
+  const [first, second] = instantsAt(wall, requireKnown(zone));
+  if (first !== undefined && second === undefined) return first;
+  const shown = rfc3339(wall).slice(0, 16).replace("T", " ");
+  if (first === undefined) {
+    throw invalid(
+      `The clocks in ${zone} skip ${shown}.`,
+      "Choose another time, or give it in UTC with a final Z.",
+    );
+  }
+  throw invalid(
+    `The clocks in ${zone} show ${shown} twice, as they are put back.`,
+    `Give the first as ${rfc3339(first)}, or the second as ${rfc3339(second as number)}.`,
   );
 }
 
@@ -135,14 +172,17 @@ function nearest(
   const weekday = day ? WEEKDAYS.findIndex((name) => name.toLowerCase().startsWith(day)) + 1 : 0;
   const named = NAMED_DAYS.indexOf(day ?? "");
   if (clock === undefined || (day && !weekday && named < 0)) return undefined;
-  const today = midnightOf(toWall(now, zone));
+  const today = midnightOf(toWall(now, requireKnown(zone)));
   if (named >= 0) return local(today + (named - 1) * DAY + clock, time !== undefined, zone);
-  const step = direction === "past" ? -DAY : DAY;
-  for (let date = today; ; date += step) {
+
+  const isInDirection = (at: number): boolean => (direction === "past" ? at <= now : at >= now);
+  for (let date = today; ; date += direction === "past" ? -DAY : DAY) {
     if (weekday && weekdayOf(date) !== weekday) continue;
-    const at = fromWall(date + clock, zone);
-    if (direction === "past" ? at <= now : at >= now)
-      return local(date + clock, time !== undefined, zone);
+    const wall = date + clock;
+    // Between the two showings of a repeated time, the direction says which is meant.
+    const fitting = instantsAt(wall, zone).filter(isInDirection);
+    if (fitting.length === 1) return fitting[0];
+    if (isInDirection(fromWall(wall, zone))) return local(wall, time !== undefined, zone);
   }
 }
 
@@ -164,15 +204,34 @@ function relative(text: string, now: number, direction: Direction): number | und
 export const parseLast = (text: string): number =>
   parseDuration(tidy(text).replace(/^(now ?)?- ?| ago$/i, ""));
 
+export interface WindowInput {
+  last?: string;
+  from?: string;
+  to?: string;
+  period?: string;
+}
+
+function periodWindow({ period = "", ...others }: WindowInput, now: number, zone: string): Window {
+  const clash = (["last", "from", "to"] as const).find((name) => others[name]);
+  if (clash) throw invalid(`period and ${clash} both set the window.`, "Give only one of them.");
+  const { rest, zone: itsZone = zone } = splitZone(tidy(period));
+  const { start, end } = periodBounds(rest, toWall(now, requireKnown(itsZone)));
+  const from = fromWall(start, itsZone);
+  if (from > now) throw invalid(`${quoted(period)} has not begun.`, "Give a period in the past.");
+  return { from, to: Math.min(fromWall(end, itsZone), Math.max(now, from + 1)) };
+}
+
 export function resolveWindow(
-  input: { last?: string; from?: string; to?: string },
+  input: WindowInput,
   defaultLast: string,
   now: number,
   zone: string,
 ): Window {
-  if (input.last && input.from)
+  if (input.period) return periodWindow(input, now, zone);
+  if (input.last && input.from) {
     throw invalid("last and from both set the start of the window.", "Give only one of them.");
-  const to = input.to ? Math.min(parseInstant(input.to, now, zone), now) : now;
+  }
+  const to = input.to ? Math.min(parseEnd(input.to, now, zone), now) : now;
   const from = input.from
     ? parseInstant(input.from, now, zone)
     : Math.max(0, to - parseLast(input.last || defaultLast));

@@ -1,7 +1,8 @@
 // One run of an operation, with its own warnings, signal and clock.
 // A run starts from what was learnt earlier, and is repeated here if that proves wrong.
 import { Failure, type Suggest } from "../core/errors.ts";
-import { Reader } from "../zabbix/client/reader.ts";
+import { zoneOf } from "../domain/zones.ts";
+import { Reader, type ReaderTrust } from "../zabbix/client/reader.ts";
 import type { Context } from "../zabbix/context.ts";
 import type { SignIn } from "./sessions.ts";
 
@@ -16,13 +17,12 @@ export interface Surroundings {
 }
 
 /** How far a run may rely on what was learnt earlier. */
-export interface Trust {
-  rememberedNames: boolean;
+export interface Trust extends ReaderTrust {
   /** The error in `now` that the answer can bear. */
   clockErrorSeconds: number;
 }
 
-export const localZone = (): string => Temporal.Now.timeZoneId();
+export const localZone = (): string => zoneOf(Bun.env.TZ, Temporal.Now.timeZoneId());
 
 export class Attempt {
   readonly warnings = new Set<string>();
@@ -34,14 +34,14 @@ export class Attempt {
   constructor(
     readonly signIn: SignIn,
     { signal: callerSignal, suggest, progress, columns, reveals = false }: Surroundings,
-    { rememberedNames = false }: Partial<Trust> = {},
+    trust?: ReaderTrust,
   ) {
     const { session, profile } = signIn;
     const signal = AbortSignal.any([callerSignal, this.#discarded.signal]);
     const startedAt = Math.floor(Date.now() / 1000);
     const offsetsUsed = this.#clockOffsetsUsed;
     this.context = {
-      zabbix: new Reader(session, signal, { trustsMemory: rememberedNames }),
+      zabbix: new Reader(session, signal, trust),
       get now() {
         offsetsUsed.add(session.server.clockOffset);
         return startedAt + session.server.clockOffset;
@@ -50,6 +50,8 @@ export class Attempt {
         return localZone();
       },
       serverZone: profile.settings.timezone,
+      url: profile.url,
+      otherProfiles: () => signIn.otherProfiles?.() ?? [],
       link: (page, query) => `${profile.url}/${page}?${new URLSearchParams(query)}`,
       columns,
       reveals,

@@ -1,11 +1,11 @@
 import { isRecord } from "../core/collections.ts";
 import type { Success } from "../core/envelope.ts";
-import { encodeCursor, type Page } from "../core/paging.ts";
+import { type BoundPage, encodeCursor } from "../core/paging.ts";
 
 const sizeOf = (value: unknown): number => JSON.stringify(value).length;
 
 export function pageMeta(
-  { keys, total, limit, more }: Page,
+  { keys, total, limit, more, filter }: BoundPage,
   returned = keys.length,
 ): Partial<Success["meta"]> {
   const isCut = returned < keys.length;
@@ -16,7 +16,7 @@ export function pageMeta(
     limit,
     truncated: more || isCut,
     truncated_reason: isCut ? "byte_limit" : more ? "row_limit" : undefined,
-    next_cursor: (more || isCut) && last?.length ? encodeCursor(last) : "",
+    next_cursor: (more || isCut) && last?.length ? encodeCursor(last, filter) : "",
   };
 }
 
@@ -38,7 +38,11 @@ function listsIn(value: unknown, path: string): List[] {
  * Drops whole rows from the end of the largest lists, in place, until the envelope fits.
  * Returns false if there is nothing left to drop.
  */
-export function fitEnvelope(envelope: Success, page: Page | undefined, maxChars: number): boolean {
+export function fitEnvelope(
+  envelope: Success,
+  page: BoundPage | undefined,
+  maxChars: number,
+): boolean {
   const pagedPath = page && (page.field ? `data.${page.field}` : "data");
   const cut = new Map<string, string>();
   const { warnings } = envelope;

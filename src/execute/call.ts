@@ -8,8 +8,8 @@ import { Attempt, runVerified, type Surroundings, type Trust } from "./attempt.t
 import type { Runtime } from "./runtime.ts";
 import type { Credential, SignIn } from "./sessions.ts";
 
-const IN_A_READ: Trust = { rememberedNames: true, clockErrorSeconds: MINUTE };
-const IN_A_PLAN: Trust = { rememberedNames: false, clockErrorSeconds: CLOCK_PRECISION_SECONDS };
+const IN_A_READ: Trust = { rememberedNames: true, likelyAnswers: true, clockErrorSeconds: MINUTE };
+const IN_A_PLAN: Trust = { likelyAnswers: true, clockErrorSeconds: CLOCK_PRECISION_SECONDS };
 
 /** What a front end brings to one call. */
 export interface Caller extends Surroundings {
@@ -60,28 +60,32 @@ export class Call {
     return new Reader(session, this.caller.signal);
   }
 
-  /** For work that is never repeated, and so trusts no remembered name. */
+  /** For work that is never repeated, and so trusts nothing unverified. */
   async context(): Promise<Context> {
-    const attempt = new Attempt(await this.signIn(), this.caller);
+    const attempt = new Attempt(await this.signIn(), { ...this.caller, reveals: false });
     this.#attempts.add(attempt);
     return attempt.context;
   }
 
   read<Value>(work: (context: Context) => Promise<Value>): Promise<Value> {
-    return this.#run(IN_A_READ, work);
+    return this.#run(IN_A_READ, this.caller, work);
   }
 
-  /** Planning only reads, so it too can be repeated. */
+  /** Planning only reads, so it too can be repeated. A plan is stored, so it reveals nothing. */
   plan<Value>(work: (context: Context) => Promise<Value>): Promise<Value> {
-    return this.#run(IN_A_PLAN, work);
+    return this.#run(IN_A_PLAN, { ...this.caller, reveals: false }, work);
   }
 
-  async #run<Value>(trust: Trust, work: (context: Context) => Promise<Value>): Promise<Value> {
+  async #run<Value>(
+    trust: Trust,
+    surroundings: Surroundings,
+    work: (context: Context) => Promise<Value>,
+  ): Promise<Value> {
     const signIn = await this.signIn();
     let current: Attempt | undefined;
     const start = (given?: Trust): Attempt => {
       if (current) this.#attempts.delete(current);
-      current = new Attempt(signIn, this.caller, given);
+      current = new Attempt(signIn, surroundings, given);
       this.#attempts.add(current);
       return current;
     };

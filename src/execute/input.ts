@@ -1,9 +1,11 @@
 // Models send numbers, booleans and lists as strings, and "" or null for options that they do not use.
 // That is put right here, once, for every front end; anything that is not exactly one reading is refused.
-import type { TProperties } from "typebox";
+
 import { Check } from "typebox/schema";
 import { isRecord } from "../core/collections.ts";
+import type { Declaration } from "../core/declaration.ts";
 import { type CommandName, type Failure, invalid } from "../core/errors.ts";
+import { notePieces, splitAtCommas, TypedList } from "../core/lists.ts";
 import { type Param, type ParamSchema, paramsOf } from "../core/params.ts";
 
 const MAX_JSON_LENGTH = 1024 * 1024;
@@ -24,8 +26,10 @@ const isTooDeep = (value: unknown, depth = 0): boolean =>
   value !== null &&
   (depth >= MAX_JSON_DEPTH || Object.values(value).some((member) => isTooDeep(member, depth + 1)));
 
+const tooLarge = (name: string): Failure => invalid(`'${name}' is larger than 1 MiB`);
+
 function decodeJson(name: string, text: string, example: string): unknown {
-  if (text.length > MAX_JSON_LENGTH) throw invalid(`'${name}' is larger than 1 MiB`);
+  if (text.length > MAX_JSON_LENGTH) throw tooLarge(name);
   try {
     // A double cannot hold every id, so a long integer is kept as it was written.
     return JSON.parse(text, (_key, value, context?: { source: string }) =>
@@ -36,45 +40,64 @@ function decodeJson(name: string, text: string, example: string): unknown {
   }
 }
 
-function coerce(name: string, schema: ParamSchema, value: unknown): unknown {
-  const text = typeof value === "string" ? value.trim() : undefined;
-  // The database would end the text at a NUL, and so match what was not asked for.
-  if (text && (text.includes("\0") || !text.isWellFormed()))
-    throw invalid(`'${name}' holds a NUL or a broken character`);
-  if (schema.type === "object") {
-    const decoded = text === undefined ? value : decodeJson(name, text, '{"output":["name"]}');
-    if (isTooDeep(decoded))
-      throw invalid(`'${name}' is nested deeper than ${MAX_JSON_DEPTH} levels`);
-    if (JSON.stringify(decoded).length > MAX_JSON_LENGTH)
-      throw invalid(`'${name}' is larger than 1 MiB`);
-    return decoded;
-  }
-  if (schema.type === "array") {
-    const items = text === undefined ? [value].flat() : splitList(name, text);
-    return items.map((item) => coerce(name, schema.items as ParamSchema, item));
-  }
-  if (Array.isArray(value) && value.length === 1 && !Array.isArray(value[0]))
-    return coerce(name, schema, value[0]);
-  if (schema.type === "boolean")
-    return typeof value === "object"
-      ? value
-      : (BOOLEANS.get(String(text ?? value).toLowerCase()) ?? value);
-  if (schema.type !== "string")
-    return text !== undefined && /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : value;
-  // Past 2^53 a number has lost digits, and would name some other object.
-  const string =
-    typeof value === "number" && Math.abs(value) <= Number.MAX_SAFE_INTEGER ? String(value) : text;
-  const spelling = (word: string): string => word.toLowerCase().replaceAll("_", "-");
-  return (
-    schema.enum?.find((option) => spelling(option) === spelling(string ?? "")) ?? string ?? value
-  );
+function asObject(name: string, value: unknown): unknown {
+  const decoded =
+    typeof value === "string" ? decodeJson(name, value, '{"output":["name"]}') : value;
+  if (isTooDeep(decoded)) throw invalid(`'${name}' is nested deeper than ${MAX_JSON_DEPTH} levels`);
+  if (JSON.stringify(decoded).length > MAX_JSON_LENGTH) throw tooLarge(name);
+  return decoded;
 }
 
-/** A list in one string: JSON, or separated by commas. */
-export const splitList = (name: string, text: string): unknown[] =>
-  /^\[\s*(["'\]]|\d+\s*[,\]])/.test(text)
-    ? (decodeJson(name, text, '["a","b"]') as unknown[])
-    : text.split(",");
+const looksLikeJsonList = (text: string): boolean => /^\[\s*(["'\]]|\d+\s*[,\]])/.test(text);
+
+/** A list may be one, or be text: JSON, or values between commas. */
+function asList(name: string, schema: ParamSchema, value: unknown): unknown[] {
+  const tooLong = (): Failure => invalid(`'${name}' must be ${expectation(schema)}`);
+  const most = schema.maxItems ?? Number.POSITIVE_INFINITY;
+  const typed = typeof value === "string" ? new TypedList([value]) : value;
+  const texts = typed instanceof TypedList ? typed.texts : undefined;
+  if (texts?.some(({ length }) => length > MAX_JSON_LENGTH)) throw tooLarge(name);
+  const pieces = texts?.flatMap((text): unknown[][] => {
+    if (!looksLikeJsonList(text.trim())) return [splitAtCommas(text, most + 1)];
+    return (decodeJson(name, text, '["a","b"]') as unknown[]).map((entry) => [entry]);
+  });
+  const entries = (pieces ?? [value]).flat();
+  if (entries.length > most) throw tooLong();
+  const list = entries.map((entry) => coerce(name, schema.items as ParamSchema, entry));
+  notePieces(list, pieces?.map((row) => row.map(String)) ?? []);
+  return list;
+}
+
+function asBoolean(value: unknown): unknown {
+  if (typeof value === "object") return value;
+  return BOOLEANS.get(String(value).toLowerCase()) ?? value;
+}
+
+const asNumber = (value: unknown): unknown =>
+  typeof value === "string" && /^-?\d+(\.\d+)?$/.test(value) ? Number(value) : value;
+
+function asText({ enum: options }: ParamSchema, value: unknown): unknown {
+  // Past 2^53 a number has lost digits, and would name some other object.
+  const isExact = typeof value === "number" && Math.abs(value) <= Number.MAX_SAFE_INTEGER;
+  const text = isExact ? String(value) : value;
+  if (typeof text !== "string") return text;
+  const spelling = (word: string): string => word.toLowerCase().replaceAll("_", "-");
+  return options?.find((option) => spelling(option) === spelling(text)) ?? text;
+}
+
+function coerce(name: string, schema: ParamSchema, given: unknown): unknown {
+  const value = typeof given === "string" ? given.trim() : given;
+  // The database would end the text at a NUL, and so match what was not asked for.
+  if (typeof value === "string" && (value.includes("\0") || !value.isWellFormed())) {
+    throw invalid(`'${name}' holds a NUL or a broken character`);
+  }
+  if (schema.type === "object") return asObject(name, value);
+  if (schema.type === "array") return asList(name, schema, value);
+  const isListOfOne = Array.isArray(value) && value.length === 1 && !Array.isArray(value[0]);
+  if (isListOfOne) return coerce(name, schema, value[0]);
+  if (schema.type === "boolean") return asBoolean(value);
+  return schema.type === "string" ? asText(schema, value) : asNumber(value);
+}
 
 function expectation(schema: ParamSchema): string {
   if (schema.enum) return `one of: ${schema.enum.join(", ")}`;
@@ -106,7 +129,8 @@ export function readInput(
     name: operation,
     input,
     examples,
-  }: { name: string; input: TProperties; examples: Record<string, object> },
+    file,
+  }: Pick<Declaration, "name" | "input" | "examples" | "file">,
   raw: unknown,
 ): Record<string, unknown> {
   const params = paramsOf(input);
@@ -126,8 +150,10 @@ export function readInput(
     const value = isUnused(given[name], schema) ? undefined : coerce(name, schema, given[name]);
     if (isUnused(value, schema)) {
       if (required) throw refuse(`${operation} needs '${name}'`);
-    } else if (isValid(schema, value)) values[name] = value;
-    else throw refuse(`'${name}' must be ${expectation(schema)}`);
+    } else if (isValid(schema, value)) {
+      // A file keeps its leading lines, so that its errors can be told by line.
+      values[name] = name === file && typeof given[name] === "string" ? given[name] : value;
+    } else throw refuse(`'${name}' must be ${expectation(schema)}`);
   }
   return values;
 }

@@ -1,6 +1,7 @@
 import type { Declaration, Result } from "../core/declaration.ts";
 import type { Envelope, ErrorBody, Success } from "../core/envelope.ts";
 import { Failure, invalid, messageOf, type Suggest } from "../core/errors.ts";
+import { type BoundPage, filterDigest, requireOwnCursor } from "../core/paging.ts";
 import { ENV_PREFIX } from "../core/product.ts";
 import { cleanDeep, cleanText } from "../domain/untrusted.ts";
 import { versionWarning } from "../zabbix/client/versions.ts";
@@ -14,6 +15,8 @@ export interface Reply {
   envelope: Envelope;
   image?: Uint8Array;
   forView?: Result["forView"];
+  /** The member of the data that holds its rows, where it is not a list itself. */
+  rowsIn?: string;
 }
 
 /** Anything thrown that is no `Failure` is a defect, and `--debug` shows where it arose. */
@@ -51,7 +54,12 @@ function limitedRole({ signedIn }: Call): string | undefined {
 const LIMITED_SIGHT =
   "this token is not a Super admin's, and sees only what its user groups may read";
 
-function success(call: Call, { data, page, window }: Result, started: number): Success {
+function success(
+  call: Call,
+  { data, window }: Result,
+  page: BoundPage | undefined,
+  started: number,
+): Success {
   const { profile, session } = call.signedIn ?? {};
   const { version, clockOffset = 0 } = session?.server ?? {};
   const warnings = [
@@ -87,16 +95,21 @@ export async function respond(
   work: (input: Record<string, unknown>, call: Call) => Promise<Result>,
 ): Promise<Reply> {
   const started = performance.now();
-  const { runtime, credential, maxChars, suggest } = caller;
+  const { runtime, credential, maxChars, suggest, reveals } = caller;
   const call = new Call(caller);
   try {
-    const result = await work(readInput(declaration, raw), call);
-    const envelope = cleanDeep(success(call, result, started), call.secrets);
-    if (maxChars && !fitEnvelope(envelope, result.page, maxChars)) {
+    const input = readInput(declaration, raw);
+    const filter = filterDigest(declaration.name, input);
+    requireOwnCursor(input.cursor, filter);
+    const result = await work(input, call);
+    const page = result.page && { ...result.page, filter };
+    const clean = <Value>(value: Value): Value => cleanDeep(value, call.secrets, { reveals });
+    const envelope = clean(success(call, result, page, started));
+    if (maxChars && !fitEnvelope(envelope, page, maxChars)) {
       throw invalid(`the answer is larger than ${maxChars} characters`, "ask for fewer fields");
     }
-    const forView = result.forView && (() => cleanDeep(result.forView?.(), call.secrets));
-    return { envelope, image: result.image, forView };
+    const forView = result.forView && (() => clean(result.forView?.()));
+    return { envelope, image: result.image, forView, rowsIn: page?.field };
   } catch (thrown) {
     const error = errorBody(thrown, suggest);
     if (/^(HOST_)?NOT_FOUND$/.test(error.code) && limitedRole(call))

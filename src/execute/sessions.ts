@@ -1,7 +1,7 @@
 // From a profile and a token to a session.
 import { findToken } from "../config/credentials.ts";
 import { loadEndpoint } from "../config/endpoint.ts";
-import type { Profile } from "../config/profile.ts";
+import { type Profile, storedUrls } from "../config/profile.ts";
 import { maskCall } from "../domain/masking.ts";
 import { cleanText } from "../domain/untrusted.ts";
 import { Server, type Trace } from "../zabbix/client/server.ts";
@@ -15,6 +15,10 @@ export interface SignIn {
   session: Session;
   /** Where the token came from, in words. */
   tokenSource: string;
+  /** For a caller who brought a token: other Zabbix users' plans do not exist for them. */
+  ownsPlansOnly?: boolean;
+  /** Only for the machine's own user. */
+  otherProfiles?(): { name: string; url: string }[];
 }
 
 /** Whom a call acts as. */
@@ -84,6 +88,7 @@ export class ProfileCredential implements Credential {
     const token = await findToken(env, profile, fromStdin);
     const session = this.sessions.open(profile, token.value);
     if (usesHints) this.saveHints = recallHints(env, profile.url, session);
-    return { profile, session, tokenSource: token.source };
+    const otherProfiles = () => storedUrls(env).filter(({ name }) => name !== profile.name);
+    return { profile, session, tokenSource: token.source, otherProfiles };
   }
 }

@@ -9,7 +9,7 @@ const UNREAD = "null means that something could not be read: see warnings.";
 
 /** The tool list leaves these parameters undescribed, since every conversation pays for it. */
 const COMMON_PARAMS =
-  "host is a name, visible name, address or id; group includes subgroups; from and to take RFC 3339 or now-2h. Lists take limit (default 50) and meta.next_cursor as cursor.";
+  "host is a name, visible name, address or id; group includes subgroups; from and to take RFC 3339 or now-2h; period is today, yesterday, this-week, last-week, this-month, last-month or 2026-12. Lists take limit (default 50) and meta.next_cursor as cursor.";
 
 const WHERE_TO_START =
   "Start with zabbix_triage for what is broken, zabbix_resolve for a pasted alert, zabbix_host_investigate for one host and zabbix_alert_why for a missing notification.";

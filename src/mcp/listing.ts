@@ -10,7 +10,7 @@ export interface Tool {
 }
 
 /** Every conversation pays for the tool list, so what these mean is said once, in the server's instructions. */
-const COMMON_PARAMS = new Set(["host", "group", "limit", "cursor", "from", "to"]);
+const COMMON_PARAMS = new Set(["host", "group", "limit", "cursor", "from", "to", "period"]);
 
 /** What a model needs to fill a parameter in. The executor enforces the bounds, and names them when one is passed. */
 function compact({ name, schema }: Pick<Param, "name" | "schema">): ParamSchema {

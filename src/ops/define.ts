@@ -4,6 +4,8 @@ import type { Declaration, Input, Result } from "../core/declaration.ts";
 import type { Draft } from "../domain/change.ts";
 import type { Context } from "../zabbix/context.ts";
 
+import { hintAtTagCase, readAtSite } from "./site-input.ts";
+
 /** The changes that were made earlier. */
 export interface History {
   draftUndo(planId: string): Promise<Draft>;
@@ -51,13 +53,22 @@ export const isChange = (operation: Operation): operation is Change => operation
 // Each body is checked against its own input here; the registry then holds them all as one type.
 
 /** Write `run` before `view`, so that the type of the data is known by then. */
-export const defineRead = <Params extends TProperties, Data>(
+export function defineRead<Params extends TProperties, Data>(
   read: Omit<Read<Params, Data>, "kind">,
-): Read => ({ ...read, kind: "read" }) as unknown as Read;
+): Read {
+  const run: typeof read.run = async (input, context) => {
+    const result = await read.run(await readAtSite(context, input, { isChange: false }), context);
+    if (result.page?.total === 0) await hintAtTagCase(context, input);
+    return result;
+  };
+  return { ...read, run, kind: "read" } as unknown as Read;
+}
 
-export const defineWrite = <Params extends TProperties>(
-  write: Omit<Write<Params>, "kind">,
-): Write => ({ ...write, kind: "write" }) as unknown as Write;
+export function defineWrite<Params extends TProperties>(write: Omit<Write<Params>, "kind">): Write {
+  const plan: typeof write.plan = async (input, context, history) =>
+    write.plan(await readAtSite(context, input, { isChange: true }), context, history);
+  return { ...write, plan, kind: "write" } as unknown as Write;
+}
 
 export const defineReadOrWrite = <Params extends TProperties, Data>(
   operation: Omit<ReadOrWrite<Params, Data>, "kind">,

@@ -17,6 +17,10 @@ export interface Context {
   columns?: number;
   /** Whether a person at a terminal asked to see what is normally masked. */
   reveals: boolean;
+  /** The web UI's address. */
+  url: string;
+  /** The Zabbixes that this machine's other profiles name. */
+  otherProfiles(): { name: string; url: string }[];
   /** The address of a page of the web UI. */
   link(page: string, query: Record<string, string>): string;
   suggest: Suggest;

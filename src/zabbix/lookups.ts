@@ -1,15 +1,15 @@
 import { abridge, firstFilled, uniqueBy } from "../core/collections.ts";
 import { Failure } from "../core/errors.ts";
 import { isPattern, matcher } from "../domain/patterns.ts";
-import { parseTag } from "../domain/tags.ts";
+import { parseTagTest } from "../domain/tags.ts";
 import type { Reader } from "./client/reader.ts";
+import { TYPED_SEARCH } from "./client/search.ts";
 import type { Context } from "./context.ts";
 
 export const HOST_NAMES = ["hostid", "host", "name"] as const;
 const MAX_CANDIDATES = 10;
 const MOST_PARTIAL_MATCHES = 200;
-const TAG_EQUALS = 1;
-const TAG_EXISTS = 4;
+const TAG_OPERATORS = { equals: 1, differs: 3, exists: 4 };
 
 export interface HostRef {
   hostid: string;
@@ -22,7 +22,8 @@ export function searchFor(text: string | undefined, ...fields: string[]): object
   if (text === undefined) return {};
   return {
     search: Object.fromEntries(fields.map((field) => [field, text.normalize()])),
-    searchWildcardsEnabled: isPattern(text),
+    [TYPED_SEARCH]: true,
+    searchWildcardsEnabled: text.includes("*"),
     // This also ORs any `filter`, so a query that searches several fields must filter by other means.
     searchByAny: fields.length > 1,
   };
@@ -30,11 +31,7 @@ export function searchFor(text: string | undefined, ...fields: string[]): object
 
 /** Several tags of one name are alternatives; different names must all match. */
 export const tagFilter = (tags: string[] | undefined): object[] | undefined =>
-  tags?.map(parseTag).map(({ tag, value }) => ({
-    tag,
-    value,
-    operator: value === undefined ? TAG_EXISTS : TAG_EQUALS,
-  }));
+  tags?.map(parseTagTest).map(({ test, ...tag }) => ({ ...tag, operator: TAG_OPERATORS[test] }));
 
 export function ambiguous(
   kind: string,

@@ -75,10 +75,7 @@ test("editing keeps comments, other settings and line endings", async () => {
     ["acknowledge"],
   );
   expect(config()).toBe(
-    lines
-      .with(1, 'active_profile = "test" # usual')
-      .toSpliced(5, 3, 'scopes = ["acknowledge"]')
-      .join("\r\n"),
+    lines.with(1, 'active_profile = "test" # usual').with(6, '  "acknowledge",').join("\r\n"),
   );
   await data("profile scopes prod --remove acknowledge");
   expect((await data("profile show prod")).scopes).toEqual([]);
@@ -87,13 +84,33 @@ test("editing keeps comments, other settings and line endings", async () => {
   expect(await data("profile list")).toMatchObject([{ name: "test", active: true }]);
 });
 
-test("a layout that cannot be edited in place is refused and left as it was", async () => {
-  const text = 'profiles = { prod = { url = "https://a.example" } }\n';
-  const { cli, config } = configured(text);
-  expect([(await cli("profile scopes prod --remove maintenance")).code, config()]).toEqual([
-    2,
-    text,
-  ]);
+test.each([
+  'profiles = { prod = { url = "https://a.example" } } # mine\n',
+  '# mine\nprofiles.prod.url = "https://a.example"\n',
+  '[profiles] # mine\nprod = { url = "https://a.example" }\n',
+])("inline tables and dotted keys can be edited: %j", async (text) => {
+  const { data, config } = configured(text);
+  await data("profile scopes prod --remove maintenance");
+  expect((await data("profile show prod")).scopes).toEqual(["acknowledge", "configuration"]);
+  expect(config()).toContain("# mine");
+});
+
+test("edits made at once all hold", async () => {
+  const names = ["a", "b", "c", "d"];
+  const { data } = configured(names.map((name) => PROFILE.replace("prod", name)).join(""));
+  const removals = names.flatMap((name) =>
+    ["maintenance", "acknowledge"].map((scope) => data(`profile scopes ${name} --remove ${scope}`)),
+  );
+  await Promise.all(removals);
+  for (const { scopes } of await data("profile list")) expect(scopes).toEqual(["configuration"]);
+});
+
+test("a DER certificate is named as such", async () => {
+  const der = Buffer.from([0x30, 0x82, 0x03, 0xff, 0xa0]);
+  const { cli } = configured(`${PROFILE}ca_file = "ca.der"\n`, { "ca.der": der });
+  const { error } = await cli("problems list", { env: variables({ TOKEN: "a".repeat(64) }) });
+  expect(error.message).toContain("is not in PEM format");
+  expect(error.suggestion).toContain("DER");
 });
 
 eachLab("profiles", { versions: ["7.0"] }, (lab) => {
@@ -118,6 +135,18 @@ eachLab("profiles", { versions: ["7.0"] }, (lab) => {
     expect(await user.data("auth status")).toMatchObject({ role: "super_admin", visible_hosts: 1 });
     expect(await user.data("logout")).toEqual({ profile: "default", token_removed: true });
     expect((await user.cli("host list")).code).toBe(3);
+  });
+
+  test("six logins at once all hold", async () => {
+    const user = product();
+    const names = ["a", "b", "c", "d", "e", "f"];
+    await Promise.all(names.map((name) => login(user, `--profile ${name}`)));
+    for (const name of names)
+      expect((await user.data(`auth status --profile ${name}`)).user).toBe("Admin");
+    expect(statSync(user.stateDir).isDirectory()).toBe(true);
+    expect(readFileSync(join(user.configDir, "config.toml"), "utf8")).toContain(
+      "\n\n[profiles.f]\nurl = ",
+    );
   });
 
   test("at a terminal, login asks for what it needs and hides the token", async () => {

@@ -21,8 +21,13 @@ test("with nothing configured, the message says how to log in", async () => {
 });
 
 test.each([
-  ["nonsense", "problems list, problems get"],
-  ["host", "host list, host get, host status, host investigate"],
+  ["nonsense", "problems get, problems list"],
+  ["host", "host investigate"],
+  ["problem list", "did you mean zabbix-ai-cli-mcp problems list?"],
+  ["hosts", "did you mean zabbix-ai-cli-mcp host?"],
+  ["triag --json", "did you mean zabbix-ai-cli-mcp triage?"],
+  ["host lsit", "did you mean zabbix-ai-cli-mcp host list?"],
+  ["problems list --reveal", "at a terminal"],
   ["host delete web1", "host list"],
   ["problems list --sevrity high", "--severity"],
   ["problems list --token abc", "--token-stdin"],
@@ -83,7 +88,7 @@ test("every command has help with examples, and each example is accepted", async
   const { readInput } = await import("../../src/execute/input.ts");
   const overview = (await cli("--help")).stdout;
   for (const command of commands) {
-    expect(overview).toContain(commandName(command.name));
+    expect(overview).toContain(`${commandName(command.name)}  `);
     const { code, stdout } = await cli(`${commandName(command.name)} --help`);
     const examples = stdout.split("EXAMPLES")[1].match(/^ {2}zabbix-ai-cli-mcp .*/gm);
     expect([command.name, code, examples.length > 0]).toEqual([command.name, 0, true]);
@@ -92,7 +97,12 @@ test("every command has help with examples, and each example is accepted", async
       const found = route(words.trim().split("\n").slice(1), commands);
       const { input, fault } = readArguments(found);
       expect([found.command.name, fault]).toEqual([command.name, undefined]);
-      readInput(command, { ...input, ...(command.image && { [command.image]: true }) });
+      const { file, ...others } = input;
+      readInput(command, {
+        ...others,
+        ...(file && { [command.file]: "host" }),
+        ...(command.image && { [command.image]: true }),
+      });
     }
   }
 });

@@ -2,8 +2,11 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { isPattern, matcher } from "../../src/domain/patterns.ts";
 
-test("only a star makes a pattern", () =>
-  expect(["web-*", "web-?", "[ab]"].map(isPattern)).toEqual([true, false, false]));
+test("stars, question marks, lists and ranges make a pattern; brackets and macros do not", () => {
+  const patterns = ["web-*", "web-?", "{a,b}", "web{01..20}"];
+  const names = ["[ab]", "{HOST.NAME}", '{$A:"x,y"}', "size[{#FS},pused]"];
+  expect([...patterns, ...names].filter(isPattern)).toEqual(patterns);
+});
 
 test.each([
   ["web-*", "WEB-01", true],
@@ -15,8 +18,24 @@ test.each([
   ["Linux/*", "linux/db/eu", true],
   ["vfs.fs.size[*,pused]", "vfs.fs.size[/var,pused]", true],
   ["!a*", "b", false],
-  ["a?*", "ab", false],
-  ["{a,b}*", "a", false],
+  ["a?*", "ab", true],
+  ["a?", "a", false],
+  ["?", "😀", true],
+  ["a?b", "a/b", true],
+  ["???", ".a.", true],
+  ["{a,b}*", "a", true],
+  ["{web,db}*", "mail", false],
+  ["web{01..20}", "web07", true],
+  ["web{01..20}", "web7", false],
+  ["web{01..20}", "web21", false],
+  ["web{8..11}", "web10", true],
+  ["web{3..3}", "web3", true],
+  ["{a,ab}*b", "ab", true],
+  ["{a.b,c}?", "a.bz", true],
+  ["{web*,db}-1", "web7-1", true],
+  ["x{,y}", "x", true],
+  ["{a,b}", "{a,b}", true],
+  ["web[12]", "web1", false],
   ["c:\\*", "C:\\Temp", true],
   ["a*a", "a", false],
   ["*ab*b", "ab", false],
@@ -30,6 +49,8 @@ test("stars are collapsed, then capped", () => {
   expect(matcher(`a${"*".repeat(100)}b`)("a-b")).toBe(true);
   expect(matcher(`${"*a".repeat(14)}*b*`)("a".repeat(255))).toBe(false);
   expect(() => matcher("*a".repeat(17))).toThrow("at most 16 stars");
+  expect(() => matcher("{a,a}".repeat(30))).toThrow("alternatives");
+  expect(() => matcher("{1..999999999}")).toThrow("alternatives");
 });
 
 test("the longest pattern works", () =>
@@ -37,7 +58,7 @@ test("the longest pattern works", () =>
 
 test("agrees with a regular expression", () => {
   const piece = fc.string({
-    unit: fc.constantFrom(...'aAXZ46./\\[](){}!?+@|^$" \n\u2028я😀'),
+    unit: fc.constantFrom(...'aAXZ46./\\[]()}!+@|^$" \n\u2028я😀'),
     maxLength: 2,
   });
   const pieces = fc.array(piece, { minLength: 1, maxLength: 4 });

@@ -29,8 +29,8 @@ test.skipIf(lacks("actionlint"))("actionlint accepts the workflows", async () =>
   expect(await run(["actionlint", ...workflows], { cwd: ROOT })).toBe("");
 });
 
-test.skipIf(lacks("npm") || lacks("ps"))("npm passes its flags on to the build", async () => {
-  const building = run(["npm", "run", "build", "--", "--platform", "plan9"], { cwd: ROOT });
+test("the build refuses a platform that it does not know", async () => {
+  const building = run([process.execPath, "build.ts", "--platform", "plan9"], { cwd: ROOT });
   await expect(building).rejects.toThrow('no platform "plan9"');
 });
 

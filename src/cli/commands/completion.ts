@@ -4,7 +4,7 @@ import type { Env } from "../../config/environment.ts";
 import { choice, optional, type Param, paramsOf, text } from "../../core/params.ts";
 import { PRODUCT } from "../../core/product.ts";
 import { commandName, flagName } from "../../core/spelling.ts";
-import { GLOBAL_FLAGS, readArguments, route } from "../arguments.ts";
+import { flagsOf, GLOBAL_FLAGS, readArguments, route } from "../arguments.ts";
 import { type Command, defineLocal } from "../command.ts";
 
 const FUNCTION = `_${PRODUCT.replaceAll("-", "_")}`;
@@ -51,7 +51,7 @@ function valuesOf(param: Param | undefined, command: Command | undefined, env: E
 function candidates(before: string[], word: string, commands: Command[], env: Env): Candidate[] {
   const found = route(before, commands);
   const { command, family, words, stray } = found;
-  const params = paramsOf({ ...command?.input, ...GLOBAL_FLAGS });
+  const params = [...flagsOf(command), ...paramsOf(GLOBAL_FLAGS)];
   const paramOf = (flag?: string) => params.find(({ name }) => `--${flagName(name)}` === flag);
   const values = (param: Param | undefined, prefix = "") =>
     valuesOf(param, command, env).map((value): Candidate => [prefix + value]);

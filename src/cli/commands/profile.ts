@@ -98,6 +98,7 @@ const profileShow = defineLocal({
 });
 
 const profileUse = defineLocal({
+  editsConfig: true,
   name: "profile.use",
   summary: "Make a profile the active one",
   input: { name },
@@ -111,6 +112,7 @@ const profileUse = defineLocal({
 });
 
 const profileDelete = defineLocal({
+  editsConfig: true,
   name: "profile.delete",
   summary: "Delete a profile and its stored token",
   input: { name },
@@ -131,6 +133,7 @@ const profileDelete = defineLocal({
 });
 
 const profileScopes = defineLocal({
+  editsConfig: true,
   name: "profile.scopes",
   summary: "Show or change what a profile may change",
   input: {

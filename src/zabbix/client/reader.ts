@@ -18,6 +18,12 @@ export interface CallOptions {
   verbatim?: boolean;
 }
 
+/** What a run may use before it is verified. Only one that can be repeated trusts anything. */
+export interface ReaderTrust {
+  rememberedNames?: boolean;
+  likelyAnswers?: boolean;
+}
+
 interface Waiting {
   call: RpcCall;
   lane?: string;
@@ -31,15 +37,15 @@ const unexpected = (method: string, what: string): Failure =>
 export class Reader {
   readonly #session: Session;
   readonly #signal: AbortSignal;
-  readonly #trustsMemory: boolean;
+  readonly #trust: ReaderTrust;
   readonly #verifications: Promise<boolean | Error>[] = [];
   /** By content, so that shared queries that ask the same thing in one tick send it once. */
   #waiting = new Map<string, Waiting>();
 
-  constructor(session: Session, signal: AbortSignal, { trustsMemory = false } = {}) {
+  constructor(session: Session, signal: AbortSignal, trust: ReaderTrust = {}) {
     this.#session = session;
     this.#signal = signal;
-    this.#trustsMemory = trustsMemory;
+    this.#trust = trust;
   }
 
   /** `object.get`, typed from the query. A missing member is an error, never an empty list. */
@@ -65,6 +71,8 @@ export class Reader {
   }
 
   async count(object: string, query: object, options?: CallOptions): Promise<number> {
+    if (widenSearch(query))
+      return (await this.list(object, { ...query, output: [] }, options)).length;
     const count = await this.call(`${object}.get`, { ...query, countOutput: true }, options);
     if (!/^\d+$/.test(String(count)) || Array.isArray(count))
       throw unexpected(`${object}.get`, "no count");
@@ -120,12 +128,17 @@ export class Reader {
   /**
    * For lookups such as name to id, never for monitoring state. An earlier answer is returned at once and
    * `lookup` joins the next request; if it disagrees, the executor discards the run and starts again.
+   * A `likely` answer is treated in the same way where there is no earlier one.
    */
   async remembered<Value>(
     key: string,
     lookup: (earlier?: Value) => Promise<Value>,
+    likely?: Value,
   ): Promise<Value> {
-    const earlier = this.#trustsMemory ? (this.#session.memory.get(key) as Value) : undefined;
+    const known = this.#trust.rememberedNames
+      ? (this.#session.memory.get(key) as Value)
+      : undefined;
+    const earlier = known ?? (this.#trust.likelyAnswers ? likely : undefined);
     const fresh = lookup(earlier).then(
       (value) => this.remember(key, value),
       (error) => {
