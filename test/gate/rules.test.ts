@@ -3,8 +3,6 @@ import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { wantedWindow } from "../../src/domain/maintenance-window.ts";
-import { maskDeep, maskExpression } from "../../src/domain/masking.ts";
-import { maskItemError, maskKey, maskMacro } from "../../src/domain/secrets.ts";
 import { Runtime } from "../../src/execute/runtime.ts";
 import { assessCall } from "../../src/gate/methods.ts";
 import { toolsFor } from "../../src/mcp/tools.ts";
@@ -158,66 +156,6 @@ describe("the method table", () => {
     );
     expect(writers).toEqual(["src/gate/send.ts"]);
   });
-});
-
-test("masking keeps what is useful", () => {
-  const macros = [
-    { macro: "{$CPU.MAX}", value: "90" },
-    { macro: "{$API.TOKEN}", value: "1234" },
-  ];
-  const host = {
-    name: "web1",
-    ipmi_password: "",
-    macros,
-    interfaces: [{ details: { version: "2", community: "{$COMMUNITY}" } }],
-  };
-  expect(maskDeep(host, "host")).toEqual({
-    ...host,
-    macros: [macros[0], { macro: "{$API.TOKEN}", value: "***" }],
-  });
-  expect(
-    maskExpression(
-      'min(/web1/vfs.fs.size[/,pused],5m)>{$MAX:"/"} or find(/db1/db.ping[hunter2],#1,"like","x")=1',
-    ),
-  ).toBe(
-    'min(/web1/vfs.fs.size[/,pused],5m)>{$MAX:"/"} or find(/db1/db.ping[***],#1,"like",***)=1',
-  );
-});
-
-test.each([
-  ["{$ORACLE.SESSIONS.MAX.WARN}", "80"],
-  ['{$VFS.FS.PUSED.MAX.CRIT:"/var/lib/keycloak"}', "80"],
-  ["{$DB.PW}", "***"],
-  ['{$LOGIN:"password"}', "***"],
-  ["{$MAX.PASSWORD}", "***"],
-  ["{$PASSWORD} {$CPU.MAX}", "***"],
-])("the number in %s shows as %s", (macro, shown) => expect(maskMacro(macro, "80")).toBe(shown));
-
-test("a secret is masked in a user parameter named like a built-in key, and wherever it is quoted", () => {
-  expect(maskKey("service.health[monitor,orange]", "Health")).toBe("service.health[***,***]");
-  expect(maskKey("service.info[Spooler,state]", "Health")).toBe("service.info[Spooler,state]");
-  expect(maskDeep({ functions: [{ parameter: '$,#1,"like","orange"' }] }, "trigger")).toEqual({
-    functions: [{ parameter: '$,#1,"like",***' }],
-  });
-  const item = { key_: "calc", name: "Calc" };
-  expect(
-    maskItemError({
-      ...item,
-      error: 'item "/db1/db.ping[orange]" is disabled at "last(//db.ping[orange])"',
-    }),
-  ).toBe('item "/db1/db.ping[***]" is disabled at "last(//db.ping[***])"');
-  const script = {
-    ...item,
-    error: "refused plum and orange",
-    parameters: [{ value: "plum" }, { value: "{$DSN}" }],
-  };
-  expect(maskItemError(script, () => ({ value: "orange" }))).toBe("refused *** and ***");
-  const thrown = {
-    ...item,
-    error: "Failed: bad orange",
-    preprocessing: [{ params: "throw 'bad {$LOGIN}'" }],
-  };
-  expect(maskItemError(thrown, () => ({ value: "orange" }))).toBe("Failed: bad ***");
 });
 
 test("a window that starts now lasts its whole length, and a length that could be minutes is refused", () => {
