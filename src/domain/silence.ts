@@ -2,6 +2,7 @@ import { indexBy } from "../core/collections.ts";
 import { DEPENDENT_ITEM } from "./codes.ts";
 import { silenceDeadline } from "./intervals.ts";
 import { zabbixSeconds } from "./time.ts";
+import { ACTIVE_AGENT, SNMP_TRAP, TRAPPER } from "./watch/item-types.ts";
 
 export interface PolledItem {
   itemid: string;
@@ -16,8 +17,7 @@ export interface PolledItem {
 /** Given the time of an item's last value, the instant after which it is silent. */
 export type Deadline = (lastClock: number) => number;
 
-const PUSHED_TYPES = ["2", "17"];
-const ACTIVE_AGENT = "7";
+const PUSHED_TYPES = [TRAPPER, SNMP_TRAP];
 const EVENT_DRIVEN_KEY = /^(log|logrt|eventlog|mqtt\.get)\[/;
 /** Checked on schedule, but with a value only when a web scenario fails or VMware has logged something. */
 const OCCASIONAL_KEY = /^(web\.test\.error|vmware\.eventlog)\[/;
@@ -25,6 +25,14 @@ const DISCARD_UNCHANGED = "19";
 const DISCARD_WITH_HEARTBEAT = "20";
 const DISCARD_ON_ERROR = "1";
 const MAX_MASTER_DEPTH = 4;
+
+type Step = Record<"type" | "error_handler", string>;
+
+const mayDiscardAll = ({ type, error_handler }: Step): boolean =>
+  type === DISCARD_UNCHANGED || error_handler === DISCARD_ON_ERROR;
+
+export const mayDiscard = (step: Step): boolean =>
+  mayDiscardAll(step) || step.type === DISCARD_WITH_HEARTBEAT;
 
 /**
  * When each item falls silent, or undefined for one that promises no values: trappers, logs, items that
@@ -42,8 +50,7 @@ export function deadlinesFor<Item extends PolledItem>(
     let source: PolledItem | undefined = item;
     for (let depth = 0; source && depth < MAX_MASTER_DEPTH; depth++) {
       for (const step of source.preprocessing) {
-        if (step.type === DISCARD_UNCHANGED || step.error_handler === DISCARD_ON_ERROR)
-          return undefined;
+        if (mayDiscardAll(step)) return undefined;
         if (step.type === DISCARD_WITH_HEARTBEAT)
           heartbeat += zabbixSeconds(expand(step.params)) ?? Number.NaN;
       }

@@ -6,8 +6,9 @@ import type { Operation } from "./define.ts";
 import { discoveryRulesList } from "./discovery/list.ts";
 import { setLostResources } from "./discovery/set-lost-resources.ts";
 import { hostGet } from "./hosts/get.ts";
+import { hostInvestigate } from "./hosts/investigate.ts";
 import { hostList } from "./hosts/list.ts";
-import { hostInvestigate, hostStatus } from "./hosts/status.ts";
+import { hostStatus } from "./hosts/status.ts";
 import { unreachable } from "./hosts/unreachable.ts";
 import { itemsRecheck } from "./items/recheck.ts";
 import { maintenanceCreate } from "./maintenance/create.ts";
@@ -38,8 +39,8 @@ export const operations: Operation[] = [
   discoveryRulesList,
   setLostResources,
   hostGet,
-  hostList,
   hostInvestigate,
+  hostList,
   hostStatus,
   unreachable,
   itemsRecheck,

@@ -1,16 +1,19 @@
 import { DAY } from "../domain/calendar.ts";
 import { ENABLED } from "../domain/codes.ts";
-import type { MacroLookup } from "../domain/macros.ts";
 import { zabbixSeconds } from "../domain/time.ts";
-import { allRows } from "./bulk.ts";
+import type { WatchedItem } from "../domain/watch/facts.ts";
+import { NOT_SUPPORTED } from "../domain/watch/item-types.ts";
 import type { Context } from "./context.ts";
-import { loadDeadlines, RHYTHM_QUERY, type RhythmItem } from "./items.ts";
+import { loadDeadlines, RHYTHM_QUERY, type RhythmItem, storedReading } from "./items.ts";
 
 /** `lastclock` is 0 when nothing was stored within the frontend's history period, which is at least this long. */
 const SHORTEST_HISTORY_PERIOD = DAY;
 const OLDEST_ITEMS = 50;
 const WITNESSES = 3;
 const MOST_BLANK_ITEMS = 5000;
+const MOST_RARE_VALUES = 50_000;
+/** Finding when a long-silent item last spoke takes a call of its own. */
+const MOST_DATED = 10;
 
 /**
  * When a host that is less than a day old began to deliver, and otherwise 0. Zabbix does not record when a host
@@ -59,67 +62,64 @@ export async function firstDelivery(
   return Number.isFinite(first) && first > now - SHORTEST_HISTORY_PERIOD ? first : 0;
 }
 
-export interface ItemHealth {
-  enabled: number;
-  /** Longest silent first. */
-  silent: RhythmItem[];
-  /** With no value yet, and not late for their first. */
-  awaited: RhythmItem[];
-  unsupported: RhythmItem[];
-  /** Items that promise no values, so that silence says nothing about them. */
-  unjudged: number;
-  /** When any item last stored a value, if that was within the history period. */
-  newestClock?: number;
-  macros: MacroLookup;
-}
-
-/** Judges every enabled item of a host. */
-export async function itemHealth(context: Context, hostid: string): Promise<ItemHealth> {
-  const { zabbix } = context;
-  const all = await allRows(context, "item", { hostids: [hostid], webitems: true }, RHYTHM_QUERY);
-  const { deadlineOf, macros } = await loadDeadlines(context, hostid, all);
-  const now = context.now;
-  const enabled = all.filter(({ status }) => status === ENABLED);
-  const unsupported = enabled.filter(({ state }) => state === "1");
-  const judged = enabled.flatMap((item) => {
-    const deadline = item.state === "0" && deadlineOf(item);
-    return deadline ? [{ item, deadline, clock: Number(item.lastclock) }] : [];
-  });
-
-  // For a rarely polled item, a day without a value proves nothing. Having few values, all are read together.
-  const rare = judged.filter(
-    ({ clock, deadline }) => clock === 0 && deadline(now - SHORTEST_HISTORY_PERIOD) >= now,
-  );
-  const [began, ...stored] = await Promise.all([
-    judged.some(({ clock }) => clock === 0) ? firstDelivery(context, hostid, all) : 0,
-    ...[...Map.groupBy(rare, ({ item }) => item.value_type)].map(([history, entries]) =>
+/** The newest stored value's time, however old, for each of some items that have few values. */
+async function olderClocks({ zabbix }: Context, items: RhythmItem[]): Promise<Map<string, number>> {
+  const stored = await Promise.all(
+    [...Map.groupBy(items, ({ value_type }) => value_type)].map(([history, own]) =>
       zabbix.get("history", {
         output: ["itemid", "clock"],
         history,
-        itemids: entries.map(({ item }) => item.itemid),
+        itemids: own.map(({ itemid }) => itemid),
         sortfield: "clock",
         sortorder: "DESC",
-        limit: 50_000,
+        limit: MOST_RARE_VALUES,
       }),
     ),
-  ]);
-  const olderClocks = new Map(
-    stored.flatMap((rows) => rows.reverse()).map((row) => [row.itemid, Number(row.clock)]),
   );
+  const oldestFirst = stored.flatMap((rows) => rows.toReversed());
+  return new Map(oldestFirst.map(({ itemid, clock }) => [itemid, Number(clock)]));
+}
 
-  const { silent = [], awaited = [] } = Object.groupBy(judged, ({ item, clock, deadline }) => {
-    const last = clock || olderClocks.get(item.itemid);
-    return deadline(last ?? began) < now ? "silent" : last === undefined ? "awaited" : "on time";
-  });
-  return {
-    enabled: enabled.length,
-    silent: silent.sort((a, b) => a.clock - b.clock).map(({ item }) => item),
-    awaited: awaited.map(({ item }) => item),
-    unsupported,
-    unjudged: enabled.length - unsupported.length - judged.length,
-    newestClock:
-      enabled.reduce((newest, { lastclock }) => Math.max(newest, Number(lastclock)), 0) ||
-      undefined,
-    macros,
+export type Timing = Pick<WatchedItem, "timing" | "lastValueAt">;
+
+/** Whether each of a host's items reports on time, by item id. `isWholeHost` if they are all its items. */
+export async function itemTimings(
+  context: Context,
+  hostid: string,
+  items: RhythmItem[],
+  isWholeHost: boolean,
+): Promise<Map<string, Timing>> {
+  // Without names and errors, only a macro in an interval makes it read the host's macros.
+  const bare = items.map((item) => ({ ...item, name: "", error: "" }));
+  const { deadlineOf } = await loadDeadlines(context, hostid, bare);
+  const { now, zabbix } = context;
+  const deadlines = new Map(
+    items
+      .filter(({ status, state }) => status === ENABLED && state !== NOT_SUPPORTED)
+      .map((item) => [item, deadlineOf(item)]),
+  );
+  const blank = items.filter((item) => deadlines.get(item) && item.lastclock === "0");
+  // For a rarely polled item, a day without a value proves nothing.
+  const isRare = (item: RhythmItem): boolean =>
+    (deadlines.get(item)?.(now - SHORTEST_HISTORY_PERIOD) ?? 0) >= now;
+  const rare = blank.filter(isRare);
+  const dated = blank.filter((item) => !isRare(item)).slice(0, MOST_DATED);
+  const [began, older, readings] = await Promise.all([
+    blank.length > 0 ? firstDelivery(context, hostid, isWholeHost ? items : undefined) : 0,
+    olderClocks(context, rare),
+    Promise.all(dated.map((item) => storedReading(zabbix, item))),
+  ]);
+  const lookedUp = new Map([
+    ...rare.map((item) => [item, older.get(item.itemid) ?? 0] as const),
+    ...dated.map((item, index) => [item, readings[index]?.clock ?? 0] as const),
+  ]);
+
+  const timingOf = (item: RhythmItem): Timing => {
+    const lastValueAt = Number(item.lastclock) || lookedUp.get(item);
+    const deadline = deadlines.get(item);
+    if (!deadline) return { lastValueAt };
+    if (deadline(lastValueAt || began) < now) return { timing: "silent", lastValueAt };
+    return { timing: lastValueAt ? "on_time" : "awaited", lastValueAt };
   };
+  return new Map(items.map((item) => [item.itemid, timingOf(item)]));
 }

@@ -71,7 +71,7 @@ eachLab("hosts-reads", { seed: "small" }, (lab) => {
 
   test("host investigate says what it finds", async () => {
     const findings = async (host) => (await data(`host investigate ${host}`)).findings.join("\n");
-    expect(await findings("pos-tallinn-1")).toContain("proxy proxy-tallinn is not reporting");
+    expect(await findings("pos-tallinn-1")).toContain("Proxy proxy-tallinn is not reporting");
     expect(await findings("web10")).toContain('"Nginx is down" fired 6 times');
     expect(await findings("ap-riga-1")).toContain("Hidden behind a firing trigger");
     expect((await data("host investigate queue1")).no_data_items).toMatchObject([

@@ -1,63 +1,100 @@
+// What the facts about a host amount to, in plain words, the most telling first.
 import { abridge, plural } from "../../core/collections.ts";
 import { formatDuration } from "../../domain/time.ts";
+import { cutsOffHost, isWaiting } from "../../domain/watch/gaps.ts";
 import type { ProblemRow } from "../../zabbix/problems.ts";
+import { type GapRow, gapSentences } from "../gaps.ts";
 import type { HostHealth } from "./health.ts";
 
 const FLAPPING_FIRINGS = 4;
+const MOST_FLAPPING = 3;
 
-/** What the facts about a host amount to, in plain words, the most telling first. */
-export function hostFindings(
-  { status, expectsData, problems, items }: HostHealth,
-  worst: ProblemRow | undefined,
-  recent: { objectid: string; name: string }[] | null,
-  now: number,
-): string[] {
-  const ago = (time: string): string => formatDuration(now - Date.parse(time) / 1000);
-  const firings = [...Map.groupBy(recent ?? [], ({ objectid }) => objectid).values()];
-  const judged = items ? items.enabled - items.unsupported.length - items.unjudged : 0;
-  const lastData = status.last_data
-    ? `the newest value of any item came ${ago(status.last_data)} ago`
-    : "nothing came in the last day";
+interface Firing {
+  objectid: string;
+  name: string;
+}
 
-  const faults = [
-    !status.monitored && "The host is disabled: nothing is collected and no trigger can fire.",
-    ...(status.unreachable ?? []).map(({ via, address, error, since }) => {
-      const route =
-        via === "proxy"
-          ? "its proxy"
-          : `its ${via.replace("_", " ")}${address ? ` at ${address}` : ""}`;
-      return `Zabbix cannot reach it through ${route}${since ? `, for ${ago(since)} now` : ""}: ${error}`;
-    }),
-    status.in_maintenance &&
-      `It is in maintenance "${status.maintenance_name}"${expectsData || !status.monitored ? "" : ", which stops data collection"}.`,
+export interface Evidence {
+  gaps: GapRow[];
+  worst?: ProblemRow;
+  /** Of the last day. */
+  recent: Firing[] | null;
+  now: number;
+}
+
+const sentences = (candidates: unknown[]): string[] =>
+  candidates.filter((candidate) => typeof candidate === "string");
+
+const age = (time: string, now: number): string => formatDuration(now - Date.parse(time) / 1000);
+
+function aboutProblems({ status, problems }: HostHealth, { worst, now }: Evidence): string[] {
+  if (!problems) return ["Its problems could not be read, so there may be some."];
+  const { shown, dependent } = problems;
+  const suppressed = status.suppressed_problems ?? 0;
+  return sentences([
     worst &&
-      `${plural(status.active_problems ?? 0, "open problem")}; the worst is "${worst.name}" (${worst.severity}, for ${ago(worst.started)}).`,
-    status.suppressed_problems &&
-      `Suppressed: ${plural(status.suppressed_problems, "problem")}, for which notifications may be held back.`,
-    problems?.dependent.length &&
-      `Hidden behind a firing trigger that they depend on: ${plural(problems.dependent.length, "problem")}.`,
-    items?.silent.length &&
-      (items.silent.length === judged
-        ? `Everything that should report regularly is silent (${plural(judged, "item")}); ${lastData}${status.last_data ? "" : ", which is no fault if the host was only just added"}.`
-        : `Silent for three intervals or more: ${items.silent.length} of ${plural(judged, "regularly collected item")}.`),
-    items?.unsupported.length &&
-      `Not supported, and so not collected: ${plural(items.unsupported.length, "item")}.`,
-    items?.awaited.length &&
-      `No value yet, and not late for the first: ${abridge(items.awaited.map(({ name }) => name))}.`,
-    items?.enabled === 0 && "It has no enabled items, so nothing is measured.",
-    ...firings
-      .filter(({ length }) => length >= FLAPPING_FIRINGS)
-      .slice(0, 3)
-      .map((events) => `"${events[0]?.name}" fired ${events.length} times in 24 hours.`),
-    !problems && "Its problems could not be read, so there may be some.",
-    !items && "Its items could not be read, so it may be silent.",
-  ].filter((finding) => typeof finding === "string");
+      `${plural(shown.length, "open problem")}; the worst is "${worst.name}" ` +
+        `(${worst.severity}, for ${age(worst.started, now)}).`,
+    suppressed > 0 &&
+      `Suppressed: ${plural(suppressed, "problem")}, for which notifications may be held back.`,
+    dependent.length > 0 &&
+      `Hidden behind a firing trigger that they depend on: ${plural(dependent.length, "problem")}.`,
+  ]);
+}
 
-  const cannotJudge = expectsData && items && items.unjudged > 0 && judged === 0;
+function aboutFlapping({ recent }: Evidence): string[] {
+  return [...Map.groupBy(recent ?? [], ({ objectid }) => objectid).values()]
+    .filter(({ length }) => length >= FLAPPING_FIRINGS)
+    .slice(0, MOST_FLAPPING)
+    .map((events) => `"${events[0]?.name}" fired ${events.length} times in 24 hours.`);
+}
+
+/** What limits any claim that all is well. */
+function aboutCoverage({ status, watch, items }: HostHealth, { now }: Evidence): string[] {
+  if (!watch || !items) return ["Its items could not be read, so it may be silent."];
+  if (!status.monitored) return [];
+  if (items.enabled.length === 0) return ["It has no enabled items, so nothing is measured."];
+  const lastData = status.last_data
+    ? `the newest value came ${age(status.last_data, now)} ago`
+    : "nothing came in the last day";
+  const awaited = items.awaited.filter(({ itemid }) => !watch.ofItem(itemid));
+  const hasNoInterval = items.enabled.every(({ timing, unsupported }) => !timing && !unsupported);
+  return sentences([
+    ![...watch.triggers.values()].some(({ enabled }) => enabled) &&
+      "It has no enabled triggers, so no problem can be raised.",
+    awaited.length > 0 &&
+      `No value yet, and not late for the first: ${abridge(awaited.map(({ name }) => name))}.`,
+    hasNoInterval && `No item has an interval, so silence cannot be judged; ${lastData}.`,
+  ]);
+}
+
+function allClear({ items }: HostHealth): string {
+  const isPunctual = items?.regular.some(({ timing }) => timing === "on_time");
+  return isPunctual ? "No open problems, and data is arriving on time." : "No open problems.";
+}
+
+export function hostFindings(health: HostHealth, evidence: Evidence): string[] {
+  const { maintenance_name: maintenance } = health.status;
+  const {
+    whole = [],
+    partial = [],
+    waiting = [],
+  } = Object.groupBy(evidence.gaps, (gap) => {
+    if (isWaiting(gap)) return "waiting";
+    return cutsOffHost(gap) ? "whole" : "partial";
+  });
+  const isPaused = whole.some(({ link }) => link === "maintenance");
+  const faults = [
+    ...whole.map(gapSentences),
+    ...(maintenance && !isPaused ? [`It is in maintenance "${maintenance}".`] : []),
+    ...aboutProblems(health, evidence),
+    ...partial.map(gapSentences),
+    ...aboutFlapping(evidence),
+  ];
+  const isClear = faults.length === 0 && health.items !== null;
   return [
-    ...(faults.length > 0
-      ? faults
-      : [`No open problems${judged > 0 ? ", and data is arriving on time" : ""}.`]),
-    ...(cannotJudge ? [`No item has an interval, so silence cannot be judged; ${lastData}.`] : []),
+    ...(isClear ? [allClear(health)] : faults),
+    ...aboutCoverage(health, evidence),
+    ...waiting.map(gapSentences),
   ];
 }

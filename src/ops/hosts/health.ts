@@ -1,25 +1,20 @@
-import { ENABLED, NO_DATA_COLLECTION } from "../../domain/codes.ts";
+import { some } from "../../core/collections.ts";
 import { type Severity, severityName, worstLevel } from "../../domain/severity.ts";
 import { rfc3339 } from "../../domain/time.ts";
+import type { WatchedHost, WatchedItem } from "../../domain/watch/facts.ts";
+import { type Gap, gapsIn } from "../../domain/watch/gaps.ts";
+import type { Watch } from "../../domain/watch/watch.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { type ItemHealth, itemHealth } from "../../zabbix/item-health.ts";
 import { type HostRef, hostNotFound } from "../../zabbix/lookups.ts";
-import { maintenanceNamer } from "../../zabbix/maintenance.ts";
 import { type OpenProblems, openProblems } from "../../zabbix/problems.ts";
-import {
-  type Fault,
-  faultsOf,
-  HOST_STATE_QUERY,
-  hasProxy,
-  hostAvailability,
-  isInMaintenance,
-  proxyOf,
-  readProxies,
-} from "../../zabbix/reachability.ts";
+import { HOST_STATE_QUERY, hostAvailability, isInMaintenance } from "../../zabbix/reachability.ts";
+import { readSurroundings, watchedHosts } from "../../zabbix/watch/hosts.ts";
+import { readWatch } from "../../zabbix/watch/read.ts";
+import { type Fault, faultsOf } from "./faults.ts";
 
 export interface HostStatus {
   monitored: boolean;
-  /** Null when Zabbix has no opinion, as for a host without an agent. */
+  /** Null when Zabbix has no current opinion, as for a host without an agent. */
   agent_available: boolean | null;
   in_maintenance: boolean;
   maintenance_name?: string;
@@ -29,56 +24,93 @@ export interface HostStatus {
   highest_severity: Severity | "none" | null;
   stale_items: number | null;
   unsupported_items: number | null;
+  /** Enabled triggers that cannot fire. */
+  broken_triggers: number | null;
+  /** When the host itself last spoke. */
   last_data?: string;
   unreachable?: Fault[];
 }
 
-export interface HostHealth {
-  status: HostStatus;
-  groups: { name: string }[];
-  /** False for a disabled host or one in maintenance without data collection: silence is then no fault. */
-  expectsData: boolean;
-  problems: OpenProblems | null;
-  items: ItemHealth | null;
+/** A host's enabled items, by how they fare. */
+export interface HostItems {
+  enabled: WatchedItem[];
+  unsupported: WatchedItem[];
+  /** Empty where silence is expected, or says nothing about the host. */
+  silent: WatchedItem[];
+  awaited: WatchedItem[];
+  /** Those that promise values. */
+  regular: WatchedItem[];
 }
 
-/** A host's state, problems and items, read together. A part that fails is null, and the rest still stands. */
-export async function hostHealth(
-  context: Context,
-  { hostid, host: name }: HostRef,
-): Promise<HostHealth> {
-  const { zabbix } = context;
-  const hostids = [hostid];
-  const [[host], problems, allItems, proxies, nameWindow] = await Promise.all([
-    zabbix.get("host", { ...HOST_STATE_QUERY, selectHostGroups: ["name"], hostids }),
-    context.optional("the host's problems", openProblems(context, { hostids }, {}, 0)),
-    context.optional("the host's items", itemHealth(context, hostid)),
-    context.optional("the proxies", readProxies(context)),
-    maintenanceNamer(context),
+export interface HostHealth {
+  status: HostStatus;
+  problems: OpenProblems | null;
+  watch: Watch | null;
+  items: HostItems | null;
+  gaps: Gap[];
+}
+
+function sortItems(watch: Watch, host: WatchedHost): HostItems {
+  const enabled = [...watch.items.values()].filter(
+    (item) => item.hostid === host.hostid && item.enabled && !item.isRule,
+  );
+  const expectsData = host.enabled && host.pausedBy === undefined;
+  const regular = expectsData ? enabled.filter(({ timing, scenario }) => timing && !scenario) : [];
+  return {
+    enabled,
+    unsupported: enabled.filter(({ unsupported }) => unsupported),
+    silent: regular.filter(({ timing }) => timing === "silent"),
+    awaited: regular.filter(({ timing }) => timing === "awaited"),
+    regular,
+  };
+}
+
+function problemCounts(problems: OpenProblems | null) {
+  if (!problems)
+    return { active_problems: null, suppressed_problems: null, highest_severity: null };
+  const { shown, suppressedBy } = problems;
+  return {
+    active_problems: shown.length,
+    suppressed_problems: shown.filter(({ eventid }) => suppressedBy.has(eventid)).length,
+    highest_severity: shown.length === 0 ? ("none" as const) : severityName(worstLevel(shown)),
+  };
+}
+
+async function hostState(context: Context, { hostid, host: name }: HostRef) {
+  const [[host], surroundings] = await Promise.all([
+    context.zabbix.get("host", { ...HOST_STATE_QUERY, hostids: [hostid] }),
+    readSurroundings(context),
   ]);
   if (!host) throw hostNotFound(name);
+  const [watched] = await watchedHosts(context, [host], surroundings);
+  const maintenance = isInMaintenance(host) ? surroundings.maintenanceName(host) : undefined;
+  return { host, watched: watched as WatchedHost, maintenance };
+}
 
-  const monitored = host.status === ENABLED;
-  const inMaintenance = isInMaintenance(host);
-  const expectsData = monitored && !(inMaintenance && host.maintenance_type === NO_DATA_COLLECTION);
-  const items = allItems && (expectsData ? allItems : { ...allItems, silent: [], awaited: [] });
-  const faults = monitored ? faultsOf(host, proxies ?? []) : [];
-  if (proxies && hasProxy(host) && !proxyOf(host, proxies))
-    context.incomplete("This token cannot see the host's proxy.");
-  const shown = problems?.shown;
+/** A part that cannot be read is null, and the rest still stands. */
+export async function hostHealth(context: Context, ref: HostRef): Promise<HostHealth> {
+  const hostids = [ref.hostid];
+  const [{ host, watched, maintenance }, problems, watch] = await Promise.all([
+    hostState(context, ref),
+    context.optional("the host's problems", openProblems(context, { hostids }, {}, 0)),
+    context.optional("the host's items and triggers", readWatch(context, { hostids })),
+  ]);
+  const items = watch && sortItems(watch, watched);
+  const gaps = watch ? gapsIn(watch, hostids) : [];
+  const faults = faultsOf(watched);
+  const isOutOfDate = watch?.server !== undefined || faults[0]?.via === "proxy";
+  const lastSpoke = watch?.lastSpoke(ref.hostid);
   const status: HostStatus = {
-    monitored,
-    agent_available: faults[0]?.via === "proxy" ? null : hostAvailability(host, "agent"),
-    in_maintenance: inMaintenance,
-    maintenance_name: inMaintenance ? nameWindow(host) : undefined,
-    active_problems: shown?.length ?? null,
-    suppressed_problems:
-      shown?.filter(({ eventid }) => problems?.suppressedBy.has(eventid)).length ?? null,
-    highest_severity: !shown ? null : shown.length === 0 ? "none" : severityName(worstLevel(shown)),
+    monitored: watched.enabled,
+    agent_available: isOutOfDate ? null : hostAvailability(host, "agent"),
+    in_maintenance: maintenance !== undefined,
+    maintenance_name: maintenance,
+    ...problemCounts(problems),
     stale_items: items?.silent.length ?? null,
     unsupported_items: items?.unsupported.length ?? null,
-    last_data: items?.newestClock ? rfc3339(items.newestClock) : undefined,
-    unreachable: faults.length > 0 ? faults : undefined,
+    broken_triggers: watch && gaps.reduce((count, { triggers }) => count + triggers, 0),
+    last_data: lastSpoke ? rfc3339(lastSpoke) : undefined,
+    unreachable: some(faults),
   };
-  return { status, groups: host.hostgroups, expectsData, problems, items };
+  return { status, problems, watch, items, gaps };
 }

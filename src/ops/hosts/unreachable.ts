@@ -1,9 +1,11 @@
 import { paginate } from "../../core/paging.ts";
 import { group, paging } from "../../core/params.ts";
 import { findScope, rememberHosts } from "../../zabbix/lookups.ts";
-import { type Fault, isInMaintenance, unreachableHosts } from "../../zabbix/reachability.ts";
+import { isInMaintenance } from "../../zabbix/reachability.ts";
+import { troubledHosts } from "../../zabbix/watch/hosts.ts";
 import { defineRead } from "../define.ts";
 import { hostTitle } from "../views.ts";
+import { type Fault, faultsOf } from "./faults.ts";
 
 export const unreachable = defineRead({
   name: "unreachable",
@@ -12,7 +14,9 @@ export const unreachable = defineRead({
   input: { group, ...paging },
   examples: { Everywhere: {}, "In one group": { group: "EU" } },
   async run(input, context) {
-    const found = await unreachableHosts(context, await findScope(context, input));
+    const found = (await troubledHosts(context, await findScope(context, input)))
+      .map(({ host, watched }) => ({ host, faults: faultsOf(watched) }))
+      .filter(({ faults }) => faults.length > 0);
     const { rows, page } = paginate(found, input, ({ host }) => [host.host]);
     rememberHosts(
       context,

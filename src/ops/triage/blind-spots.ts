@@ -10,9 +10,11 @@ import type { Context } from "../../zabbix/context.ts";
 import type { Scope } from "../../zabbix/lookups.ts";
 import { readMaintenances } from "../../zabbix/maintenance.ts";
 import type { OpenProblems, Problem } from "../../zabbix/problems.ts";
-import { isInMaintenance, type unreachableHosts } from "../../zabbix/reachability.ts";
+import { isInMaintenance } from "../../zabbix/reachability.ts";
+import { troubledHosts } from "../../zabbix/watch/hosts.ts";
 import { refusalIn } from "../alert/model/records.ts";
 import { maskedErrors } from "../alert/queries/records.ts";
+import { faultsOf } from "../hosts/faults.ts";
 import { clip } from "../wording.ts";
 
 const LONG_SILENCE = DAY;
@@ -20,6 +22,11 @@ const MOST_OF_A_KIND = 2;
 const MAX_ALERTS = 5000;
 const FAILED = 2;
 const MESSAGE = "0";
+
+export const unreachableHosts = async (context: Context, scope: Scope) =>
+  (await troubledHosts(context, scope))
+    .map(({ host, watched }) => ({ host, faults: faultsOf(watched) }))
+    .filter(({ faults }) => faults.length > 0);
 
 export type Unreachable = Awaited<ReturnType<typeof unreachableHosts>>;
 

@@ -9,7 +9,6 @@ import {
 } from "../../domain/severity.ts";
 import { findScope } from "../../zabbix/lookups.ts";
 import { openProblems, type Problem } from "../../zabbix/problems.ts";
-import { unreachableHosts } from "../../zabbix/reachability.ts";
 import { defineRead } from "../define.ts";
 import { warnOfLimitedSight } from "../wording.ts";
 import {
@@ -17,6 +16,7 @@ import {
   maintenanceSpots,
   notificationSpots,
   unpolledSpots,
+  unreachableHosts,
 } from "./blind-spots.ts";
 import { type IncidentRow, incidentRow } from "./incident-rows.ts";
 import { foldProblems, type Incident, type OpenProblem, shortlist } from "./model/incidents.ts";

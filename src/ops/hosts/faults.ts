@@ -1,0 +1,30 @@
+import { rfc3339 } from "../../domain/time.ts";
+import { proxyTrouble } from "../../domain/watch/breaks.ts";
+import { isCutOff, type WatchedHost } from "../../domain/watch/facts.ts";
+
+/** One way in which Zabbix fails to reach a host. */
+export interface Fault {
+  /** `agent`, `snmp`, `ipmi`, `jmx`, `active_agent` or `proxy`. */
+  via: string;
+  address?: string;
+  proxy?: string;
+  error: string;
+  since?: string;
+}
+
+const timeOf = (clock: number | undefined): string | undefined =>
+  clock ? rfc3339(clock) : undefined;
+
+export function faultsOf({ enabled, proxy, interfaces }: WatchedHost): Fault[] {
+  if (!enabled) return [];
+  if (isCutOff(proxy)) {
+    const since = timeOf(proxy.lastSeen);
+    return [{ via: "proxy", proxy: proxy.name, error: proxyTrouble(proxy), since }];
+  }
+  return interfaces.map(({ via, address, error, since }) => ({
+    via,
+    address,
+    error,
+    since: timeOf(since),
+  }));
+}

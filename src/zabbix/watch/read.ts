@@ -1,0 +1,98 @@
+// The model of watching for a few hosts, triggers or items, with silence judged item by item.
+import { unique } from "../../core/collections.ts";
+import { DEPENDENT_ITEM } from "../../domain/codes.ts";
+import { WEB } from "../../domain/watch/item-types.ts";
+import { Watch } from "../../domain/watch/watch.ts";
+import { allRows } from "../bulk.ts";
+import { completeRows } from "../client/reader.ts";
+import type { Row } from "../client/rows.ts";
+import type { Context } from "../context.ts";
+import { itemTimings, type Timing } from "../item-health.ts";
+import { RHYTHM_QUERY } from "../items.ts";
+import { HOST_STATE_QUERY } from "../reachability.ts";
+import { KEY_ORIGIN } from "../shown.ts";
+import { walkLinks } from "../walk.ts";
+import {
+  ITEM_QUERY,
+  readRules,
+  TRIGGER_QUERY,
+  type TriggerRow,
+  watchedItems,
+  watchedTriggers,
+} from "./facts.ts";
+import { readSurroundings, watchedHosts } from "./hosts.ts";
+import { stoppedServer } from "./server.ts";
+import { failedScenarios } from "./web.ts";
+
+export type Subjects = { hostids: string[] } | { triggerids: string[] } | { itemids: string[] };
+
+const TIMED_ITEM_QUERY = {
+  ...RHYTHM_QUERY,
+  ...KEY_ORIGIN,
+  output: unique([...RHYTHM_QUERY.output, ...ITEM_QUERY.output]),
+} as const;
+
+type TimedItem = Row<typeof TIMED_ITEM_QUERY>;
+
+/** The items, with their masters and with whatever else the triggers read. */
+async function withSources(
+  context: Context,
+  items: TimedItem[],
+  triggers: TriggerRow[],
+): Promise<TimedItem[]> {
+  const known = new Map(items.map((item) => [item.itemid, item]));
+  const used = triggers.flatMap(({ functions }) => functions.map(({ itemid }) => itemid));
+  await walkLinks([...known.keys(), ...used], {
+    key: "itemid",
+    known,
+    read: (itemids) => context.zabbix.get("item", { ...TIMED_ITEM_QUERY, itemids }),
+    next: ({ type, master_itemid }) => (type === DEPENDENT_ITEM ? [master_itemid] : []),
+  });
+  return [...known.values()];
+}
+
+async function timingsOf(
+  context: Context,
+  items: TimedItem[],
+  wholeHosts: string[],
+): Promise<Map<string, Timing>> {
+  const byHost = [...Map.groupBy(items, ({ hostid }) => hostid)];
+  const timings = await Promise.all(
+    byHost.map(([hostid, own]) => itemTimings(context, hostid, own, wholeHosts.includes(hostid))),
+  );
+  return new Map(timings.flatMap((own) => [...own]));
+}
+
+/** One round trip where all is well. For hosts it holds all their items, rules and triggers. */
+export async function readWatch(context: Context, subjects: Subjects): Promise<Watch> {
+  const { zabbix } = context;
+  const wholeHosts = "hostids" in subjects ? subjects.hostids : [];
+  const [server, surroundings, ownHosts, ownItems, triggers, rules] = await Promise.all([
+    stoppedServer(context),
+    readSurroundings(context),
+    zabbix.get("host", { ...HOST_STATE_QUERY, ...subjects }),
+    allRows(context, "item", { ...subjects, webitems: true }, TIMED_ITEM_QUERY),
+    allRows(context, "trigger", subjects, TRIGGER_QUERY),
+    wholeHosts.length > 0 ? readRules(context, subjects) : [],
+  ]);
+  const items = await withSources(context, ownItems, triggers);
+  const hostids = unique([...ownHosts, ...items].map(({ hostid }) => hostid));
+  const withWeb = unique(items.filter(({ type }) => type === WEB).map(({ hostid }) => hostid));
+
+  const [hosts, timings, scenarios, judged] = await Promise.all([
+    completeRows("hostid", hostids, ownHosts, (others) =>
+      zabbix.get("host", { ...HOST_STATE_QUERY, hostids: others }),
+    ).then((rows) => watchedHosts(context, [...rows.values()], surroundings)),
+    timingsOf(context, items, wholeHosts),
+    withWeb.length > 0 ? failedScenarios(context, { hostids: withWeb }) : [],
+    watchedTriggers(context, triggers, items),
+  ]);
+  const facts = {
+    server,
+    hosts,
+    scenarios,
+    items: watchedItems(context, { items, rules, scenarios, timings }),
+    triggers: judged,
+  };
+  return new Watch(facts, context.now);
+}

@@ -1,0 +1,132 @@
+// Whether the server runs, asked once in a run and in a way that costs Zabbix next to nothing.
+import { unique } from "../../core/collections.ts";
+import { mayDiscard } from "../../domain/silence.ts";
+import type { Break } from "../../domain/watch/facts.ts";
+import * as types from "../../domain/watch/item-types.ts";
+import {
+  NODE_STATES,
+  outlives,
+  type ServerNode,
+  type ServerState,
+  serverBreak,
+  stateOfData,
+  stateOfNodes,
+  type Witness,
+} from "../../domain/watch/server.ts";
+import type { Reader } from "../client/reader.ts";
+import type { Context } from "../context.ts";
+import { storedReading } from "../items.ts";
+import { once } from "../once.ts";
+import { DOWN, HOST_STATE_QUERY, hasProxy, isPaused } from "../reachability.ts";
+
+/** Zabbix makes two history queries for the `lastclock` of each. */
+const AT_A_GLANCE = 3;
+const ON_A_CLOSER_LOOK = 100;
+const MOST_DATED = 3;
+const SHORT_INTERVALS = ["1s", "2s", "5s", "10s", "15s", "20s", "30s", "1m", "2m", "3m", "5m"];
+/** These have a value whatever state their host is in. */
+const UNFAILING = [types.INTERNAL, types.SIMPLE_CHECK];
+const FALLIBLE = [types.AGENT, types.SNMP, types.HTTP, types.CALCULATED];
+
+const UNKNOWN: ServerState = { running: null, inferred: true };
+
+export interface ServerReport extends ServerState {
+  /** Null unless the token is a Super admin's. */
+  nodes: ServerNode[] | null;
+}
+
+/** Unsorted, so that the database stops at the limit. */
+const frequentItems = (type: string[], limit: number): object => ({
+  monitored: true,
+  filter: { type, state: 0, delay: SHORT_INTERVALS },
+  limit,
+});
+
+async function readNodes(zabbix: Reader): Promise<ServerNode[]> {
+  const rows = await zabbix.get("hanode", { output: ["name", "status", "lastaccess"] });
+  return rows.map(({ name, status, lastaccess }) => ({
+    name,
+    state: NODE_STATES[Number(status)] ?? "unavailable",
+    lastSeen: Number(lastaccess),
+  }));
+}
+
+const witnessOf = ({ delay, lastclock }: Record<"delay" | "lastclock", string>): Witness => ({
+  delay,
+  lastValueAt: Number(lastclock) || undefined,
+  isOwed: false,
+});
+
+/** Enough to see that data arrives, and too little to say that it does not. */
+async function glance(zabbix: Reader): Promise<Witness[]> {
+  const items = await zabbix.get("item", {
+    output: ["delay", "lastclock"],
+    ...frequentItems([...UNFAILING, ...FALLIBLE], AT_A_GLANCE),
+  });
+  return items.map(witnessOf);
+}
+
+async function closerLook(context: Context): Promise<ServerState> {
+  const { zabbix } = context;
+  const read = (kinds: string[]) =>
+    zabbix.get("item", {
+      output: ["itemid", "hostid", "type", "delay", "value_type", "lastclock"],
+      selectInterfaces: ["available"],
+      selectPreprocessing: ["type", "error_handler"],
+      ...frequentItems(kinds, ON_A_CLOSER_LOOK),
+    });
+  const items = (await Promise.all([read(UNFAILING), read(FALLIBLE)])).flat();
+  const seen = stateOfData(items.map(witnessOf), context.now);
+  const reliable = items.filter(({ type, interfaces, preprocessing }) => {
+    const isCutOff = types.needsInterface(type) && interfaces[0]?.available === DOWN;
+    return !isCutOff && !preprocessing.some(mayDiscard);
+  });
+  if (seen.running || reliable.length === 0) return seen;
+
+  // After a day or so without values, `lastclock` is 0.
+  const dated = seen.lastSeen ? [] : reliable.slice(0, MOST_DATED);
+  const [hosts, readings] = await Promise.all([
+    zabbix.get("host", {
+      ...HOST_STATE_QUERY,
+      hostids: unique(reliable.map(({ hostid }) => hostid)),
+    }),
+    Promise.all(dated.map((item) => storedReading(zabbix, item))),
+  ]);
+  const polled = hosts.filter((host) => !hasProxy(host) && !isPaused(host));
+  const witnesses = items.map((item) => ({
+    delay: item.delay,
+    lastValueAt: Number(item.lastclock) || readings[dated.indexOf(item)]?.clock,
+    isOwed: reliable.includes(item) && polled.some(({ hostid }) => hostid === item.hostid),
+  }));
+  return stateOfData(witnesses, context.now);
+}
+
+async function inferState(context: Context, glanced: Witness[] | null): Promise<ServerState> {
+  if (glanced?.length === 0) return UNKNOWN;
+  const first = stateOfData(glanced ?? [], context.now);
+  return first.running ? first : closerLook(context).catch(() => UNKNOWN);
+}
+
+async function readState(context: Context): Promise<ServerReport> {
+  const { zabbix } = context;
+  const role = undefined as string | undefined;
+  const isSuperAdmin = role === "super_admin";
+  // Until the role is known, both are asked for. Any failure is the operation's to report.
+  const [nodes, glanced] = await Promise.all([
+    role && !isSuperAdmin ? null : readNodes(zabbix).catch(() => null),
+    isSuperAdmin ? null : glance(zabbix).catch(() => []),
+  ]);
+  if (!nodes) return { ...(await inferState(context, glanced)), nodes };
+  const state = stateOfNodes(nodes, context.now);
+  if (state.running || !nodes.some((node) => node.state === "active")) return { ...state, nodes };
+  const byData = await inferState(context, glanced);
+  return { ...(outlives(byData, state) ? byData : state), nodes };
+}
+
+/** It does not fail: what cannot be read leaves `running` null. */
+export const serverState = (context: Context): Promise<ServerReport> =>
+  once(context.zabbix, "server state", () => readState(context));
+
+/** The break that comes before every other, while the server is stopped. */
+export const stoppedServer = async (context: Context): Promise<Break | undefined> =>
+  serverBreak(await serverState(context), context.now);

@@ -1,0 +1,87 @@
+// Which web scenarios fail, and at which step. Zabbix records that only in their items' values.
+// A web item's key holds the names of its scenario and step.
+import { unique } from "../../core/collections.ts";
+import { ENABLED } from "../../domain/codes.ts";
+import { keyArguments } from "../../domain/item-names.ts";
+import type { FailedScenario } from "../../domain/watch/facts.ts";
+import { WEB } from "../../domain/watch/item-types.ts";
+import type { Context } from "../context.ts";
+
+interface Scenario {
+  httptestid: string;
+  hostid: string;
+  name: string;
+  hosts: Record<"hostid" | "name", string>[];
+  steps: { no: string; name: string }[];
+}
+
+const FAILED_STEP = "web.test.fail";
+const LAST_ERROR = "web.test.error";
+
+export interface WebFailure extends FailedScenario, Pick<Scenario, "hosts"> {
+  /** The steps after the one that fails. */
+  skipped: string[];
+}
+
+/** The enabled scenarios whose last run failed, on the hosts or groups of `where`. */
+export async function failedScenarios({ zabbix }: Context, where: object): Promise<WebFailure[]> {
+  const outcomes = (family: string, hosts: object) =>
+    zabbix.get("item", {
+      output: ["hostid", "key_", "lastvalue", "lastclock"],
+      ...hosts,
+      webitems: true,
+      monitored: true,
+      filter: { type: WEB, status: ENABLED },
+      search: { key_: `${family}[` },
+      startSearch: true,
+    });
+  const failed = (await outcomes(FAILED_STEP, where)).filter(({ lastvalue }) => Number(lastvalue));
+  if (failed.length === 0) return [];
+  const hostids = unique(failed.map(({ hostid }) => hostid));
+  const [errors, scenarios] = await Promise.all([
+    outcomes(LAST_ERROR, { hostids }),
+    zabbix.list<Scenario>("httptest", {
+      output: ["httptestid", "hostid", "name"],
+      selectHosts: ["hostid", "name"],
+      selectSteps: ["no", "name"],
+      hostids,
+      filter: { status: ENABLED },
+    }),
+  ]);
+  const byScenario = (items: typeof errors) =>
+    new Map(
+      items.map(({ hostid, key_, lastvalue }) => [`${hostid} ${keyArguments(key_)[0]}`, lastvalue]),
+    );
+  const [stepNumbers, lastErrors] = [byScenario(failed), byScenario(errors)];
+  return scenarios.flatMap(({ httptestid, hostid, hosts, name, steps }) => {
+    const stepNumber = Number(stepNumbers.get(`${hostid} ${name}`));
+    if (!stepNumber) return [];
+    const names = steps.toSorted((a, b) => Number(a.no) - Number(b.no)).map((step) => step.name);
+    const [step, ...skipped] = names.slice(stepNumber - 1);
+    const error = lastErrors.get(`${hostid} ${name}`);
+    return { httptestid, hostid, hosts, name, stepNumber, step, skipped, error };
+  });
+}
+
+interface WebItem {
+  hostid: string;
+  key_: string;
+}
+
+/** The failure of the scenario that a web item belongs to. */
+export const failureOf = (item: WebItem, failures: WebFailure[]): WebFailure | undefined =>
+  failures.find(
+    ({ hostid, name }) => hostid === item.hostid && name === keyArguments(item.key_)[0],
+  );
+
+/** The failure that keeps values from a web item. The step that fails may still have had a reply. */
+export function starvingFailure(
+  item: WebItem,
+  failures: WebFailure[],
+  isOverdue: boolean,
+): WebFailure | undefined {
+  if (item.key_.startsWith(FAILED_STEP) || item.key_.startsWith(LAST_ERROR)) return undefined;
+  const failure = failureOf(item, failures);
+  const [, step = ""] = keyArguments(item.key_);
+  return isOverdue || failure?.skipped.includes(step) ? failure : undefined;
+}
