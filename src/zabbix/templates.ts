@@ -1,9 +1,67 @@
-import { firstFilled } from "../core/collections.ts";
 import { Failure } from "../core/errors.ts";
-import { foldCase } from "../domain/patterns.ts";
+import { NameIndex } from "../domain/names.ts";
+import { isPattern } from "../domain/patterns.ts";
 import type { Reader } from "./client/reader.ts";
+import type { Row } from "./client/rows.ts";
 import { ambiguous } from "./lookups.ts";
 import { walkLinks } from "./walk.ts";
+
+const TEMPLATE_QUERY = {
+  output: ["templateid", "host", "name"],
+  selectParentTemplates: ["templateid"],
+} as const;
+
+export type Template = Row<typeof TEMPLATE_QUERY>;
+
+/** Every template that the token may read, with the links between them. */
+export class Templates extends NameIndex<Template> {
+  readonly #byId: Map<string, Template>;
+
+  constructor(rows: Template[]) {
+    super(
+      rows,
+      ({ host, name }) => [name, host],
+      ({ templateid }) => templateid,
+    );
+    this.#byId = new Map(rows.map((row) => [row.templateid, row]));
+  }
+
+  static async read(zabbix: Reader): Promise<Templates> {
+    return new Templates(await zabbix.get("template", TEMPLATE_QUERY));
+  }
+
+  withIds(templateids: Iterable<string>): Template[] {
+    return [...templateids].flatMap((id) => this.#byId.get(id) ?? []);
+  }
+
+  /** These templates, and those that they link at any depth. */
+  inherited(templateids: string[]): Set<string> {
+    const ids = new Set(templateids);
+    for (const id of ids) {
+      for (const parent of this.withIds([id]).flatMap(parentIds)) ids.add(parent);
+    }
+    return ids;
+  }
+
+  /** For reads: one template by its name, id or a unique part of its name, or a pattern's. */
+  find(text: string): Template[] {
+    const found = this.search(text);
+    return isPattern(text) && found.length > 0 ? found : [onlyTemplate(text, found)];
+  }
+}
+
+export function onlyTemplate(text: string, found: Template[]): Template {
+  const [first] = found;
+  if (!first) {
+    throw new Failure("NOT_FOUND", `template '${text}' was not found`, {
+      suggestion: (suggest) =>
+        `find it with ${suggest("templates.list", { search: text.split(/\s/)[0] })}`,
+    });
+  }
+  const names = found.map(({ name }) => name);
+  if (found.length > 1) throw ambiguous("templates", text, names);
+  return first;
+}
 
 /** By exact name or id; a read may also use a unique part of the name. */
 export async function findTemplate(
@@ -11,25 +69,8 @@ export async function findTemplate(
   text: string,
   { exact }: { exact: boolean },
 ): Promise<string> {
-  const all = await zabbix.get("template", { output: ["templateid", "host", "name"] });
-  const names = ({ host, name }: (typeof all)[number]): string[] => [host, name].map(foldCase);
-  const tiers = [
-    all.filter(({ templateid, host, name }) => [templateid, host, name].includes(text)),
-    all.filter((row) => names(row).includes(foldCase(text))),
-    exact ? [] : all.filter((row) => names(row).some((name) => name.includes(foldCase(text)))),
-  ];
-  const [first, ...others] = firstFilled(tiers);
-  if (first && others.length > 0)
-    throw ambiguous(
-      "templates",
-      text,
-      [first, ...others].map((row) => row.host),
-    );
-  if (first) return first.templateid;
-  throw new Failure("NOT_FOUND", `template '${text}' was not found`, {
-    suggestion: (suggest) =>
-      `list them with ${suggest("api.call", { method: "template.get", params: { output: ["name"] } })}`,
-  });
+  const templates = await Templates.read(zabbix);
+  return onlyTemplate(text, exact ? templates.named(text) : templates.search(text)).templateid;
 }
 
 type Linked = { parentTemplates: { templateid: string }[] };

@@ -1,18 +1,13 @@
-import { uniqueBy } from "../../core/collections.ts";
-import { DEFAULT_LIMIT, paginate } from "../../core/paging.ts";
 import { flag, group, list, optional, paging, text } from "../../core/params.ts";
 import { ENABLED } from "../../domain/codes.ts";
-import { completeRows } from "../../zabbix/client/reader.ts";
-import {
-  findScope,
-  HOST_NAMES,
-  rememberHosts,
-  searchFor,
-  tagFilter,
-} from "../../zabbix/lookups.ts";
-import { HOST_STATE_QUERY, hostAvailability, isInMaintenance } from "../../zabbix/reachability.ts";
+import { type HostState, hostAvailability, isInMaintenance } from "../../zabbix/reachability.ts";
 import { defineRead } from "../define.ts";
+import { hostPage } from "./list-query.ts";
+import { addressOf } from "./model/interfaces.ts";
 import { availabilityWord } from "./views.ts";
+
+const firstAddress = ({ interfaces: [first] }: HostState): string | undefined =>
+  first && addressOf(first);
 
 export const hostList = defineRead({
   name: "host.list",
@@ -23,57 +18,36 @@ export const hostList = defineRead({
     group,
     tag: optional(list("name or name=value")),
     monitored: flag("true: enabled hosts only; false: disabled only"),
+    template: optional(text("Uses this template, at any depth")),
+    without_template: optional(text("Lacks this template; * for none at all")),
+    proxy: optional(text("Proxy or proxy group; none for the server")),
     ...paging,
   },
   positional: ["search"],
   examples: {
     "By part of the name": { search: "web" },
     "By group and tag": { group: "EU", tag: ["env=prod"] },
+    "Missing a template": { group: "Databases", without_template: "Linux*" },
   },
   async run(input, context) {
-    const { zabbix } = context;
-    const { search, limit = DEFAULT_LIMIT } = input;
-    const query = {
-      ...(await findScope(context, input)),
-      tags: tagFilter(input.tag),
-      inheritedTags: input.tag && true,
-    };
-    const byName = { ...query, ...searchFor(search, "host", "name") };
-    const names = [...HOST_NAMES, "status"] as const;
-    const [named, addressed, likely] = await Promise.all([
-      zabbix.get("host", { output: names, ...byName }),
-      search === undefined
-        ? []
-        : zabbix.get("host", { output: names, ...query, ...searchFor(search, "ip", "dns") }),
-      zabbix.get("host", { ...HOST_STATE_QUERY, ...byName, sortfield: "name", limit: limit * 2 }),
-    ]);
-    const matching = uniqueBy([...named, ...addressed], "hostid").filter(
-      ({ status }) => input.monitored === undefined || input.monitored === (status === ENABLED),
-    );
-    const { rows, page } = paginate(matching, input, ({ name }) => [name.toLowerCase(), name]);
-    const ids = rows.map(({ hostid }) => hostid);
-    const states = await completeRows("hostid", ids, likely, (hostids) =>
-      zabbix.get("host", { ...HOST_STATE_QUERY, hostids }),
-    );
-    rememberHosts(context, rows);
-    const data = rows.map(({ hostid, host, name, status }) => {
-      const state = states.get(hostid);
-      return {
-        hostid,
-        host,
-        name,
-        monitored: status === ENABLED,
-        available: (state && hostAvailability(state)) ?? undefined,
-        in_maintenance: (state && isInMaintenance(state)) || undefined,
-      };
-    });
+    const { hosts, page } = await hostPage(context, input);
+    const data = hosts.map(({ hostid, host, name, status, state }) => ({
+      hostid,
+      host,
+      name,
+      address: state && firstAddress(state),
+      monitored: status === ENABLED,
+      available: (state && hostAvailability(state)) ?? undefined,
+      in_maintenance: (state && isInMaintenance(state)) || undefined,
+    }));
     return { data, page };
   },
   view: (rows, ui) => [
     ui.table(rows, {
       Id: (row) => ui.paint("dim", row.hostid),
-      Host: (row) => row.host,
-      Name: (row) => row.name !== row.host && row.name,
+      Host: (row) => row.name,
+      "Technical name": (row) => row.name !== row.host && row.host,
+      Address: (row) => row.address,
       State: (row) => (row.monitored ? "monitored" : ui.paint("dim", "disabled")),
       Polling: (row) => ui.paint(row.available ? "green" : "red", availabilityWord(row.available)),
       Maintenance: (row) => row.in_maintenance && ui.paint("yellow", "yes"),

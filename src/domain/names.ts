@@ -1,0 +1,54 @@
+// Finding things by the names that people see.
+import { firstFilled, unique } from "../core/collections.ts";
+import { foldCase, isPattern, matcher } from "./patterns.ts";
+import { cleanText } from "./untrusted.ts";
+
+/** One spelling for names that look alike: pages drop invisible characters and join spaces. */
+export const plainName = (name: string): string =>
+  foldCase(cleanText(name)).replace(/\s+/g, " ").trim();
+
+/** Tests whether any of some names holds `search`, or matches it if it is a pattern. */
+export function searchMatcher(search = ""): (...names: string[]) => boolean {
+  const wanted = plainName(search);
+  const fits = isPattern(search) ? matcher(wanted) : () => false;
+  return (...names) => names.map(plainName).some((name) => name.includes(wanted) || fits(name));
+}
+
+/** Rows by their names and ids. A whole name is found in constant time. */
+export class NameIndex<Row> {
+  readonly #exact = new Map<string, Row[]>();
+  readonly #plain = new Map<string, Row[]>();
+
+  constructor(
+    readonly rows: readonly Row[],
+    readonly namesOf: (row: Row) => string[],
+    idOf?: (row: Row) => string,
+  ) {
+    for (const row of rows) {
+      const names = namesOf(row);
+      for (const name of unique(idOf ? [...names, idOf(row)] : names))
+        this.#exact.getOrInsert(name, []).push(row);
+      for (const name of unique(names.map(plainName))) this.#plain.getOrInsert(name, []).push(row);
+    }
+  }
+
+  /** Those with this name or id, or else with a name that looks the same. */
+  named(text: string): Row[] {
+    return this.#exact.get(text) ?? this.#plain.get(plainName(text)) ?? [];
+  }
+
+  /** The same, or else those that fit it as a pattern. */
+  matching(text: string): Row[] {
+    const named = this.named(text);
+    if (named.length > 0 || !isPattern(text)) return named;
+    const fits = matcher(plainName(text));
+    return this.rows.filter((row) => this.namesOf(row).map(plainName).some(fits));
+  }
+
+  /** For reads: the same, or else those whose name holds it. */
+  search(text: string): Row[] {
+    const holds = searchMatcher(text);
+    const holding = this.rows.filter((row) => holds(...this.namesOf(row)));
+    return firstFilled([this.matching(text), holding]);
+  }
+}
