@@ -30,13 +30,48 @@ export interface ParamNames {
     | "for"
     | "apply"
     | "confirm";
+  "groups.list": "search" | "host" | "group" | "limit" | "cursor";
+  "host.disable": "hosts" | "apply" | "confirm";
+  "host.enable": "hosts" | "apply" | "confirm";
   "host.get": "host";
   "host.investigate": "host";
-  "host.list": "search" | "group" | "tag" | "monitored" | "limit" | "cursor";
+  "host.list":
+    | "search"
+    | "group"
+    | "tag"
+    | "monitored"
+    | "template"
+    | "without_template"
+    | "proxy"
+    | "limit"
+    | "cursor";
   "host.status": "host";
+  "host.update":
+    | "hosts"
+    | "add_groups"
+    | "remove_groups"
+    | "link"
+    | "unlink"
+    | "clear"
+    | "remove_tags"
+    | "remove_macros"
+    | "name"
+    | "tags"
+    | "macros"
+    | "address"
+    | "port"
+    | "interface"
+    | "proxy"
+    | "create_groups"
+    | "apply"
+    | "confirm";
+  "items.disable": "host" | "search" | "apply" | "confirm";
+  "items.enable": "host" | "search" | "apply" | "confirm";
+  "items.list": "search" | "host" | "group" | "state" | "limit" | "cursor";
   "items.recheck": "host" | "search" | "apply" | "confirm";
   login: "url" | "store" | "scopes" | "allow_write" | "ca_file" | "insecure";
   logout: never;
+  "macros.list": "search" | "host" | "group" | "own" | "limit" | "cursor";
   "maintenance.create":
     | "hosts"
     | "groups"
@@ -99,6 +134,7 @@ export interface ParamNames {
   "profile.scopes": "name" | "add" | "remove";
   "profile.show": "name";
   "profile.use": "name";
+  "proxies.list": "search" | "host" | "group" | "limit" | "cursor";
   reject: "plan_id";
   report:
     | "kind"
@@ -114,8 +150,10 @@ export interface ParamNames {
     | "cursor";
   resolve: "text";
   schema: "operation";
+  "services.list": "search" | "host" | "group" | "problems" | "limit" | "cursor";
   "skills.install": "agent" | "project" | "force";
   "skills.list": never;
+  "templates.list": "search" | "host" | "group" | "limit" | "cursor";
   "thresholds.set": "host" | "macro" | "value" | "apply" | "confirm";
   timeline: "host" | "group" | "event" | "last" | "from" | "to" | "period" | "limit" | "cursor";
   triage: "group" | "severity";

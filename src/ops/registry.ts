@@ -5,12 +5,18 @@ import { apiCall } from "./api/call.ts";
 import type { Operation } from "./define.ts";
 import { discoveryRulesList } from "./discovery/list.ts";
 import { setLostResources } from "./discovery/set-lost-resources.ts";
+import { groupsList } from "./groups/list.ts";
 import { hostGet } from "./hosts/get.ts";
 import { hostInvestigate } from "./hosts/investigate.ts";
 import { hostList } from "./hosts/list.ts";
 import { hostStatus } from "./hosts/status.ts";
+import { hostSwitches } from "./hosts/switch.ts";
 import { unreachable } from "./hosts/unreachable.ts";
+import { hostUpdate } from "./hosts/update.ts";
+import { itemsList } from "./items/list.ts";
 import { itemsRecheck } from "./items/recheck.ts";
+import { itemSwitches } from "./items/switch.ts";
+import { macrosList } from "./macros/list.ts";
 import { maintenanceCreate } from "./maintenance/create.ts";
 import { maintenanceDelete, maintenanceExpire, maintenanceExtend } from "./maintenance/edit.ts";
 import { maintenanceList } from "./maintenance/list.ts";
@@ -22,8 +28,11 @@ import { metricsTop } from "./metrics/top.ts";
 import { eventsAcknowledge } from "./problems/acknowledge.ts";
 import { problemsGet } from "./problems/get.ts";
 import { problemsList } from "./problems/list.ts";
+import { proxiesList } from "./proxies/list.ts";
 import { report } from "./report/report.ts";
 import { resolve } from "./resolve/resolve.ts";
+import { servicesList } from "./services/list.ts";
+import { templatesList } from "./templates/list.ts";
 import { timeline } from "./timeline/timeline.ts";
 import { triage } from "./triage/triage.ts";
 import { triggersList } from "./triggers/list.ts";
@@ -38,12 +47,18 @@ export const operations: Operation[] = [
   apiCall,
   discoveryRulesList,
   setLostResources,
+  groupsList,
   hostGet,
   hostInvestigate,
   hostList,
   hostStatus,
+  ...hostSwitches,
   unreachable,
+  hostUpdate,
+  itemsList,
   itemsRecheck,
+  ...itemSwitches,
+  macrosList,
   maintenanceCreate,
   maintenanceDelete,
   maintenanceExpire,
@@ -57,8 +72,11 @@ export const operations: Operation[] = [
   eventsAcknowledge,
   problemsGet,
   problemsList,
+  proxiesList,
   report,
   resolve,
+  servicesList,
+  templatesList,
   timeline,
   triage,
   triggersList,

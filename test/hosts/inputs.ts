@@ -1,9 +1,19 @@
+import { LARGE } from "../../lab/index.ts";
+
 export const small = () => ({
   unreachable: {},
   "host.list": { search: "web" },
   "host.get": { host: "pos-tallinn-1" },
   "host.status": { host: "staging1" },
   "host.investigate": { host: "pos-tallinn-1" },
+  "host.update": { hosts: ["web1"], tags: ["team=web"], add_groups: ["Staging"] },
+  "host.enable": { hosts: ["web1"] },
+  "host.disable": { hosts: ["web2"] },
+  "groups.list": {},
+  "templates.list": { host: "web1" },
+  "proxies.list": {},
+  "services.list": {},
+  "macros.list": { search: "CPU.UTIL" },
 });
 
 export const large = ({ host }) => ({
@@ -12,4 +22,12 @@ export const large = ({ host }) => ({
   "host.get": { host },
   "host.status": { host },
   "host.investigate": { host },
+  "host.update": { hosts: [host], tags: ["team=web"] },
+  "host.enable": { hosts: [host] },
+  "host.disable": { hosts: [host] },
+  "groups.list": {},
+  "templates.list": {},
+  "proxies.list": {},
+  "services.list": {},
+  "macros.list": { host: LARGE.stockHost },
 });

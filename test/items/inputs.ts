@@ -1,9 +1,15 @@
 import { LARGE } from "../../lab/index.ts";
 
 export const small = () => ({
+  "items.list": { host: "web1" },
   "items.recheck": { host: "web1" },
+  "items.enable": { host: "db1", search: "pgsql.connections" },
+  "items.disable": { host: "db1", search: "pgsql.connections" },
 });
 
-export const large = () => ({
+export const large = ({ host }) => ({
+  "items.list": { host },
   "items.recheck": { host: LARGE.stockHost, search: "agent.ping" },
+  "items.enable": { host, search: LARGE.historyItem.key },
+  "items.disable": { host, search: LARGE.historyItem.key },
 });

@@ -3,15 +3,29 @@ import { invalid } from "../../core/errors.ts";
 import { optional, text } from "../../core/params.ts";
 import { pin } from "../../domain/change.ts";
 import { DEPENDENT_ITEM } from "../../domain/codes.ts";
-import { itemMatcher } from "../../zabbix/items.ts";
+import { itemName } from "../../domain/item-names.ts";
+import { pickItems } from "../../domain/item-search.ts";
+import type { Row } from "../../zabbix/client/rows.ts";
+import { ITEM_FIELDS } from "../../zabbix/items.ts";
 import { probe } from "../../zabbix/probes.ts";
+import { KEY_ORIGIN } from "../../zabbix/shown.ts";
 import { exactHost, hostTarget } from "../../zabbix/write-targets.ts";
 import { defineWrite } from "../define.ts";
+import { isPolled } from "./types.ts";
 
-/** Trapper, active agent, web scenario and SNMP trap items wait for their values. */
-const UNPOLLED_TYPES = ["2", "7", "9", "17"];
 const CHECK_NOW = 6;
-const OUTPUT = ["itemid", "name", "key_", "type", "master_itemid"] as const;
+const WATCHED = ["itemid", "name", "key_", "type", "master_itemid"] as const;
+const ITEM_QUERY = { output: [...ITEM_FIELDS, "master_itemid"], ...KEY_ORIGIN } as const;
+
+type Item = Row<typeof ITEM_QUERY>;
+
+/** For each of `wanted` that can be polled, the item to poll: itself, or its topmost master. */
+function sourcesOf(wanted: Item[], all: Item[]): Item[] {
+  const byId = indexBy(all, "itemid");
+  const sourceOf = (item: Item | undefined): Item | undefined =>
+    item?.type === DEPENDENT_ITEM ? sourceOf(byId.get(item.master_itemid)) : item;
+  return wanted.flatMap((item) => sourceOf(item) ?? []).filter(({ type }) => isPolled(type));
+}
 
 export const itemsRecheck = defineWrite({
   name: "items.recheck",
@@ -21,25 +35,19 @@ export const itemsRecheck = defineWrite({
   scope: "configuration",
   input: {
     host: text("The host's exact name"),
-    search: optional(text("Part of the item's name or key")),
+    search: optional(text("An item's name or key, words of it, or a pattern")),
   },
   positional: ["host"],
   examples: { "After freeing disk space": { host: "db1", search: "vfs.fs" } },
-  async plan({ search = "*", ...input }, { zabbix }) {
+  async plan({ search, ...input }, { zabbix }) {
     const host = await exactHost(zabbix, input.host);
     const items = await zabbix.get("item", {
-      output: OUTPUT,
+      ...ITEM_QUERY,
       hostids: [host.hostid],
       monitored: true,
     });
-    const byId = indexBy(items, "itemid");
-    type Item = (typeof items)[number];
-    const sourceOf = (item: Item | undefined): Item | undefined =>
-      item?.type === DEPENDENT_ITEM ? sourceOf(byId.get(item.master_itemid)) : item;
-    const wanted = items.filter(itemMatcher(search));
-    const sources = wanted
-      .map(sourceOf)
-      .filter((item): item is Item => item !== undefined && !UNPOLLED_TYPES.includes(item.type));
+    const wanted = pickItems(items, search);
+    const sources = sourcesOf(wanted, items);
     const polled = unique(sources);
     if (polled.length === 0) {
       const reason =
@@ -47,16 +55,16 @@ export const itemsRecheck = defineWrite({
           ? "no enabled item matches, or the host is disabled"
           : "the matching items are not polled; their values are pushed to Zabbix";
       throw invalid(
-        `there is nothing to recheck on ${host.host}: ${reason}`,
-        (suggest) => `see its items with ${suggest("metrics.latest", { host: host.host })}`,
+        `there is nothing to recheck on ${host.name}: ${reason}`,
+        (suggest) => `see its items with ${suggest("items.list", { host: host.host })}`,
       );
     }
     const itemids = polled.map(({ itemid }) => itemid);
     const skipped = wanted.length - sources.length;
     return {
-      summary: `Poll ${plural(polled.length, "item")} on ${host.host} now`,
+      summary: `Poll ${plural(polled.length, "item")} on ${host.name} now`,
       targets: [hostTarget(host)],
-      changes: [{ field: "poll now", before: null, after: polled.map(({ name }) => name).sort() }],
+      changes: [{ field: "poll now", before: null, after: polled.map(itemName).sort() }],
       impactCount: polled.length,
       notes: [
         skipped > 0 && `${plural(skipped, "matching item")} cannot be polled.`,
@@ -70,7 +78,7 @@ export const itemsRecheck = defineWrite({
         },
       ],
       preconditions: [
-        pin(probe("an item", "item", { output: OUTPUT, itemids, monitored: true }), polled),
+        pin(probe("an item", "item", { output: WATCHED, itemids, monitored: true }), polled),
       ],
       undo: { impossible: "it changes no configuration, and a check cannot be taken back" },
     };

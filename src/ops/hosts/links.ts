@@ -1,0 +1,91 @@
+// What linking a template brings, so that a link which Zabbix would refuse fails while planning.
+import { unique } from "../../core/collections.ts";
+import { invalid } from "../../core/errors.ts";
+import type { Reader } from "../../zabbix/client/reader.ts";
+import type { InterfaceKind } from "./model/interfaces.ts";
+import type { Named } from "./model/settings.ts";
+
+/** By item type. Other types can do without an interface. */
+const NEEDED_INTERFACES: Record<string, InterfaceKind> = {
+  0: "agent",
+  12: "ipmi",
+  16: "jmx",
+  17: "snmp",
+  20: "snmp",
+};
+/** The items of so few hosts are read whole, without waiting to learn the templates' keys. */
+const FEW_HOSTS = 10;
+const NOT_INHERITED = "0";
+
+/** An item or a discovery rule. */
+type Check = Record<"itemid" | "hostid" | "key_" | "type" | "templateid", string>;
+
+async function readChecks(zabbix: Reader, hostids: string[], keys?: string[]): Promise<Check[]> {
+  if (hostids.length === 0 || keys?.length === 0) return [];
+  const output = ["itemid", "hostid", "key_", "type", "templateid"] as const;
+  const query = { output, hostids, filter: { key_: keys } };
+  const found = await Promise.all([zabbix.get("item", query), zabbix.get("discoveryrule", query)]);
+  return found.flat();
+}
+
+export class Links {
+  readonly #byOwner: Map<string, Check[]>;
+
+  constructor(checks: Check[]) {
+    this.#byOwner = Map.groupBy(checks, ({ hostid }) => hostid);
+  }
+
+  /** `hostids` are the existing hosts that gain some of these templates. */
+  static async read(zabbix: Reader, templates: Named[], hostids: string[]): Promise<Links> {
+    const templateids = unique(templates.map(({ id }) => id));
+    if (templateids.length === 0) return new Links([]);
+    const ofTemplates = readChecks(zabbix, templateids);
+    const ofHosts = async (): Promise<Check[]> => {
+      if (hostids.length <= FEW_HOSTS) return readChecks(zabbix, hostids);
+      return readChecks(zabbix, hostids, unique((await ofTemplates).map(({ key_ }) => key_)));
+    };
+    return new Links((await Promise.all([ofTemplates, ofHosts()])).flat());
+  }
+
+  #checksOf(owners: { id: string }[]): Check[] {
+    return owners.flatMap(({ id }) => this.#byOwner.get(id) ?? []);
+  }
+
+  /** How many items and rules these templates put on a host. */
+  size(templates: Named[]): number {
+    return this.#checksOf(templates).length;
+  }
+
+  neededInterfaces(templates: Named[]): InterfaceKind[] {
+    return unique(this.#checksOf(templates).flatMap(({ type }) => NEEDED_INTERFACES[type] ?? []));
+  }
+
+  /** Whether linking it takes over items that the host has already, with their history. */
+  adopts(template: Named, hostid: string): boolean {
+    const keys = new Set(this.#checksOf([template]).map(({ key_ }) => key_));
+    return this.#checksOf([{ id: hostid }]).some(({ key_ }) => keys.has(key_));
+  }
+
+  /** A host can inherit a key from one template only. */
+  requireNoClash(linked: Named[], unlinked: Named[], hostid = ""): void {
+    const released = new Set(this.#checksOf(unlinked).map(({ itemid }) => itemid));
+    const owners = new Map<string, string>();
+    for (const { key_, templateid } of this.#checksOf([{ id: hostid }])) {
+      if (templateid !== NOT_INHERITED && !released.has(templateid))
+        owners.set(key_, "a template that the host has");
+    }
+    for (const template of linked) {
+      for (const { key_ } of this.#checksOf([template])) {
+        const owner = owners.get(key_);
+        if (owner) throw clash(template, owner, key_);
+        owners.set(key_, `'${template.name}'`);
+      }
+    }
+  }
+}
+
+const clash = ({ name }: Named, owner: string, key: string): Error =>
+  invalid(
+    `template '${name}' cannot be linked beside ${owner}: both have ${key.replace(/\[.*/s, "")}`,
+    "link one of them only; to swap templates, unlink the old one in the same change",
+  );
