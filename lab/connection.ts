@@ -1,13 +1,22 @@
 import { join } from "node:path";
+import { paramsFor, releaseOf, resultFrom } from "../src/zabbix/client/versions.ts";
 import { type Daemon, type Driver, PROXY_ADDRESS, portsOf, type Site } from "./driver.ts";
 import { until } from "./system.ts";
 import { type TrapperValue, trap } from "./trapper.ts";
+
+/** Something in front of a lab's API that makes it pass for another release series. */
+export interface StandIn {
+  url: string;
+  version: string;
+}
 
 /** The ways into a running lab: its API, database, trapper and processes. */
 export class Connection {
   /** The release series, such as "7.0". */
   readonly version: string;
   readonly url: string;
+  /** The same as `url`, unless a stand-in is in front. */
+  readonly frontendUrl: string;
   readonly alertScriptsPath: string;
   /** A loopback port that the lab holds and nothing listens on. */
   readonly closedPort: number;
@@ -20,9 +29,11 @@ export class Connection {
     readonly site: Site,
     /** A Super admin's API token. */
     public token: string,
+    standIn?: StandIn,
   ) {
-    this.version = site.version;
-    this.url = `http://127.0.0.1:${portsOf(site).web}`;
+    this.version = standIn?.version ?? site.version;
+    this.frontendUrl = `http://127.0.0.1:${portsOf(site).web}`;
+    this.url = standIn?.url ?? this.frontendUrl;
     this.alertScriptsPath = join(site.folder, "alertscripts");
     this.closedPort = portsOf(site).closed;
   }
@@ -31,12 +42,22 @@ export class Connection {
     return Number(this.version) >= Number(version);
   }
 
-  /** Calls the API and throws its error. A null token makes the call without one. */
+  /**
+   * Calls the API and throws its error. A null token makes the call without one. A call in 7.0's
+   * words is put in this version's, as the product does it; any other is answered untouched.
+   */
   async rpc<T = unknown>(
     method: string,
     params: unknown = {},
     token: string | null = this.token,
   ): Promise<T> {
+    const release = releaseOf(this.version);
+    const sent = Array.isArray(params) ? params : paramsFor(release, method, params as object);
+    const result = await this.post(method, sent, token);
+    return (Bun.deepEquals(sent, params) ? result : resultFrom(release, method, result)) as T;
+  }
+
+  private async post(method: string, params: unknown, token: string | null): Promise<unknown> {
     const auth = method === "apiinfo.version" ? null : token;
     const inHeader = this.atLeast("7.2");
     const response = await fetch(`${this.url}/api_jsonrpc.php`, {
@@ -56,7 +77,7 @@ export class Connection {
     });
     if (!method.endsWith(".get")) this.changed = true;
     if (!response.ok) throw new Error(`${method}: HTTP ${response.status}`);
-    const reply = (await response.json()) as { result: T; error?: { data: string } };
+    const reply = (await response.json()) as { result: unknown; error?: { data: string } };
     if (reply.error) throw new Error(`${method}: ${reply.error.data}`);
     return reply.result;
   }

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Connection } from "./connection.ts";
+import { Connection, type StandIn } from "./connection.ts";
 import { PROXY_NAME } from "./driver.ts";
 import { stopLab } from "./records.ts";
 import {
@@ -60,6 +60,11 @@ export class Lab extends Connection {
 
   stop(): Promise<void> {
     return stopLab(this.site);
+  }
+
+  /** The same lab, with its API reached through a stand-in. */
+  behind(standIn: StandIn): Lab {
+    return new Lab(this.driver, this.site, this.token, standIn);
   }
 
   /** Calls `OBJECT.create` for several objects and returns their ids. */

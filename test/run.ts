@@ -1,4 +1,5 @@
-// `npm test`: builds, prepares the labs, runs `bun test` with any extra arguments, and ends with the totals.
+// `npm test`: builds, prepares the labs, runs `bun test` with any extra arguments, and ends with the
+// totals. `--stand-in=7.4` runs the tests on 7.0 labs that pass for that version.
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -6,6 +7,16 @@ import { CHECKOUT, chooseDriver, NO_DRIVER, prepareLabs, stopAll } from "../lab/
 
 const ROOT = join(import.meta.dir, "..");
 const TEST_TIMEOUT_MS = 180_000;
+
+const STAND_IN_FLAG = "--stand-in=";
+const STAND_INS = ["7.2", "7.4", "8.0"];
+
+const testArguments = process.argv.slice(2).filter((word) => !word.startsWith(STAND_IN_FLAG));
+const standIn = process.argv.find((word) => word.startsWith(STAND_IN_FLAG))?.split("=")[1];
+if (standIn !== undefined && !STAND_INS.includes(standIn)) {
+  console.error(`There is no stand-in for "${standIn}". Use ${STAND_INS.join(", ")}.`);
+  process.exit(2);
+}
 
 const keepLabs = process.env.KEEP_LABS === "1";
 const prefix = keepLabs ? `${CHECKOUT}-test-` : `${CHECKOUT}-run${process.pid}-`;
@@ -34,7 +45,7 @@ async function bun(args: string[], env: Record<string, string> = {}): Promise<bo
 async function labObstacle(): Promise<string | undefined> {
   try {
     if (!chooseDriver()) return NO_DRIVER;
-    await prepareLabs();
+    await prepareLabs(standIn ? ["7.0"] : undefined);
     return undefined;
   } catch (error) {
     return String(error);
@@ -65,8 +76,12 @@ async function runTests(withLabs: boolean): Promise<Totals> {
       "--reporter=junit",
       `--reporter-outfile=${report}`,
     ];
-    const env = { ZABBIX_LAB_PREFIX: prefix, ...(!withLabs && { ZABBIX_LAB_DRIVER: "none" }) };
-    const succeeded = await bun(["test", ...flags, ...process.argv.slice(2)], env);
+    const env = {
+      ZABBIX_LAB_PREFIX: prefix,
+      ...(standIn && { ZABBIX_LAB_STAND_IN: standIn, ZABBIX_LAB_VERSIONS: "7.0" }),
+      ...(!withLabs && { ZABBIX_LAB_DRIVER: "none" }),
+    };
+    const succeeded = await bun(["test", ...flags, ...testArguments], env);
     const totals = totalsOf(existsSync(report) ? readFileSync(report, "utf8") : "");
     // A crash, or an error outside any test, fails the run without a trace in the report.
     return succeeded ? totals : { ...totals, failed: Math.max(totals.failed, 1) };

@@ -10,7 +10,7 @@ eachLab("lab", { seed: "small" }, (lab) => {
   test("is the version that was asked for, and is reused by name", async () => {
     expect(await lab.rpc("apiinfo.version")).toStartWith(lab.version);
     const again = await startLab(lab.site);
-    expect([again.url, again.token]).toEqual([lab.url, lab.token]);
+    expect(again.token).toBe(lab.token);
   });
 
   test("the small estate has open problems, and some that the web interface hides", async () => {
@@ -89,7 +89,7 @@ eachLab("lab", { seed: "small" }, (lab) => {
 
   test("labs that start together get their own ports, and leave nothing behind", async () => {
     const start = (suffix) =>
-      startLab({ name: `${lab.site.name}-${suffix}`, version: lab.version });
+      startLab({ name: `${lab.site.name}-${suffix}`, version: lab.site.version });
     const [first, same, other] = await Promise.all([start("a"), start("a"), start("b")]);
     await Promise.all([first.stop(), other.stop()]);
     expect(same.token).toBe(first.token);

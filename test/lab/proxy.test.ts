@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { eachLab } from "../support/lab.ts";
 import { newerZabbix, rpcError, startProxy } from "../support/proxy.ts";
 
-eachLab("proxy", { versions: ["7.0"] }, (lab) => {
+eachLab("proxy", { versions: ["7.0"], bare: true }, (lab) => {
   const call = (method, params = {}, id = 1) => ({ jsonrpc: "2.0", id, method, params });
   const post = (proxy, body, token = lab.token, signal = undefined) =>
     fetch(`${proxy.url}/api_jsonrpc.php`, {
@@ -68,5 +68,33 @@ eachLab("proxy", { versions: ["7.0"] }, (lab) => {
     expect(await refusal(call("host.get", { selectGroups: ["name"] }))).toContain("selectGroups");
     expect(await refusal(call("maintenance.create", [{ hostids: [] }]))).toContain("hostids");
     expect(await refusal(call("maintenance.get", { hostids: [] }))).toBeUndefined();
+    const { result } = await ask(proxy, call("item.get", { selectDiscoveryData: [], limit: 1 }));
+    expect(result[0]).toContainKey("discoveryData");
+  });
+
+  test("as 8.0, keeps what a maintenance gained, and what a rule did to a problem", async () => {
+    await using proxy = await newerZabbix(lab, "8.0.0");
+    const newer = lab.behind({ url: proxy.url, version: "8.0" });
+    const triggers = [{ name: "Down", key: "down" }];
+    const host = await newer.createHost({ host: "eight", triggers });
+    const gained = {
+      triggers: [{ triggerid: host.triggers.Down }],
+      event_names: [{ operator: "3", value: "Disk" }],
+      tags: [{ tag: "env", operator: "1", value: "production" }],
+    };
+    await newer.createMaintenance("Narrow", { hostids: [host.hostid] }, gained);
+    const selects = { selectTriggers: "extend", selectEventNames: "extend", selectTags: "extend" };
+    expect(await newer.rpc("maintenance.get", selects)).toMatchObject([gained]);
+
+    await newer.send([{ host: "eight", key: "down", value: 1 }]);
+    const eventids = await newer.problemOf(host.triggers.Down);
+    const cep_ruleid = proxy.hooks.zabbix8.suppressByRule(eventids, "Quiet at night");
+    const query = { eventids, selectSuppressionData: "extend", selectAcknowledges: "extend" };
+    const [problem] = await newer.rpc("problem.get", query);
+    expect(problem.suppression_data[0]).toMatchObject({ cep_ruleid, maintenanceid: "0" });
+    expect(problem.acknowledges).toMatchObject([{ cep_ruleid, userid: "0" }]);
+    expect(await newer.rpc("ceprule.get", { output: ["name"] })).toEqual([
+      { name: "Quiet at night" },
+    ]);
   });
 });

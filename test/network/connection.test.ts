@@ -135,7 +135,7 @@ eachLab("connection", {}, (lab) => {
       code: 8,
       error: { code: "UNSUPPORTED_ZABBIX_VERSION" },
     });
-    await using newer = await newerZabbix(lab, "8.0.0alpha1");
+    await using newer = await newerZabbix(lab, "8.0.0");
     expect(await through(newer).cli("host list")).toMatchObject({
       code: 0,
       warnings: [expect.stringContaining("newer")],

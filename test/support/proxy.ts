@@ -1,7 +1,8 @@
 import { once } from "node:events";
-import { createServer, type ServerResponse } from "node:http";
+import { createServer, get, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
+import { type NewerHooks, type NewerVersion, newerHooks } from "./newer-zabbix.ts";
 
 export interface RpcCall {
   id: unknown;
@@ -127,10 +128,19 @@ function respond(response: ServerResponse, { status, body, headers }: Answer, cu
   else response.end(bytes);
 }
 
+/** The web interface goes through as it is, uncounted. */
+function relayPage(url: string, incoming: IncomingMessage, response: ServerResponse): void {
+  const upstream = get(url + incoming.url, { headers: incoming.headers }, (page) => {
+    page.pipe(response.writeHead(page.statusCode ?? 502, page.headers));
+  });
+  upstream.on("error", () => response.destroy());
+}
+
 /** A proxy on loopback before a lab's API (or before another proxy), which watches and can interfere. */
 export async function startProxy(lab: { url: string }, hooks: ProxyHooks = {}): Promise<LabProxy> {
   let inFlight = 0;
   const server = createServer(async (incoming, response) => {
+    if (incoming.method === "GET") return relayPage(lab.url, incoming, response);
     const number = ++proxy.requests;
     proxy.mostInFlight = Math.max(proxy.mostInFlight, ++inFlight);
     response.once("close", () => inFlight--);
@@ -176,78 +186,8 @@ export async function startProxy(lab: { url: string }, hooks: ProxyHooks = {}): 
   return proxy;
 }
 
-export type NewerVersion = "7.2.0" | "7.4.0" | "8.0.0alpha1";
-
-/** Parameters that 7.2 removed, by the methods that took them. */
-const REMOVED_PARAMETERS: [methods: RegExp, parameters: string[]][] = [
-  [
-    /^(host|template|trigger|triggerprototype|graph|graphprototype|maintenance)\.get$/,
-    ["selectGroups"],
-  ],
-  [/^event\.get$/, ["select_acknowledges", "select_alerts"]],
-  [/^maintenance\.(create|update)$/, ["hostids", "groupids"]],
-  [/^usergroup\.get$/, ["selectRights"]],
-  [/^usergroup\.(create|update)$/, ["rights", "userids"]],
-  [
-    /^hostgroup\.get$/,
-    [
-      "monitored_hosts",
-      "real_hosts",
-      "templated_hosts",
-      "with_hosts_and_templates",
-      "selectTemplates",
-    ],
-  ],
-];
-
-function refusalBy(
-  version: NewerVersion,
-  call: RpcCall,
-  request: ProxyRequest,
-): { error: RpcError } | undefined {
-  const method = call.method.toLowerCase();
-  if ("auth" in call) {
-    return {
-      error: {
-        code: -32600,
-        message: "Invalid request.",
-        data: 'Invalid parameter "/": unexpected parameter "auth".',
-      },
-    };
-  }
-  if (method === "apiinfo.version" && request.headers.authorization) {
-    return rpcError('The "apiinfo.version" method must be called without authorization header.');
-  }
-  if (
-    method === "discoveryrule.copy" ||
-    (version >= "8" && /\.(massupdate|replacehostinterfaces)$/.test(method))
-  ) {
-    return {
-      error: {
-        code: -32601,
-        message: "Method not found.",
-        data: `Incorrect method "${call.method}".`,
-      },
-    };
-  }
-  const given = [call.params ?? {}].flat().flatMap(Object.keys);
-  const removed = REMOVED_PARAMETERS.flatMap(([methods, parameters]) =>
-    methods.test(method) ? parameters : [],
-  );
-  const unexpected = given.find((name) => removed.includes(name));
-  return unexpected
-    ? rpcError(`Invalid parameter "/": unexpected parameter "${unexpected}".`)
-    : undefined;
+/** A 7.0 lab that passes for a newer Zabbix. `hooks.zabbix8` holds what only 8.0 can. */
+export function newerZabbix(lab: { url: string; frontendUrl?: string }, version: NewerVersion) {
+  const started = startProxy({ url: lab.frontendUrl ?? lab.url }, newerHooks(version));
+  return started as Promise<LabProxy & { hooks: NewerHooks }>;
 }
-
-/**
- * Makes a 7.0 lab pass for a newer Zabbix: it reports that version and rejects what has been removed, even where the
- * real one would silently ignore it. It adds nothing that the newer version added.
- */
-export const newerZabbix = (lab: { url: string }, version: NewerVersion): Promise<LabProxy> =>
-  startProxy(lab, {
-    onCall: (call, request) => refusalBy(version, call, request),
-    onReply(reply, call) {
-      if (call.method === "apiinfo.version" && reply.result) reply.result = version;
-    },
-  });

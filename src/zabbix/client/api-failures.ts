@@ -1,30 +1,41 @@
 import { Failure } from "../../core/errors.ts";
 import type { RpcReply } from "./http.ts";
 
+type RpcError = NonNullable<RpcReply["error"]>;
+
 const REJECTED_TOKEN = /^(Not authori[sz]ed|Session terminated|API token expired)/i;
+/** The codes with which 6.0 and 7.0 report an exception outside any method. */
+const FRONTEND_ERROR_CODES = [1, -32603];
+
+const textOf = ({ data, message }: RpcError): string => String(data || message);
+
+export const isFrontendError = (error: RpcError | undefined): error is RpcError =>
+  error !== undefined && FRONTEND_ERROR_CODES.includes(error.code);
+
+export const frontendFailure = (error: RpcError): Failure =>
+  new Failure("ZABBIX_API_ERROR", `the Zabbix frontend cannot work: ${textOf(error).trim()}`, {
+    stage: "api",
+    retryable: true,
+    suggestion: "check the frontend's database and its error log; this is not about the token",
+  });
+
+function tokenFailure(text: string, sentInHeader: boolean): Failure {
+  const isExpired = /expired/i.test(text);
+  const message = isExpired ? "the API token has expired" : "Zabbix rejected the token";
+  const otherwise =
+    "; if the token is good, the web server is dropping the Authorization header " +
+    "(for Apache, set 'CGIPassAuth On')";
+  return new Failure("AUTHENTICATION_FAILED", message, {
+    suggestion: (suggest) =>
+      `create an API token under User settings > API tokens, then run ${suggest("login")}` +
+      (sentInHeader && !isExpired ? otherwise : ""),
+  });
+}
 
 /** Error codes vary between versions, so the text decides. */
-export function apiFailure(
-  method: string,
-  error: NonNullable<RpcReply["error"]>,
-  sentInHeader: boolean,
-): Failure {
-  const text = String(error.data ?? error.message);
-  if (REJECTED_TOKEN.test(text)) {
-    const isExpired = /expired/i.test(text);
-    const stripped =
-      sentInHeader && !isExpired
-        ? "; if the token is good, the web server is dropping the Authorization header (for Apache, set 'CGIPassAuth On')"
-        : "";
-    return new Failure(
-      "AUTHENTICATION_FAILED",
-      isExpired ? "the API token has expired" : "Zabbix rejected the token",
-      {
-        suggestion: (suggest) =>
-          `create an API token under User settings > API tokens, then run ${suggest("login")}${stripped}`,
-      },
-    );
-  }
+export function apiFailure(method: string, error: RpcError, sentInHeader: boolean): Failure {
+  const text = textOf(error);
+  if (REJECTED_TOKEN.test(text)) return tokenFailure(text, sentInHeader);
   if (/^No permissions|^You do not have permission/i.test(text)) {
     return new Failure("PERMISSION_DENIED", `Zabbix refused ${method}: ${text}`, {
       suggestion:

@@ -2,7 +2,8 @@ import { isRecord } from "../../core/collections.ts";
 import type { Endpoint } from "../../core/endpoint.ts";
 import { Failure } from "../../core/errors.ts";
 import { PRODUCT, VERSION } from "../../core/product.ts";
-import { apiUrl, cancelled, networkFailure, replyFailure } from "./http-failures.ts";
+import { frontendFailure, isFrontendError } from "./api-failures.ts";
+import { apiUrl, cancelled, emptyReply, networkFailure, replyFailure } from "./http-failures.ts";
 
 const MAX_REPLY_BYTES = 64 * 1024 * 1024;
 
@@ -50,18 +51,23 @@ function parseReplies(body: string): RpcReply[] | undefined {
   }
 }
 
-/** One HTTP request, sent once. */
-export async function post(
+interface PostOptions {
+  bearer?: string;
+  signal?: AbortSignal;
+}
+
+/** One HTTP request, sent once. An empty reply gives no `replies`. */
+async function post(
   endpoint: Endpoint,
-  body: string,
-  { bearer, signal }: { bearer?: string; signal?: AbortSignal },
+  message: object,
+  { bearer, signal }: PostOptions,
 ): Promise<HttpReply> {
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), endpoint.timeoutSeconds * 1000);
   try {
     const response = await fetch(apiUrl(endpoint), {
       method: "POST",
-      body,
+      body: JSON.stringify(message),
       headers: {
         "content-type": "application/json-rpc",
         "user-agent": `${PRODUCT}/${VERSION}`,
@@ -78,6 +84,7 @@ export async function post(
     const sentAt = Date.parse(response.headers.get("date") ?? "");
     const clockOffset = Math.round((sentAt - Date.now()) / 1000);
     const text = await boundedText(response);
+    if (response.ok && text === "") return { replies: [], clockOffset };
     const replies = response.ok ? parseReplies(text) : undefined;
     if (!replies) throw replyFailure(response, text, endpoint);
     return { replies, clockOffset };
@@ -93,4 +100,21 @@ export async function post(
   } finally {
     clearTimeout(timer);
   }
+}
+
+/** Sends a batch once, and fails with Zabbix's own reason if it could answer none of it. */
+export async function postBatch(
+  endpoint: Endpoint,
+  messages: object[],
+  options: PostOptions,
+): Promise<HttpReply> {
+  const reply = await post(endpoint, messages, options);
+  const [first] = reply.replies;
+  if (first?.id === null && isFrontendError(first.error)) throw frontendFailure(first.error);
+  if (first) return reply;
+
+  // From 7.0, Zabbix tells a lone call why it cannot work, and a batch nothing.
+  const alone = { jsonrpc: "2.0", id: 0, method: "apiinfo.version", params: {} };
+  const { error } = (await post(endpoint, alone, { signal: options.signal })).replies[0] ?? {};
+  throw isFrontendError(error) ? frontendFailure(error) : emptyReply(endpoint);
 }

@@ -4,11 +4,10 @@ import { chunks } from "../../core/collections.ts";
 import type { Endpoint } from "../../core/endpoint.ts";
 import { Failure } from "../../core/errors.ts";
 import { apiFailure, headerConflict } from "./api-failures.ts";
-import { type HttpReply, post } from "./http.ts";
+import { forAnyStorage, fromAnyStorage } from "./history-storage.ts";
+import { type HttpReply, postBatch } from "./http.ts";
 import {
   LAST_WITH_BODY_AUTH,
-  largestBatch,
-  NEWEST,
   paramsFor,
   type Release,
   releaseOf,
@@ -20,6 +19,13 @@ export const MAX_IN_FLIGHT = 8;
 /** A `Date` header shows whole seconds, and takes time to arrive. */
 export const CLOCK_PRECISION_SECONDS = 5;
 const RETRY_DELAYS_MS = [100, 500];
+/** What a first request assumes, before the server has told its version. */
+const LIKELIEST: Release = 700;
+/**
+ * Calls in one request. With the token in the body, PHP logs a notice for each call. About twenty
+ * of them overflow nginx's default FastCGI buffer, and the request ends in a 502.
+ */
+const LARGEST_BATCH = { inHeader: 200, inBody: 16 };
 
 export interface RpcCall {
   method: string;
@@ -87,8 +93,8 @@ export class Server {
   }
 
   dialect(): Dialect {
-    const newestPossible = this.avoidsHeader ? LAST_WITH_BODY_AUTH : NEWEST;
-    const release = this.release ?? Math.min(this.expectedRelease ?? NEWEST, newestPossible);
+    const newestPossible = this.avoidsHeader ? LAST_WITH_BODY_AUTH : Infinity;
+    const release = this.release ?? Math.min(this.expectedRelease ?? LIKELIEST, newestPossible);
     return { release, inHeader: usesHeader(release, this.avoidsHeader) };
   }
 
@@ -98,20 +104,31 @@ export class Server {
     this.version = String(version);
   }
 
-  /** Sends reads, in as many requests as the dialect needs. */
+  /** Sends reads, side by side in as many requests as the dialect needs. */
   async exchange(calls: RpcCall[], sender: Sender): Promise<RpcOutcome[]> {
-    const batches = chunks(calls, largestBatch(sender.dialect.release));
-    const answers = batches.map((batch) =>
-      sender.dialect.inHeader
-        ? this.#sendWithHeader(batch, sender)
-        : this.#sendInBody(batch, sender),
+    const { inHeader } = sender.dialect;
+    const portable = calls.map(forAnyStorage);
+    const answers = inHeader
+      ? chunks(portable, LARGEST_BATCH.inHeader).map((batch) => this.#sendWithHeader(batch, sender))
+      : chunks(portable, LARGEST_BATCH.inBody - 1).map((batch) => this.#sendInBody(batch, sender));
+    const outcomes = (await Promise.all(answers)).flat();
+    const ask = async (call: RpcCall) => (await this.send([call], sender))[0] as RpcOutcome;
+    return Promise.all(
+      calls.map((call, index) => fromAnyStorage(call, outcomes[index] as RpcOutcome, ask)),
     );
-    return (await Promise.all(answers)).flat();
   }
 
-  /** Sends the calls in one request. */
+  /** Sends the calls in order, in one request unless they are too many for the dialect. */
   async send(calls: RpcCall[], sender: Sender): Promise<RpcOutcome[]> {
-    if (calls.length === 0) return [];
+    const outcomes: RpcOutcome[] = [];
+    const size = sender.dialect.inHeader ? LARGEST_BATCH.inHeader : LARGEST_BATCH.inBody;
+    for (const batch of chunks(calls, size)) {
+      outcomes.push(...(await this.#request(batch, sender)));
+    }
+    return outcomes;
+  }
+
+  async #request(calls: RpcCall[], sender: Sender): Promise<RpcOutcome[]> {
     const { token, dialect, retries, signal } = sender;
     const bearer = dialect.inHeader && !calls.every(isAnonymous) ? token : undefined;
     if (bearer && this.#endpoint.headers.authorization) throw headerConflict();
@@ -121,7 +138,7 @@ export class Server {
       const auth = bearer || isAnonymous(call) ? undefined : token;
       return { jsonrpc: "2.0", id, ...call, auth };
     });
-    const request = () => post(this.#endpoint, JSON.stringify(messages), { bearer, signal });
+    const request = () => postBatch(this.#endpoint, messages, { bearer, signal });
     const trace = (outcome: string) => sender.trace?.(sent, outcome);
     const { replies, clockOffset } = await this.#deliver(
       request,
