@@ -22,3 +22,21 @@ export function notePieces(list: unknown[], pieces: string[][]): void {
 /** Undefined unless the list was cut at some comma. */
 export const piecesOf = (list: unknown): string[][] | undefined =>
   Array.isArray(list) ? origins.get(list) : undefined;
+
+/** The most pieces that are tried as one name. */
+const LONGEST_RUN = 6;
+
+const joined = (pieces: string[], start: number, end: number): string =>
+  pieces.slice(start, end).join(",").trim();
+
+/** Joins the longest runs of pieces that make a known name. */
+export function rejoin(pieces: string[], isKnown: (text: string) => boolean): string[] {
+  const names: string[] = [];
+  for (let start = 0; start < pieces.length; ) {
+    let end = Math.min(pieces.length, start + LONGEST_RUN);
+    while (end > start + 1 && !isKnown(joined(pieces, start, end))) end--;
+    names.push(joined(pieces, start, end));
+    start = end;
+  }
+  return names;
+}

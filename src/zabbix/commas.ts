@@ -1,29 +1,12 @@
 // Whether a comma in a typed list separates two names, or is part of one.
 import { invalid } from "../core/errors.ts";
+import { rejoin } from "../core/lists.ts";
 import { foldCase } from "../domain/patterns.ts";
 import { parseTagTest } from "../domain/tags.ts";
 import type { Reader } from "./client/reader.ts";
 import { searchFor, tagFilter } from "./lookups.ts";
 
-/** The most pieces that are tried as one name. */
-const LONGEST_RUN = 6;
-
 export type Named = "host" | "hostgroup" | "template";
-
-const joined = (pieces: string[], start: number, end: number): string =>
-  pieces.slice(start, end).join(",").trim();
-
-/** Joins the longest runs of pieces that make a known name. */
-function rejoin(pieces: string[], isKnown: (text: string) => boolean): string[] {
-  const names: string[] = [];
-  for (let start = 0; start < pieces.length; ) {
-    let end = Math.min(pieces.length, start + LONGEST_RUN);
-    while (end > start + 1 && !isKnown(joined(pieces, start, end))) end--;
-    names.push(joined(pieces, start, end));
-    start = end;
-  }
-  return names;
-}
 
 export async function namesBetweenCommas(
   zabbix: Reader,

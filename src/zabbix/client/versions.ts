@@ -10,21 +10,15 @@ const OLDEST: Release = 600;
 export const NEWEST: Release = 704;
 export const LAST_WITH_BODY_AUTH: Release = 700;
 
-/**
- * Whether the token goes in the Authorization header. 7.0 takes it either way, but logs a deprecation notice for
- * each call that has it in the body. 6.4 gets the body, where each batch can verify a version that needs adapting to.
- */
-export const usesHeader = (release: Release, avoidsHeader: boolean): boolean =>
-  release > LAST_WITH_BODY_AUTH || (release === LAST_WITH_BODY_AUTH && !avoidsHeader);
+const FIRST_WITH_HEADER_AUTH: Release = 604;
 
-/**
- * Under PHP 8, 6.0 logs a warning for each further call of a batch. About twenty of them overflow nginx's default
- * FastCGI buffer, and the request ends in a 502.
- */
-export const largestBatch = (release: Release): number => (release < 700 ? 15 : 200);
+/** 6.4 and 7.0 take the token either way, but log a notice for each call that has it in the body. */
+export const usesHeader = (release: Release, avoidsHeader: boolean): boolean =>
+  release > LAST_WITH_BODY_AUTH || (release >= FIRST_WITH_HEADER_AUTH && !avoidsHeader);
 
 const FEATURES = {
   "manual suppression": 602,
+  "editable discovered hosts": 602,
   "cause and symptom problems": 604,
   "lost-resource modes": 700,
   "proxy groups": 700,
@@ -65,7 +59,9 @@ export const versionWarning = (version: string): string | undefined =>
     : undefined;
 
 interface Difference {
-  before: Release;
+  /** The first release that has today's names, or else the first that has left them behind. */
+  before?: Release;
+  since?: Release;
   methods: string[];
   /** Today's parameter name to the older one. */
   params?: Record<string, string>;
@@ -120,10 +116,25 @@ const DIFFERENCES: Difference[] = [
     methods: ["discoveryrule.get"],
     absent: { lifetime_type: "0", enabled_lifetime_type: "1", enabled_lifetime: "0" },
   },
+  ...["Host", "Item", "Trigger", "Graph"].map((object) => ({
+    since: 704,
+    methods: [`${object.toLowerCase()}.get`],
+    params: { [`select${object}Discovery`]: "selectDiscoveryData" },
+    fields: { [`${object.toLowerCase()}Discovery`]: "discoveryData" },
+  })),
+  {
+    since: 704,
+    methods: ["host.get", "template.get"],
+    params: { selectDiscoveries: "selectDiscoveryRules" },
+    fields: { discoveries: "discoveryRules" },
+  },
 ];
 
 const differencesFor = (method: string, release: Release): Difference[] =>
-  DIFFERENCES.filter(({ before, methods }) => release < before && methods.includes(method));
+  DIFFERENCES.filter(
+    ({ before = Infinity, since = OLDEST, methods }) =>
+      release >= since && release < before && methods.includes(method),
+  );
 
 const renameKeys = (
   record: Record<string, unknown>,
