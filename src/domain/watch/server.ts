@@ -63,9 +63,7 @@ export function stateOfData(witnesses: readonly Witness[], now: number): ServerS
 export const outlives = (byData: ServerState, byNodes: ServerState): boolean =>
   byData.running === true && (byData.lastSeen ?? 0) > (byNodes.lastSeen ?? 0) + NODE_SILENCE / 2;
 
-export function serverBreak(state: ServerState, now: number): Break | undefined {
-  const { running, inferred, lastSeen } = state;
-  if (running !== false) return undefined;
+export function serverBreak({ inferred, lastSeen }: ServerState, now: number): Break {
   const age = formatDuration(Math.max(0, now - (lastSeen ?? 0)));
   const heartbeat = lastSeen ? `last heartbeat ${age} ago` : "it has never run";
   const verdict = inferred

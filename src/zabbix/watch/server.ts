@@ -128,5 +128,12 @@ export const serverState = (context: Context): Promise<ServerReport> =>
   once(context.zabbix, "server state", () => readState(context));
 
 /** The break that comes before every other, while the server is stopped. */
-export const stoppedServer = async (context: Context): Promise<Break | undefined> =>
-  serverBreak(await serverState(context), context.now);
+export async function stoppedServer(context: Context): Promise<Break | undefined> {
+  const state = await serverState(context);
+  return state.running === false ? serverBreak(state, context.now) : undefined;
+}
+
+export async function serverWarning(context: Context): Promise<string | undefined> {
+  const stopped = await stoppedServer(context);
+  return stopped && `${stopped.finding}.`;
+}
