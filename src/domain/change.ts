@@ -16,6 +16,8 @@ export interface Probe {
   fields: readonly string[];
   /** The parameter that takes the ids which the change creates. */
   byCreated?: string;
+  /** Zabbix renumbers a trigger's functions when its expression is sent, even unchanged. */
+  ignoresFunctionIds?: boolean;
 }
 
 /** Only a digest of the answer is kept, so that nothing secret is. */
@@ -36,6 +38,8 @@ export interface FieldChange {
   /** Null for what does not exist yet, or no longer will. */
   before: unknown;
   after: unknown;
+  /** What Zabbix's codes in `before` and `after` mean. */
+  in_words?: { before: string | null; after: string | null };
 }
 
 export interface Reversal {
@@ -94,7 +98,7 @@ export const whyLasting = (undo: Undo): string | undefined =>
   isReversal(undo) || undo.impossible === CHANGES_NOTHING ? undefined : undo.impossible;
 
 /** What holds for all the steps together. Each is reversed by its own undo. */
-function undoOfAll(undos: Undo[]): Undo {
+export function undoOfAll(undos: Undo[]): Undo {
   const lasting = undos.find(whyLasting);
   const reversals = undos.filter(isReversal);
   if (lasting || reversals.length === 0) return lasting ?? NOTHING_TO_UNDO;
@@ -163,10 +167,34 @@ export const pick = (row: object, fields: readonly string[]): Record<string, unk
   Object.fromEntries(Object.entries(row).filter(([field]) => fields.includes(field)));
 
 /** Requires `probe` to keep answering with `rows`. */
-export const pin = (probe: Probe, rows: readonly object[]): Precondition => ({
-  ...probe,
-  digest: sha256(canonical(rows.map((row) => pick(row, probe.fields)))),
-});
+export function pin(probe: Probe, rows: readonly object[]): Precondition {
+  const texts = rows.map((row) => canonical(pick(row, probe.fields)));
+  const stable = probe.ignoresFunctionIds
+    ? texts.map((text) => text.replace(/\{\d+\}/g, "{}"))
+    : texts;
+  return { ...probe, digest: sha256(`[${stable.sort()}]`) };
+}
 
 export const reversed = (changes: FieldChange[]): FieldChange[] =>
-  changes.map((change) => ({ ...change, before: change.after, after: change.before }));
+  changes.map(({ in_words, ...change }) => ({
+    ...change,
+    before: change.after,
+    after: change.before,
+    ...(in_words && { in_words: { before: in_words.after, after: in_words.before } }),
+  }));
+
+/** A change that this program has sent, from its audit log. */
+export interface OwnChange {
+  /** Its place in the log. */
+  seq: number;
+  clock: number;
+  plan_id: string;
+  status: string;
+  operation: string;
+  summary: string;
+  targets: Target[];
+  authorised_by: string;
+  zabbix_user?: string;
+  undoable: boolean;
+  undone_by?: string;
+}

@@ -1,6 +1,7 @@
 // The gate and its store load here, when first needed, so that a read pays for neither.
 import { stateDir } from "../config/environment.ts";
 import type { Result } from "../core/declaration.ts";
+import { Failure } from "../core/errors.ts";
 import type { Gate } from "../gate/gate.ts";
 import { type PresentedPlan, presentPlan } from "../gate/plan.ts";
 import type { Consent } from "../gate/policy.ts";
@@ -46,4 +47,13 @@ export async function change(
   const planned = await gate.plan(operation.name, draft);
   const plan = consent ? await gate.apply(planned.id, consent) : planned;
   return { data: presentPlan(plan, call.caller.suggest) };
+}
+
+/** A server speaks for one profile, and tells nothing of another's plans. */
+export async function findPlan(call: Call, planId: string): Promise<PresentedPlan> {
+  const { runtime, suggest } = call.caller;
+  const { name } = runtime.profile();
+  const plan = (await openStore(runtime)).get(planId);
+  if (plan.profile === name) return presentPlan(plan, suggest);
+  throw new Failure("PLAN_NOT_FOUND", `profile '${name}' has no plan '${plan.id}'`);
 }
