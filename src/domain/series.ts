@@ -9,6 +9,19 @@ export interface Sample {
   count: number;
 }
 
+export interface Point {
+  clock: number;
+  value: number;
+}
+
+export const sampleOf = ({ clock, value }: Point): Sample => ({
+  clock,
+  min: value,
+  max: value,
+  avg: value,
+  count: 1,
+});
+
 export interface Summary extends Omit<Sample, "clock"> {
   min_at: number;
   max_at: number;

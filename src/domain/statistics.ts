@@ -32,3 +32,7 @@ export function median(values: readonly number[]): number {
 /** A typical duration in whole seconds, or null when there is none to go by. */
 export const typical = (average: typeof mean, seconds: readonly number[]): number | null =>
   seconds.length > 0 ? Math.round(average(seconds)) : null;
+
+/** The value that this share of the values do not exceed. NaN for no values. */
+export const quantile = (values: readonly number[], share: number): number =>
+  select(values.slice(), Math.max(0, Math.ceil(share * values.length) - 1));

@@ -66,8 +66,11 @@ function mapsNumber({ type, value }: Mapping, number: number): boolean {
 const mapsText = ({ type, value }: Mapping, text: string): boolean | undefined =>
   type === MATCHES ? regexFinds(value, text) : type === EQUALS && value === text;
 
+/** The other values of an item's `value_type`. */
+export const [FLOAT, CHARACTER, LOG, TEXT, BINARY] = ["0", "1", "2", "4", "5"];
+
 export const isNumeric = ({ value_type }: { value_type: string }): boolean =>
-  value_type === "0" || value_type === UNSIGNED;
+  value_type === FLOAT || value_type === UNSIGNED;
 
 /** An item's value for people: `Up (1)` where its value map applies, otherwise with its units. */
 export function formatValue(

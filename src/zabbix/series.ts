@@ -1,7 +1,7 @@
 import { invalid } from "../core/errors.ts";
 import { HOUR } from "../domain/calendar.ts";
 import { UNSIGNED } from "../domain/codes.ts";
-import type { Sample } from "../domain/series.ts";
+import { type Sample, sampleOf } from "../domain/series.ts";
 import type { Window } from "../domain/time.ts";
 import type { CallOptions, Reader } from "./client/reader.ts";
 
@@ -44,7 +44,7 @@ export interface SeriesOptions extends CallOptions {
   onLongRead?(values: number): void;
 }
 
-const hourOf = (clock: number): number => clock - (clock % HOUR);
+export const hourOf = (clock: number): number => clock - (clock % HOUR);
 export const hourAround = (clock: number): Window => ({
   from: hourOf(clock),
   to: hourOf(clock) + HOUR - 1,
@@ -99,10 +99,7 @@ async function readChunk(
     limit,
   } as const;
   const rows = await zabbix.get("history", query, options);
-  const values = rows.map((row) => {
-    const value = Number(row.value);
-    return { clock: Number(row.clock), min: value, max: value, avg: value, count: 1 };
-  });
+  const values = rows.map((row) => sampleOf({ clock: Number(row.clock), value: Number(row.value) }));
   if (rows.length < limit) return { values };
   // A full chunk may end in the middle of a second, which the next one then reads whole.
   const resume = values.at(-1)?.clock;
@@ -137,27 +134,30 @@ export async function readHistory(
     : values.concat(await readBulk(zabbix, item, { ...window, from: resume }));
 }
 
+export const TREND_FIELDS = ["clock", "num", "value_min", "value_avg", "value_max"] as const;
+
+export const trendSample = (row: Record<(typeof TREND_FIELDS)[number], string>): Sample => ({
+  clock: Number(row.clock),
+  min: Number(row.value_min),
+  max: Number(row.value_max),
+  avg: Number(row.value_avg),
+  count: Number(row.num),
+});
+
 async function readTrends(
   zabbix: Reader,
   item: NumericItem,
   window: Window,
   options: CallOptions,
 ): Promise<Sample[]> {
-  const output = ["clock", "num", "value_min", "value_avg", "value_max"] as const;
   const parts = split(window, TREND_CHUNK).map(({ from, to }, index) =>
     zabbix.get(
       "trend",
-      { output, itemids: [item.itemid], time_from: hourOf(from), time_till: to },
+      { output: TREND_FIELDS, itemids: [item.itemid], time_from: hourOf(from), time_till: to },
       index === 0 ? options : { lane: `trends ${item.itemid} ${index}` },
     ),
   );
-  return (await Promise.all(parts)).flat().map((row) => ({
-    clock: Number(row.clock),
-    min: Number(row.value_min),
-    max: Number(row.value_max),
-    avg: Number(row.value_avg),
-    count: Number(row.num),
-  }));
+  return (await Promise.all(parts)).flat().map(trendSample);
 }
 
 /** The history of those parts of a window where it holds more than the trends: they are off, or values arrived late. */

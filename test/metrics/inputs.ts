@@ -3,12 +3,14 @@ import { LARGE } from "../../lab/index.ts";
 export const small = ({ to }) => ({
   "metrics.top": { search: "/data: Space" },
   "metrics.latest": { host: "backup1" },
+  "metrics.changed": { host: "web1", to },
   "metrics.history": { host: "web1", search: "CPU", last: "2d", to },
 });
 
 export const large = ({ host }) => ({
   "metrics.top": { search: LARGE.diskItem.key },
   "metrics.latest": { host },
+  "metrics.changed": { host },
   "metrics.history": { host, search: LARGE.diskItem.key, last: "7d" },
 });
 

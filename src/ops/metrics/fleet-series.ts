@@ -6,7 +6,7 @@ import { rfc3339, type Window } from "../../domain/time.ts";
 import { inChunks } from "../../zabbix/bulk.ts";
 import type { Context } from "../../zabbix/context.ts";
 import type { NumericItem } from "../../zabbix/series.ts";
-import type { Point } from "./model/forecast.ts";
+import type { Point } from "../../domain/series.ts";
 
 /** A row takes about half a kilobyte of the frontend's memory. */
 const USUAL_ROWS = 50_000;

@@ -1,5 +1,6 @@
 // When a level that is rising will reach its limit. Medians throughout, so that stray values carry no weight.
 import { DAY, HOUR } from "../../../domain/calendar.ts";
+import type { Point } from "../../../domain/series.ts";
 import { mean, median, sum } from "../../../domain/statistics.ts";
 
 const SLICES = 96;
@@ -10,11 +11,6 @@ const WEAKEST_FIT = 0.3;
 /** A step is a change this many times the usual one between points, and at least this share of the whole range. */
 const STEP = { times: 8, share: 0.1 };
 const ROUTINE_CLEANUPS = 3;
-
-export interface Point {
-  clock: number;
-  value: number;
-}
 
 export interface Forecast {
   /** When the limit is reached. */

@@ -1,0 +1,258 @@
+// What one numeric item did in a window, in a word and a few numbers.
+import { HOUR, MINUTE } from "../../../domain/calendar.ts";
+import { UNSIGNED } from "../../../domain/codes.ts";
+import { median } from "../../../domain/statistics.ts";
+import { lengthOf, type Window } from "../../../domain/time.ts";
+import { type Departure, departureOf, FEWEST_BASELINE_VALUES, type Yardstick } from "./departure.ts";
+import type { Point } from "../../../domain/series.ts";
+
+export type ChangeKind =
+  | "rose"
+  | "fell"
+  | "spiked"
+  | "dipped"
+  | "stopped"
+  | "erratic"
+  | "silent"
+  | "restarted"
+  | "changed";
+
+export interface Change<Value = number> {
+  kind: ChangeKind;
+  before: Value;
+  /** Null for an item that fell silent. */
+  during: Value | null;
+  since: number;
+  /** When it was last seen, or the end of the window. */
+  until: number;
+  /** Whether `before` and `during` are growth per second, as for a counter. */
+  isRate?: boolean;
+  /** Whether it may have begun well before the window. */
+  isEarlier?: boolean;
+  score: number;
+}
+
+export interface Measurable {
+  key_: string;
+  units: string;
+  value_type: string;
+  /** Whether a value map names its values, which are then states and not amounts. */
+  hasStates?: boolean;
+  /** Whether it stores a value only when it differs from the one before. */
+  discardsUnchanged?: boolean;
+}
+
+/** Events have no size. These place them among changes of level, where doubling scores about 20. */
+export const EVENT_SCORES = { restarted: 100, state: 30, silent: 25, text: 15 };
+
+/** The least difference that anyone would notice, by units. */
+const LEAST_BY_UNITS: Record<string, number> = {
+  "%": 2,
+  s: 0.001,
+  ms: 1,
+  B: 2 ** 20,
+  Bps: 10_000,
+  bps: 80_000,
+  "r/s": 5,
+  "w/s": 5,
+};
+const LEAST_FROM_ZERO = 0.05;
+const FILESYSTEM = /^vfs\.fs\..*(used|free)/;
+/** A filesystem that grows by this share in an hour is worth a look. */
+const LEAST_GROWTH = 0.01;
+/** SNMP counts uptime in hundredths of a second, in 32 bits. */
+const SNMP_UPTIME_WRAP = 2 ** 32 / 100;
+const MISSED_VALUES = 3;
+const ERRATIC_SWINGS = 4;
+const STEPS_IN_WINDOW = 30;
+
+const valuesOf = (points: Point[]): number[] => points.map(({ value }) => value);
+
+function pairsOf(points: Point[]): [Point, Point][] {
+  return points.slice(1).map((point, index) => [points[index] as Point, point]);
+}
+
+function splitAt(points: Point[], { from }: Window): [before: Point[], during: Point[]] {
+  return [points.filter(({ clock }) => clock < from), points.filter(({ clock }) => clock >= from)];
+}
+
+const isWellBefore = (clock: number, window: Window): boolean =>
+  window.from - clock > Math.max(2 * MINUTE, lengthOf(window) / 10);
+
+export function yardstickOf(item: Measurable, usual: number): Yardstick {
+  const byUnits = LEAST_BY_UNITS[item.units.replace(/^!/, "")];
+  if (byUnits) return { least: byUnits, negligible: 2 * byUnits };
+  if (item.value_type === UNSIGNED) return { least: 1, negligible: 1 };
+  // Without units, only the series' own level says what is small, and zero says nothing.
+  return usual === 0 ? { least: LEAST_FROM_ZERO, negligible: 1 } : { least: 0, negligible: 0 };
+}
+
+/** Repeats each value until the next, as Zabbix would have stored it without discarding. */
+function holdValues(points: Point[], span: Window, window: Window): Point[] {
+  const step = Math.ceil(lengthOf(window) / STEPS_IN_WINDOW);
+  return points.flatMap((point, index) => {
+    const start = Math.max(point.clock, span.from);
+    const end = points[index + 1]?.clock ?? span.to + 1;
+    const length = Math.max(0, Math.ceil((end - start) / step));
+    return Array.from({ length }, (_, held) => ({ ...point, clock: start + held * step }));
+  });
+}
+
+/** Growth per second. A counter that goes back was reset, which says nothing of its rate. */
+export function ratesOf(points: Point[], isCounter: boolean): Point[] {
+  return pairsOf(points)
+    .filter(([a, b]) => b.clock > a.clock && (!isCounter || b.value >= a.value))
+    .map(([a, b]) => ({ clock: b.clock, value: (b.value - a.value) / (b.clock - a.clock) }));
+}
+
+function isCounter(baseline: Point[]): boolean {
+  const pairs = pairsOf(baseline);
+  const rises = pairs.filter(([a, b]) => b.value > a.value).length;
+  const isReset = ([a, b]: [Point, Point]): boolean => b.value < a.value / 2;
+  const onlyResets = pairs.every((pair) => pair[1].value >= pair[0].value || isReset(pair));
+  return onlyResets && rises >= FEWEST_BASELINE_VALUES && rises >= 0.8 * pairs.length;
+}
+
+function restartIn(points: Point[], window: Window): Change | undefined {
+  const [last, first] =
+    pairsOf(points).findLast(([a, b]) => {
+      const hasWrapped = Math.abs(a.value + b.clock - a.clock - b.value - SNMP_UPTIME_WRAP) < HOUR;
+      // A clock that is set back lowers an uptime too, but not to the time since the last check.
+      const isFresh = b.value < a.value && b.value <= b.clock - a.clock + 5 * MINUTE;
+      return b.clock >= window.from && isFresh && !hasWrapped;
+    }) ?? [];
+  if (!last || !first) return undefined;
+  const since = Math.max(last.clock, Math.round(first.clock - first.value));
+  const score = EVENT_SCORES.restarted;
+  return { kind: "restarted", before: last.value, during: first.value, since, until: since, score };
+}
+
+function silenceIn(points: Point[], window: Window): Change | undefined {
+  const last = points.at(-1);
+  if (!last || points.length < FEWEST_BASELINE_VALUES) return undefined;
+  const longestWait = pairsOf(points).reduce((most, [a, b]) => Math.max(most, b.clock - a.clock), 0);
+  if (window.to - last.clock < Math.max(MISSED_VALUES * longestWait, 2 * MINUTE)) return undefined;
+  return {
+    ...{ kind: "silent", before: last.value, during: null, since: last.clock, until: window.to },
+    isEarlier: isWellBefore(last.clock, window),
+    score: EVENT_SCORES.silent,
+  };
+}
+
+/** The first value in the window that differs from the one before, if it is rare in the baseline. */
+export function stateChangeIn<Value>(
+  points: { clock: number; value: Value }[],
+  window: Window,
+  score: number,
+): Change<Value> | undefined {
+  const turns = points.flatMap((point, index) => {
+    const previous = points[index - 1];
+    if (!previous || previous.value === point.value) return [];
+    return { before: previous.value, during: point.value, since: point.clock };
+  });
+  const { earlier = [], inside = [] } = Object.groupBy(turns, ({ since }) =>
+    since < window.from ? "earlier" : "inside",
+  );
+  const [first] = inside;
+  if (!first || earlier.length > 2) return undefined;
+  const kind = inside.length >= ERRATIC_SWINGS ? "erratic" : "changed";
+  return { kind, ...first, until: window.to, score };
+}
+
+/** Where the departure began: back from its stretch, over short returns to the usual. */
+function onsetOf(isAway: boolean[], stretchStart: number, length: number): number {
+  let onset = isAway.indexOf(true, stretchStart);
+  for (let index = onset - 1; index >= 0 && onset - index <= 1 + length / 4; index--)
+    if (isAway[index]) onset = index;
+  return onset;
+}
+
+function kindOf(found: Departure, distances: number[], endsAtZero: boolean): ChangeKind {
+  const isFar = distances.map((distance) => distance >= Math.abs(found.amount) / 2);
+  const swings = isFar.filter((far, index) => far && !isFar[index - 1]).length;
+  const isMostlyFar = isFar.filter(Boolean).length > 0.75 * isFar.length;
+  if (swings >= ERRATIC_SWINGS && !isMostlyFar) return "erratic";
+  const lasts = (distances.at(-1) ?? 0) >= Math.abs(found.amount) / 3;
+  if (found.amount > 0) return lasts ? "rose" : "spiked";
+  if (!lasts) return "dipped";
+  return endsAtZero ? "stopped" : "fell";
+}
+
+function levelChangeIn(points: Point[], window: Window, yardstick: Yardstick): Change | undefined {
+  const [baseline, during] = splitAt(points, window);
+  if (baseline.length < FEWEST_BASELINE_VALUES || during.length === 0) return undefined;
+  const found = departureOf(valuesOf(baseline), valuesOf(during), yardstick);
+  if (!found) return undefined;
+
+  const { usual, amount, noise, start, length, score } = found;
+  const distances = points.map(({ value }) => Math.sign(amount) * (value - usual));
+  const mark = Math.min(Math.abs(amount) / 2, Math.max(3 * noise, Math.abs(amount) / 10));
+  const isAway = distances.map((distance) => distance >= mark);
+  const onset = onsetOf(isAway, baseline.length + start, length);
+  const first = Math.max(onset, baseline.length);
+  const kind = kindOf(found, distances.slice(first), usual > 0 && during.at(-1)?.value === 0);
+
+  const away = points.filter((_, index) => index >= first && isAway[index]);
+  const isLasting = ["rose", "fell", "stopped"].includes(kind);
+  const latest = valuesOf(away.slice(Math.floor(away.length / 2)));
+  const extreme = valuesOf(away).reduce((a, b) => (amount > 0 ? Math.max(a, b) : Math.min(a, b)));
+  const lastUsual = points[onset - 1]?.clock ?? 0;
+  return {
+    kind,
+    before: usual,
+    during: isLasting ? median(latest) : extreme,
+    since: (points[onset] as Point).clock,
+    until: (away.at(-1) as Point).clock,
+    isEarlier:
+      onset <= baseline.length && isWellBefore(lastUsual, { ...window, from: (during[0] as Point).clock }),
+    score,
+  };
+}
+
+function amountChangeIn(item: Measurable, points: Point[], window: Window): Change | undefined {
+  const [baseline] = splitAt(points, window);
+  const usual = median(valuesOf(baseline));
+  const asRate = (change: Change | undefined) => change && { ...change, isRate: true };
+  const byLevel = () => levelChangeIn(points, window, yardstickOf(item, usual));
+
+  // A filesystem is so large that a runaway file hardly moves its level.
+  if (FILESYSTEM.test(item.key_)) {
+    const least = Math.max(LEAST_GROWTH * usual, yardstickOf(item, usual).least / 4) / HOUR;
+    const rates = ratesOf(points, false);
+    return byLevel() ?? asRate(levelChangeIn(rates, window, { least, negligible: least }));
+  }
+  if (!isCounter(baseline)) return byLevel();
+  const rates = ratesOf(points, true);
+  const usualRate = median(valuesOf(rates));
+  return asRate(levelChangeIn(rates, window, { least: usualRate / 4, negligible: 0 }));
+}
+
+/** Whether an item has values enough, before and in the window, for no change to mean anything. */
+export function canJudge(item: Measurable, points: Point[], window: Window): boolean {
+  const [baseline, during] = splitAt(points, window);
+  if (item.discardsUnchanged || item.hasStates) return baseline.length > 0;
+  return baseline.length >= FEWEST_BASELINE_VALUES && during.length > 0;
+}
+
+/** `points` are in time order, and run from the start of `baseline` to the end of `window`. */
+export function changeOf(
+  item: Measurable,
+  points: Point[],
+  baseline: Window,
+  window: Window,
+): Change | undefined {
+  const silence = item.discardsUnchanged ? undefined : silenceIn(points, window);
+  if (item.units === "unixtime") return silence;
+  if (item.units === "uptime" || /uptime/i.test(item.key_))
+    return restartIn(points, window) ?? silence;
+  if (item.hasStates) return stateChangeIn(points, window, EVENT_SCORES.state) ?? silence;
+  const span = { from: baseline.from, to: window.to };
+  const held = item.discardsUnchanged ? holdValues(points, span, window) : points;
+  return amountChangeIn(item, held, window) ?? silence;
+}
+
+/** What began in the window comes before what was already under way, and then the largest first. */
+export const rankOf = ({ isEarlier, score }: Change<unknown>): number[] => [
+  Number(isEarlier ?? false),
+  -score,
+];
