@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse } from "csv-parse/sync";
-import type { Window } from "../../src/domain/time.ts";
 import type { Point } from "../../src/domain/series.ts";
+import type { Window } from "../../src/domain/time.ts";
 
 export interface CaseSeries {
   host: string;
@@ -69,4 +69,6 @@ function readCase(folder: string, file: string): Case {
 }
 
 export const readCases = (folder: string): Case[] =>
-  [...new Bun.Glob("**/issue_*.json").scanSync(folder)].sort().map((file) => readCase(folder, file));
+  [...new Bun.Glob("**/issue_*.json").scanSync(folder)]
+    .sort()
+    .map((file) => readCase(folder, file));

@@ -93,6 +93,18 @@ export interface ParamNames {
   "mediatypes.disable": "mediatypeid" | "apply" | "confirm";
   "mediatypes.enable": "mediatypeid" | "apply" | "confirm";
   "mediatypes.list": "search" | "limit" | "cursor";
+  "metrics.changed":
+    | "event"
+    | "host"
+    | "group"
+    | "search"
+    | "last"
+    | "from"
+    | "to"
+    | "period"
+    | "baseline"
+    | "limit"
+    | "chart";
   "metrics.history":
     | "host"
     | "search"

@@ -22,6 +22,7 @@ import { maintenanceDelete, maintenanceExpire, maintenanceExtend } from "./maint
 import { maintenanceList } from "./maintenance/list.ts";
 import { mediaTypesList } from "./mediatypes/list.ts";
 import { mediaTypeSwitches } from "./mediatypes/switch.ts";
+import { metricsChanged } from "./metrics/changed.ts";
 import { metricsHistory } from "./metrics/history.ts";
 import { metricsLatest } from "./metrics/latest.ts";
 import { metricsTop } from "./metrics/top.ts";
@@ -66,6 +67,7 @@ export const operations: Operation[] = [
   maintenanceList,
   mediaTypesList,
   ...mediaTypeSwitches,
+  metricsChanged,
   metricsHistory,
   metricsLatest,
   metricsTop,

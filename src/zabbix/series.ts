@@ -99,7 +99,9 @@ async function readChunk(
     limit,
   } as const;
   const rows = await zabbix.get("history", query, options);
-  const values = rows.map((row) => sampleOf({ clock: Number(row.clock), value: Number(row.value) }));
+  const values = rows.map((row) =>
+    sampleOf({ clock: Number(row.clock), value: Number(row.value) }),
+  );
   if (rows.length < limit) return { values };
   // A full chunk may end in the middle of a second, which the next one then reads whole.
   const resume = values.at(-1)?.clock;

@@ -27,7 +27,9 @@ function explain(
 ): void {
   const before = `the ${formatDuration(lengthOf(baseline) + 1)} before`;
   if (compared === 0 && counts.numeric > 0)
-    context.incomplete(`No numeric item has values enough, in the window and ${before}, to compare.`);
+    context.incomplete(
+      `No numeric item has values enough, in the window and ${before}, to compare.`,
+    );
   else if (compared < counts.numeric)
     context.warn(`Too few values to compare: ${plural(counts.numeric - compared, "item")}.`);
   if (compared > 0 && counts.found === 0)
@@ -79,7 +81,10 @@ export const metricsChanged = defineRead({
     }
     const [{ stories, hosts }, configured] = await Promise.all([
       readChanges(),
-      context.optional("the configuration changes", configurationRows(context, scope, periods.window)),
+      context.optional(
+        "the configuration changes",
+        configurationRows(context, scope, periods.window),
+      ),
     ]);
 
     const limit = input.limit ?? DEFAULT_ROWS;

@@ -2,17 +2,17 @@
 import { indexBy, plural } from "../../../core/collections.ts";
 import { compareKeys } from "../../../core/paging.ts";
 import { HOUR, MINUTE } from "../../../domain/calendar.ts";
+import { type Point, sampleOf } from "../../../domain/series.ts";
 import { lengthOf, type Window } from "../../../domain/time.ts";
 import type { Mapping } from "../../../domain/values.ts";
 import { inChunks } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import { hourOf } from "../../../zabbix/series.ts";
 import { type Change, canJudge, changeOf, rankOf } from "../model/change.ts";
-import { type Point, sampleOf } from "../../../domain/series.ts";
 import { earlierDays, isRoutine } from "../model/routine.ts";
 import { promiseOf, type Stretch } from "../model/screen.ts";
-import { valuesBefore } from "./texts.ts";
 import type { Item, Periods } from "./scope.ts";
+import { valuesBefore } from "./texts.ts";
 import { itemsPerRequest, likelyValues, readHours, readPoints, readTrendHours } from "./values.ts";
 
 /** History is read for as many items as make this many values, but for no fewer than these. */
@@ -77,8 +77,12 @@ async function candidatesAmong(context: Context, items: Item[], periods: Periods
   const most = Math.max(FEWEST_CANDIDATES, Math.floor(AFFORDABLE_VALUES / likelyValues(span)));
   if (items.length <= most) return items;
   const rowsEach = lengthOf(span) / HOUR + Math.min(likelyValues(window), HOUR / MINUTE) + 2;
-  const screened = await inChunks(context, "trends", items, itemsPerRequest(rowsEach), (chunk, lane) =>
-    screen(context, chunk, periods, lane),
+  const screened = await inChunks(
+    context,
+    "trends",
+    items,
+    itemsPerRequest(rowsEach),
+    (chunk, lane) => screen(context, chunk, periods, lane),
   );
   return screened
     .filter(({ promise }) => promise > 0)
@@ -122,11 +126,17 @@ async function judge(
     ({ measurable, points }) =>
       measurable.discardsUnchanged && (points.at(-1)?.clock ?? 0) >= window.from,
   );
-  const earlier = await valuesBefore(context, unanchored.map(({ item }) => item), baseline.from);
+  const earlier = await valuesBefore(
+    context,
+    unanchored.map(({ item }) => item),
+    baseline.from,
+  );
 
   return described.map(({ item, mappings, measurable, points: stored }) => {
     const anchor = earlier.get(item.itemid);
-    const points = anchor ? [{ clock: baseline.from, value: Number(anchor.value) }, ...stored] : stored;
+    const points = anchor
+      ? [{ clock: baseline.from, value: Number(anchor.value) }, ...stored]
+      : stored;
     const change = changeOf(measurable, points, baseline, window);
     if (change) return { item, change, points, mappings };
     const isSteady = measurable.discardsUnchanged && stored.length === 0;
@@ -147,7 +157,9 @@ async function routineAmong(
     "the earlier days, to tell what is routine",
     readHours(context, items, earlierDays(window)),
   );
-  return new Set(suspects.filter(({ item, change }) => isRoutine(change, hours?.get(item.itemid) ?? [])));
+  return new Set(
+    suspects.filter(({ item, change }) => isRoutine(change, hours?.get(item.itemid) ?? [])),
+  );
 }
 
 export interface NumericChanges {
@@ -164,7 +176,9 @@ export async function numericChanges(
   periods: Periods,
 ): Promise<NumericChanges> {
   const candidates = await candidatesAmong(context, items, periods);
-  const size = itemsPerRequest(likelyValues({ from: periods.baseline.from, to: periods.window.to }));
+  const size = itemsPerRequest(
+    likelyValues({ from: periods.baseline.from, to: periods.window.to }),
+  );
   const judged = await inChunks(context, "history", candidates, size, (chunk, lane) =>
     judge(context, chunk, periods, lane),
   );

@@ -14,5 +14,10 @@ export const shownSpan = ({ baseline, window }: Periods): Window => ({
 export function plotOf({ item, points }: Finding, span: Window): Plot | undefined {
   const samples = points.filter(({ clock }) => clock >= span.from).map(sampleOf);
   if (samples.length === 0) return undefined;
-  return { window: span, units: item.units, points: bucket(samples, span, PICTURE_POINTS), gaps: [] };
+  return {
+    window: span,
+    units: item.units,
+    points: bucket(samples, span, PICTURE_POINTS),
+    gaps: [],
+  };
 }

@@ -66,7 +66,10 @@ export function periodsOf(input: Question, { now, zone }: Context, eventClock?: 
     ? parseDuration(input.baseline)
     : Math.max(SHORTEST_BASELINE, WINDOWS_IN_BASELINE * lengthOf(window));
   if (length > LONGEST_BASELINE)
-    throw invalid(`the longest baseline is ${formatDuration(LONGEST_BASELINE)}`, "use a shorter one");
+    throw invalid(
+      `the longest baseline is ${formatDuration(LONGEST_BASELINE)}`,
+      "use a shorter one",
+    );
   return { window, baseline: { from: Math.max(0, window.from - length), to: window.from - 1 } };
 }
 
@@ -108,7 +111,11 @@ export async function scopeOf(
 }
 
 export async function itemsIn(context: Context, scope: Scope, search?: string): Promise<Item[]> {
-  const where = { ...scope, monitored: true, ...(search ? itemSearch(search) : { webitems: true }) };
+  const where = {
+    ...scope,
+    monitored: true,
+    ...(search ? itemSearch(search) : { webitems: true }),
+  };
   async function refuseTooMany(): Promise<void> {
     const count = await context.zabbix.count("item", where, { lane: "count" });
     if (count <= MAX_ITEMS) return;

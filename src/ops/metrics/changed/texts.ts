@@ -1,6 +1,7 @@
 // The changes among text items, such as a new version or checksum.
-import { CHARACTER, TEXT } from "../../../domain/values.ts";
+
 import { lengthOf } from "../../../domain/time.ts";
+import { CHARACTER, TEXT } from "../../../domain/values.ts";
 import { inChunks } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import { type Reading, storedReading } from "../../../zabbix/items.ts";
@@ -25,7 +26,9 @@ export async function valuesBefore(
     context.incomplete("Some rarely stored items were not compared; name fewer hosts.");
   const asked = items.slice(0, MOST_EARLIER_VALUES);
   const until = { clock: String(clock), ns: "-1" };
-  const readings = await Promise.all(asked.map((item) => storedReading(context.zabbix, item, until)));
+  const readings = await Promise.all(
+    asked.map((item) => storedReading(context.zabbix, item, until)),
+  );
   return new Map(asked.map(({ itemid }, index) => [itemid, readings[index]]));
 }
 
@@ -75,7 +78,9 @@ export async function textChanges(
 ): Promise<Finding[]> {
   const masters = new Set(items.map(({ master_itemid }) => master_itemid));
   const found = [CHARACTER, TEXT].map((type) => {
-    const own = items.filter(({ itemid, value_type }) => value_type === type && !masters.has(itemid));
+    const own = items.filter(
+      ({ itemid, value_type }) => value_type === type && !masters.has(itemid),
+    );
     return inChunks(context, `texts of type ${type}`, own, ITEMS_PER_REQUEST, (chunk, lane) =>
       changesOfType(context, chunk, periods, lane),
     );

@@ -2,12 +2,12 @@
 import { chunks } from "../../../core/collections.ts";
 import { invalid } from "../../../core/errors.ts";
 import { HOUR, MINUTE } from "../../../domain/calendar.ts";
+import type { Point } from "../../../domain/series.ts";
 import { type Sample, sampleOf, summarise } from "../../../domain/series.ts";
 import { lengthOf, type Window } from "../../../domain/time.ts";
 import { inChunks } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import { hourOf, type NumericItem, TREND_FIELDS, trendSample } from "../../../zabbix/series.ts";
-import type { Point } from "../../../domain/series.ts";
 
 /** A row takes about half a kilobyte of the frontend's memory. */
 const USUAL_ROWS = 40_000;
@@ -99,9 +99,13 @@ export async function readHours(
 ): Promise<Map<string, Sample[]>> {
   const rowsEach = spans.reduce((rows, span) => rows + lengthOf(span) / HOUR + 1, 0);
   const hours = new Map(
-    await inChunks(context, "earlier days", items, itemsPerRequest(rowsEach), async (chunk, lane) => [
-      ...(await readTrendHours(context, chunk, spans, lane)),
-    ]),
+    await inChunks(
+      context,
+      "earlier days",
+      items,
+      itemsPerRequest(rowsEach),
+      async (chunk, lane) => [...(await readTrendHours(context, chunk, spans, lane))],
+    ),
   );
   const [untrended = []] = chunks(
     items.filter(({ itemid }) => hours.get(itemid)?.length === 0),

@@ -17,7 +17,10 @@ const hostOf = (row: ChangeRow): string | null => row.host_name ?? row.host;
 
 export function viewChanges(rows: ShownRow[], ui: Ui): Block[] {
   const hosts = unique(rows.map(hostOf).filter(Boolean));
-  const bars = Math.min(MOST_BARS, Math.max(FEWEST_BARS, Math.floor(ui.width / COLUMNS_FOR_EACH_BAR)));
+  const bars = Math.min(
+    MOST_BARS,
+    Math.max(FEWEST_BARS, Math.floor(ui.width / COLUMNS_FOR_EACH_BAR)),
+  );
   const related = rows.flatMap(({ name, related, more_related = 0 }) =>
     related ? `With ${name}: ${firstOf(related, related.length + more_related)}` : [],
   );
@@ -25,7 +28,8 @@ export function viewChanges(rows: ShownRow[], ui: Ui): Block[] {
     Host: (row) => hosts.length > 1 && hostOf(row),
     Item: (row) => row.name,
     Shape: ({ plot }) => plot && ui.paint("cyan", terminalSparkline(plot, bars)),
-    "What changed": (row) => ui.paint(row.change === "reconfigured" ? "yellow" : "bold", row.summary),
+    "What changed": (row) =>
+      ui.paint(row.change === "reconfigured" ? "yellow" : "bold", row.summary),
     Since: (row) => ui.time(row.since),
   });
   return [

@@ -1,10 +1,15 @@
 // What one numeric item did in a window, in a word and a few numbers.
 import { HOUR, MINUTE } from "../../../domain/calendar.ts";
 import { UNSIGNED } from "../../../domain/codes.ts";
+import type { Point } from "../../../domain/series.ts";
 import { median } from "../../../domain/statistics.ts";
 import { lengthOf, type Window } from "../../../domain/time.ts";
-import { type Departure, departureOf, FEWEST_BASELINE_VALUES, type Yardstick } from "./departure.ts";
-import type { Point } from "../../../domain/series.ts";
+import {
+  type Departure,
+  departureOf,
+  FEWEST_BASELINE_VALUES,
+  type Yardstick,
+} from "./departure.ts";
 
 export type ChangeKind =
   | "rose"
@@ -130,7 +135,10 @@ function restartIn(points: Point[], window: Window): Change | undefined {
 function silenceIn(points: Point[], window: Window): Change | undefined {
   const last = points.at(-1);
   if (!last || points.length < FEWEST_BASELINE_VALUES) return undefined;
-  const longestWait = pairsOf(points).reduce((most, [a, b]) => Math.max(most, b.clock - a.clock), 0);
+  const longestWait = pairsOf(points).reduce(
+    (most, [a, b]) => Math.max(most, b.clock - a.clock),
+    0,
+  );
   if (window.to - last.clock < Math.max(MISSED_VALUES * longestWait, 2 * MINUTE)) return undefined;
   return {
     ...{ kind: "silent", before: last.value, during: null, since: last.clock, until: window.to },
@@ -204,7 +212,8 @@ function levelChangeIn(points: Point[], window: Window, yardstick: Yardstick): C
     since: (points[onset] as Point).clock,
     until: (away.at(-1) as Point).clock,
     isEarlier:
-      onset <= baseline.length && isWellBefore(lastUsual, { ...window, from: (during[0] as Point).clock }),
+      onset <= baseline.length &&
+      isWellBefore(lastUsual, { ...window, from: (during[0] as Point).clock }),
     score,
   };
 }
