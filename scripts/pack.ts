@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { packExtension } from "@anthropic-ai/mcpb";
 import manifest from "../manifest.json";
-import { PRODUCT } from "../src/core/product.ts";
+import { ENV_PREFIX, PRODUCT } from "../src/core/product.ts";
 import { type Platform, ROOT } from "./compile.ts";
 
 /** Read in place of the user's own config.toml. */
@@ -36,13 +36,16 @@ export function licences(inputs: string[]): string {
 export function manifestFor(platform: Platform): object {
   const os = platform.replace(/-.*/, "").replace("windows", "win32");
   const entry = manifest.server.entry_point + suffixOf(platform);
-  const launch = os === "win32" && { command: `\${__dirname}/${entry}`, args: ["mcp"] };
+  const command = `\${__dirname}/${entry}`;
+  const launch = os === "win32" && { command, args: ["mcp"] };
+  // Whoever installs a bundle has no command on their PATH to approve a plan with.
+  const env = { ...manifest.server.mcp_config.env, [`${ENV_PREFIX}COMMAND`]: command };
   return {
     ...manifest,
     server: {
       ...manifest.server,
       entry_point: entry,
-      mcp_config: { ...manifest.server.mcp_config, ...launch },
+      mcp_config: { ...manifest.server.mcp_config, ...launch, env },
     },
     compatibility: { platforms: [os] },
   };

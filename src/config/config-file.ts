@@ -17,6 +17,7 @@ export const ENVIRONMENT_PROFILE = "environment";
 
 // Each description completes "KEY must be …".
 const boolean = Type.Boolean({ description: "true or false, without quotes" });
+const amount = Type.Number({ description: "a number that is not negative, without quotes", minimum: 0 });
 const path = text("a path in quotes");
 const textTable = Type.Record(Type.String(), Type.String(), {
   description: "a table of header names and text",
@@ -26,7 +27,12 @@ const PROFILE_KEYS = {
   url: text("a URL in quotes"),
   scopes: list(`a list of: ${SCOPES.join(", ")}`, choice("", [...SCOPES, "read"])),
   allow_write: boolean,
-  token_file: path,
+  approve_in_chat: boolean,
+  max_changed_objects: amount,
+max_stopped_hosts: amount,
+max_no_data_days: amount,
+max_silence_days: amount,
+token_file: path,
   keyring: boolean,
   ca_file: path,
   insecure: boolean,
@@ -47,6 +53,7 @@ const PROFILE_KEYS = {
 const TOP_KEYS = {
   active_profile: text("a name in quotes"),
   allow_write: boolean,
+  approve_in_chat: boolean,
   profiles: Type.Record(Type.String(), Type.Object({}), {
     description: "made of [profiles.NAME] sections",
   }),
@@ -67,6 +74,7 @@ export const SERVER_SETTINGS = [
 export interface ConfigFile {
   active_profile?: string;
   allow_write?: boolean;
+  approve_in_chat?: boolean;
   profiles: Map<string, ProfileSettings>;
 }
 

@@ -15,6 +15,7 @@ export type Variable =
   | "CONFIG_DIR"
   | "STATE_DIR"
   | "BEARER_TOKEN"
+  | "COMMAND"
   | "INTROSPECTION";
 
 /** Claude Desktop passes an option that was left blank as its own placeholder. */

@@ -10,6 +10,8 @@ import {
 } from "./config-file.ts";
 import { booleanVariable, type Env, variable } from "./environment.ts";
 
+const HOLDS_FOR_ANY_SERVER = /^(allow_write|approve_in_chat|scopes|timeout_seconds|max_\w+)$/;
+
 export interface Profile {
   name: string;
   url: string;
@@ -17,6 +19,7 @@ export interface Profile {
   /** The profile's own URL, when the URL variable replaced it. */
   replacedUrl?: string;
   allowWrite: boolean;
+  approvesInChat: boolean;
   scopes: WriteScope[];
 }
 
@@ -63,7 +66,8 @@ export function describeProfile(
   const allowWrite =
     booleanVariable(env, "ALLOW_WRITE") ?? settings.allow_write ?? config.allow_write ?? true;
   const scopes = SCOPES.filter((scope) => settings.scopes?.includes(scope) ?? allowWrite);
-  return { name, url, settings, allowWrite, scopes };
+  const approvesInChat = settings.approve_in_chat ?? config.approve_in_chat ?? true;
+  return { name, url, settings, approvesInChat, allowWrite, scopes };
 }
 
 /** The stored profile that a command means, before the URL variable is considered. */
@@ -108,9 +112,9 @@ export function loadProfile(env: Env, requested: string | undefined): Profile {
     return describeProfile(env, config, name, url, stored);
 
   // Another server gets none of the profile's secrets or TLS exceptions. What it forbids stays forbidden.
-  const { allow_write, scopes, timeout_seconds } = stored;
+  const kept = Object.entries(stored).filter(([key]) => HOLDS_FOR_ANY_SERVER.test(key));
   return {
-    ...describeProfile(env, config, name, url, { allow_write, scopes, timeout_seconds }),
+    ...describeProfile(env, config, name, url, Object.fromEntries(kept)),
     replacedUrl: storedUrl,
   };
 }

@@ -30,3 +30,10 @@ export function quoteFor(shell: Shell, text: string): string {
   // fish reads a backslash before a quote or a backslash as an escape, even between single quotes.
   return `'${text.replace(/'|\\(?=['\\]|$)/g, "'\\$&'")}'`;
 }
+
+/** A program's path as the first word of a command. PowerShell would take a quoted one for text. */
+export function programPath(path: string): string {
+  const quoted = shellQuote(path);
+  const needsCall = quoted !== path && usualShell(process.platform, Bun.env) === "powershell";
+  return needsCall ? `& ${quoted}` : quoted;
+}

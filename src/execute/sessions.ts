@@ -4,8 +4,10 @@ import { loadEndpoint } from "../config/endpoint.ts";
 import { type Profile, storedUrls } from "../config/profile.ts";
 import { maskCall } from "../domain/masking.ts";
 import { cleanText } from "../domain/untrusted.ts";
+import { Reader } from "../zabbix/client/reader.ts";
 import { Server, type Trace } from "../zabbix/client/server.ts";
 import { Session, type SessionOptions } from "../zabbix/client/session.ts";
+import { refreshDirectory } from "../zabbix/directory.ts";
 import { recallHints } from "./hints.ts";
 import type { Log, Settings } from "./settings.ts";
 
@@ -46,7 +48,7 @@ export class Sessions {
   open(
     profile: Pick<Profile, "url" | "settings">,
     token: string,
-    { maxInFlight }: Pick<SessionOptions, "maxInFlight"> = {},
+    limits: Pick<SessionOptions, "maxInFlight" | "mostRemembered"> = {},
   ): Session {
     const { env, timeoutSeconds, log, debugs } = this.settings;
     const { endpoint, secrets } = loadEndpoint(env, profile, timeoutSeconds);
@@ -54,7 +56,7 @@ export class Sessions {
     const server = this.#servers.get(key) ?? new Server(endpoint);
     this.#servers.set(key, server);
     const trace = log && debugs ? traceTo(log, endpoint.url, [token, ...secrets]) : undefined;
-    return new Session(server, token, { secrets, maxInFlight, trace });
+    return new Session(server, token, { ...limits, secrets, trace });
   }
 }
 
@@ -82,12 +84,19 @@ export class ProfileCredential implements Credential {
     this.#signIn = undefined;
   }
 
+  /** For a server: learns the version and every name while nobody is waiting. It never fails. */
+  async warmUp(signal: AbortSignal): Promise<void> {
+    const signIn = await this.signIn().catch(() => undefined);
+    if (signIn) await refreshDirectory(new Reader(signIn.session, signal));
+  }
+
   async #open(): Promise<SignIn> {
     const { env, token: fromStdin, usesHints } = this.sessions.settings;
     const profile = this.profile();
     const token = await findToken(env, profile, fromStdin);
     const session = this.sessions.open(profile, token.value);
     if (usesHints) this.saveHints = recallHints(env, profile.url, session);
+    else session.directoryShelf = {};
     const otherProfiles = () => storedUrls(env).filter(({ name }) => name !== profile.name);
     return { profile, session, tokenSource: token.source, otherProfiles };
   }

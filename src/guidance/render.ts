@@ -1,5 +1,6 @@
 import type { Suggest } from "../core/errors.ts";
 import { PRODUCT } from "../core/product.ts";
+import { toWall, WEEKDAYS, wallText, weekdayOf } from "../domain/calendar.ts";
 import type { Skill } from "./skills.ts";
 
 const UNTRUSTED =
@@ -9,7 +10,7 @@ const UNREAD = "null means that something could not be read: see warnings.";
 
 /** The tool list leaves these parameters undescribed, since every conversation pays for it. */
 const COMMON_PARAMS =
-  "host is a name, visible name, address or id; group includes subgroups; from and to take RFC 3339 or now-2h; period is today, yesterday, this-week, last-week, this-month, last-month or 2026-12. Lists take limit (default 50) and meta.next_cursor as cursor.";
+  "host is a name, visible name, address or id; group includes subgroups; from and to take RFC 3339, now-2h or 22:00 Europe/Riga; period is today, yesterday, this-week, last-week, this-month, last-month or 2026-12. Lists take limit (default 50) and meta.next_cursor as cursor.";
 
 const WHERE_TO_START =
   "Start with zabbix_triage for what is broken, zabbix_resolve for a pasted alert, zabbix_host_investigate for one host and zabbix_alert_why for a missing notification.";
@@ -26,8 +27,16 @@ const CHANGES = {
 /** How far an MCP server lets its client go in changing Zabbix. */
 export type WriteAccess = "direct" | "planned" | "none";
 
-export const instructions = (access: WriteAccess): string =>
-  [UNTRUSTED, WHERE_TO_START, `${COMMON_PARAMS} ${UNREAD}`, CHANGES[access]].join("\n");
+function today(now: number, zone: string): string {
+  const weekday = WEEKDAYS[weekdayOf(toWall(now, zone)) - 1];
+  const date = wallText(now, zone).slice(0, 10);
+  return `When this connection began it was ${weekday} ${date}. A time without a zone is read in ${zone}; answers are in UTC.`;
+}
+
+export const instructions = (access: WriteAccess, now: number, zone: string): string =>
+  [UNTRUSTED, WHERE_TO_START, `${COMMON_PARAMS} ${UNREAD}`, today(now, zone), CHANGES[access]].join(
+    "\n",
+  );
 
 const body = (skill: Skill, spell: Suggest, notes: string[]): string =>
   [

@@ -3,11 +3,11 @@ import type { Declaration, Result } from "../core/declaration.ts";
 import { type CommandName, Failure, invalid } from "../core/errors.ts";
 import { choice, json, optional, paramsOf, text } from "../core/params.ts";
 import type { Call } from "../execute/call.ts";
-import { change, openStore } from "../execute/change.ts";
-import { readInput, signature } from "../execute/input.ts";
+import { change, findPlan } from "../execute/change.ts";
+import { readInput } from "../execute/input.ts";
 import { respond } from "../execute/respond.ts";
 import type { Runtime } from "../execute/runtime.ts";
-import { type PresentedPlan, presentPlan } from "../gate/plan.ts";
+import type { PresentedPlan } from "../gate/plan.ts";
 import type { Consent } from "../gate/policy.ts";
 import { type Change, isChange } from "../ops/define.ts";
 import { operations } from "../ops/registry.ts";
@@ -17,27 +17,38 @@ const MOST_ENTRIES = 50;
 
 const changes: Change[] = operations.filter(isChange);
 
-/** One line for each set of parameters, shared by the operations that take it. */
-function catalogue(): string {
-  const usage = ({ input, hint }: Change): string =>
-    signature(paramsOf(input)).replaceAll(", ", ",") + (hint ? ` (${hint})` : "");
-  const families = Map.groupBy(
-    changes,
-    (operation) => `${operation.name.split(".")[0]} ${usage(operation)}`,
-  );
-  const lines = [...families.values()].map((family) => {
-    const names = family.map(({ name }, index) => (index === 0 ? name : name.split(".")[1]));
-    return `${names.join("|")}: ${usage(family[0] as Change)}`;
-  });
-  return `By operation, * required:\n${lines.join("\n")}`;
+/** An operation's first example, then its other parameters. */
+function usage({ input, examples, hint }: Change): string {
+  const [example = {}] = Object.values(examples);
+  const others = paramsOf(input)
+    .filter(({ name }) => !(name in example))
+    .map(({ name, schema, required }) => name + (schema.items ? "[]" : "") + (required ? "*" : ""));
+  return [JSON.stringify(example), others.join(","), hint && `(${hint})`].filter(Boolean).join(" ");
 }
 
-const request = (params: string) => ({
-  operation: choice(
-    "",
-    changes.map(({ name }) => name),
-  ),
-  params: optional(json(params)),
+/** One line for each set of parameters, shared by the operations of a noun that take it. */
+function catalogue(): string[] {
+  const families = Map.groupBy(
+    changes,
+    ({ name, input }) => `${name.split(".")[0]} ${Object.keys(input)}`,
+  );
+  return [...families.values()].map((family) => {
+    const names = family.map(({ name }, index) => (index === 0 ? name : name.split(".")[1]));
+    return `${names.join("|")} ${usage(family[0] as Change)}`;
+  });
+  
+}
+
+/** Some clients refuse a description of over 1,024 characters, so two parameters share the lines. */
+function halves(lines: string[]): string[] {
+  const text = lines.join("\n");
+  const middle = text.indexOf("\n", text.length / 2 - 40);
+  return [text.slice(0, middle), text.slice(middle + 1)];
+}
+
+const request = ([first = "", second = ""]: string[]) => ({
+  operation: choice(first, changes.map(({ name }) => name)),
+  params: optional(json(second)),
 });
 const examples = {
   Silence: { operation: "maintenance.create", params: { hosts: ["web1"], for: "2h" } },
@@ -47,8 +58,8 @@ const planCreate: Declaration = {
   name: "zabbix_plan_create",
   tool: "zabbix_plan_create",
   summary: "Plan a change without making it",
-  details: "Relay approve_command verbatim to a person. Names are exact or * patterns.",
-  input: request(catalogue()),
+  details: "Relay approve_command verbatim to a person. Names are exact or patterns. Below, by operation: example params, then its others; [] takes a list.",
+  input: request(halves(catalogue())),
   examples,
 };
 
@@ -57,7 +68,7 @@ const write: Declaration = {
   tool: "zabbix_write",
   summary: "Change Zabbix now, audited",
   details: "Arguments as for zabbix_plan_create. On APPROVAL_REQUIRED, relay approve_command.",
-  input: request(""),
+  input: request([]),
   examples,
 };
 
@@ -98,15 +109,8 @@ const changeTool = (declaration: Declaration, consent?: Consent): Tool =>
     return brief((await change(operation, params, call, consent)).data, call);
   });
 
-async function status(input: Record<string, unknown>, call: Call): Promise<Result> {
-  const { caller } = call;
-  const { name } = caller.runtime.profile();
-  const plan = (await openStore(caller.runtime)).get(input.plan_id as string);
-  // A server speaks for one profile, and tells nothing of another's changes.
-  if (plan.profile !== name)
-    throw new Failure("PLAN_NOT_FOUND", `profile '${name}' has no plan '${plan.id}'`);
-  return brief(presentPlan(plan, caller.suggest), call);
-}
+const status = async (input: Record<string, unknown>, call: Call): Promise<Result> =>
+  brief(await findPlan(call, input.plan_id as string), call);
 
 function allowsWrites(runtime: Runtime): boolean {
   try {

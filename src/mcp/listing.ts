@@ -1,34 +1,37 @@
-import type { Tool as ToolListing } from "@modelcontextprotocol/sdk/types.js";
 import type { Declaration } from "../core/declaration.ts";
-import { inputSchema, type Param, type ParamSchema } from "../core/params.ts";
+import * as params from "../core/params.ts";
 import type { Caller } from "../execute/call.ts";
 import type { Reply } from "../execute/respond.ts";
+import type { ClientLink, ToolListing } from "./sdk.ts";
+
+export type ToolCaller = Caller & Pick<ClientLink, "ask">;
 
 export interface Tool {
   listing: ToolListing;
-  call(input: unknown, caller: Caller): Promise<Reply>;
+  call(input: unknown, caller: ToolCaller): Promise<Reply>;
 }
 
-/** Every conversation pays for the tool list, so what these mean is said once, in the server's instructions. */
-const COMMON_PARAMS = new Set(["host", "group", "limit", "cursor", "from", "to", "period"]);
+const { host, group, paging } = params;
+const { from, to, period } = params.window("");
 
-/** What a model needs to fill a parameter in. The executor enforces the bounds, and names them when one is passed. */
-function compact({ name, schema }: Pick<Param, "name" | "schema">): ParamSchema {
-  const description =
-    COMMON_PARAMS.has(name) || schema.type === "boolean"
-      ? undefined
-      : schema.description || undefined;
+/** Every conversation pays for the tool list, so these are said once, in the instructions. */
+const SAID_ONCE = new Set(
+  params.paramsOf({ host, group, from, to, period, ...paging }).map((p) => p.schema.description),
+);
+
+/** What a model needs to fill a parameter in. The executor enforces the bounds, and names them. */
+function compact({ schema }: Pick<params.Param, "schema">): params.ParamSchema {
   return {
     type: schema.type,
-    description,
+    description: SAID_ONCE.has(schema.description) ? undefined : schema.description || undefined,
     enum: schema.enum,
-    items: schema.items && compact({ name, schema: schema.items }),
+    items: schema.items && compact({ schema: schema.items }),
   };
 }
 
 export const listingOf = ({ tool, summary, details, input }: Declaration): ToolListing => ({
   name: tool as string,
   description: details ? `${summary}. ${details}` : summary,
-  inputSchema: inputSchema(input, compact),
+  inputSchema: params.inputSchema(input, compact),
   annotations: { readOnlyHint: true },
 });

@@ -1,56 +1,42 @@
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import {
-  ErrorCode,
-  JSONRPCMessageSchema,
-  type RequestId,
-} from "@modelcontextprotocol/sdk/types.js";
 import { isRecord } from "../core/collections.ts";
 import type { Output, System } from "../core/system.ts";
 import type { Runtime } from "../execute/runtime.ts";
-import { createServer, MAX_MESSAGE_BYTES } from "./server.ts";
+import { type Input, linesOf } from "./lines.ts";
+import { connect, ErrorCode, parseMessage, type Transport } from "./sdk.ts";
+import { createService } from "./service.ts";
 import { type ServerMode, toolsFor } from "./tools.ts";
 
-const NEWLINE = 0x0a;
+/** The one version of the protocol that has batches. */
+const WITH_BATCHES = "2025-03-26";
+const LARGEST_BATCH = 100;
 
-type Input = ReadableStreamDefaultReader<Uint8Array>;
-
-/** Each line, or null for one that is too long, of which nothing is kept. */
-async function* linesOf(input: Input): AsyncGenerator<string | null> {
-  let parts: Uint8Array[] = [];
-  let size = 0;
-  const add = (part: Uint8Array): void => {
-    size += part.length;
-    if (size > MAX_MESSAGE_BYTES) parts = [];
-    else parts.push(part);
-  };
-  const take = (): string | null => {
-    const line = size > MAX_MESSAGE_BYTES ? null : new TextDecoder().decode(Buffer.concat(parts));
-    [parts, size] = [[], 0];
-    return line;
-  };
-  for (let read = await input.read(); !read.done; read = await input.read()) {
-    let chunk = read.value;
-    for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE)) {
-      add(chunk.subarray(0, end));
-      yield take();
-      chunk = chunk.subarray(end + 1);
-    }
-    add(chunk);
-  }
-  yield take();
+/** The requests of one line, whose answers go out together. */
+interface Exchange {
+  isBatch: boolean;
+  unanswered: Set<unknown>;
+  answers: object[];
 }
 
-/** The SDK's own stdio transport drops a bad message unanswered, and does not notice that its client has gone. */
+function refusal(code: ErrorCode, message: string, value?: unknown): object {
+  const id = isRecord(value) && /^(string|number)$/.test(typeof value.id) ? value.id : null;
+  return { jsonrpc: "2.0", id, error: { code, message } };
+}
+
+/** The SDK's own leaves a bad message unanswered, and does not notice that its client has gone. */
 class LineTransport implements Transport {
   onmessage?: Transport["onmessage"];
   onclose?: () => void;
-  readonly #unanswered = new Set<unknown>();
+  readonly #exchanges = new Set<Exchange>();
+  /** Our own requests, which are forms. */
+  readonly #asked = new Set<string | number>();
   #written: Promise<unknown> = Promise.resolve();
   #hasEnded = false;
+  #takesBatches = false;
 
   constructor(
     readonly input: Input,
     readonly output: Output,
+    readonly onInitialized: () => void,
   ) {}
 
   async start(): Promise<void> {}
@@ -61,57 +47,99 @@ class LineTransport implements Transport {
     this.onclose?.();
   }
 
-  async send(message: object): Promise<void> {
-    // One write at a time, since a large one goes out in pieces.
-    this.#written = this.#written.then(() => this.output.write(`${JSON.stringify(message)}\n`));
-    if (!(await this.#written)) return this.close();
-    if ("id" in message && !("method" in message)) this.#settle(message.id);
+  async send(message: Parameters<Transport["send"]>[0]): Promise<void> {
+    if (!("method" in message)) return this.#settle(message.id, message);
+    if ("id" in message) this.#asked.add(message.id);
+    await this.#write(message);
+    if (this.#hasEnded) this.#abandonForms();
   }
 
   /** Closes once the input has ended and every request in it has its answer. */
   async read(): Promise<void> {
     for await (const line of linesOf(this.input)) {
-      if (line === null)
-        await this.#refuse(ErrorCode.InvalidRequest, "the message is larger than 4 MiB");
-      else if (line.trim()) await this.#receive(line);
+      if (line?.trim() !== "") await this.#receiveLine(line);
     }
     this.#hasEnded = true;
-    this.#settle(undefined);
+    this.#abandonForms();
+    await this.#closeIfDone();
   }
 
-  #settle(id: unknown): void {
-    this.#unanswered.delete(id);
-    if (this.#hasEnded && this.#unanswered.size === 0) this.close();
+  async #write(message: object): Promise<void> {
+    // One write at a time, since a large one goes out in pieces.
+    this.#written = this.#written.then(() => this.output.write(`${JSON.stringify(message)}\n`));
+    if (!(await this.#written)) await this.close();
   }
 
-  #refuse(code: ErrorCode, message: string, id: RequestId | null = null): Promise<void> {
-    return this.send({ jsonrpc: "2.0", id, error: { code, message } });
-  }
-
-  async #receive(line: string): Promise<void> {
+  async #receiveLine(line: string | null): Promise<void> {
+    if (line === null) {
+      return this.#write(refusal(ErrorCode.InvalidRequest, "the message is larger than 4 MiB"));
+    }
     let value: unknown;
     try {
       value = JSON.parse(line);
     } catch {
-      return this.#refuse(ErrorCode.ParseError, "the message is not JSON; send one message a line");
+      const cause = "the message is not JSON; send one message a line";
+      return this.#write(refusal(ErrorCode.ParseError, cause));
     }
-    const { data: message } = JSONRPCMessageSchema.safeParse(value);
+    const size = Array.isArray(value) ? value.length : 0;
+    const isBatch = this.#takesBatches && size > 0 && size <= LARGEST_BATCH;
+    const exchange: Exchange = { isBatch, unanswered: new Set(), answers: [] };
+    const deliveries = (isBatch ? (value as unknown[]) : [value]).map((one) =>
+      this.#admit(one, exchange),
+    );
+    const needsNoAnswer = exchange.unanswered.size === 0;
+    this.#exchanges.add(exchange);
+    for (const deliver of deliveries) deliver?.();
+    if (needsNoAnswer) await this.#finish(exchange);
+  }
+
+  /** Notes what a message will need, and returns the way to pass it on. */
+  #admit(value: unknown, exchange: Exchange): (() => void) | undefined {
+    const message = parseMessage(value);
     if (!message) {
-      const id =
-        isRecord(value) && /^(string|number)$/.test(typeof value.id)
-          ? (value.id as RequestId)
-          : null;
-      return this.#refuse(
-        ErrorCode.InvalidRequest,
-        "the message is not a single JSON-RPC 2.0 message",
-        id,
-      );
+      const cause = "the message is not a single JSON-RPC 2.0 message";
+      exchange.answers.push(refusal(ErrorCode.InvalidRequest, cause, value));
+      return undefined;
     }
-    if (!("method" in message)) return;
-    if ("id" in message) this.#unanswered.add(message.id);
+    const deliver = (): void => this.onmessage?.(message);
+    if (!("method" in message)) return this.#asked.delete(message.id ?? "") ? deliver : undefined;
+
+    const { method, params } = message;
+    if ("id" in message) exchange.unanswered.add(message.id);
+    if (method === "initialize") this.#takesBatches = params?.protocolVersion === WITH_BATCHES;
+    if (method === "notifications/initialized") this.onInitialized();
+    if (method !== "notifications/cancelled") return deliver;
     // A cancelled request gets no answer.
-    else if (message.method === "notifications/cancelled") this.#settle(message.params?.requestId);
-    this.onmessage?.(message);
+    return () => {
+      deliver();
+      this.#settle(params?.requestId);
+    };
+  }
+
+  async #settle(id: unknown, answer?: object): Promise<void> {
+    const exchange = this.#exchanges.values().find(({ unanswered }) => unanswered.has(id));
+    if (!exchange) return;
+    exchange.unanswered.delete(id);
+    if (answer) exchange.answers.push(answer);
+    if (exchange.unanswered.size === 0) await this.#finish(exchange);
+  }
+
+  async #finish(exchange: Exchange): Promise<void> {
+    const { isBatch, answers } = exchange;
+    if (answers[0]) await this.#write(isBatch ? answers : answers[0]);
+    this.#exchanges.delete(exchange);
+    await this.#closeIfDone();
+  }
+
+  /** Once the input has ended, nobody can answer a form. */
+  #abandonForms(): void {
+    const error = { code: ErrorCode.ConnectionClosed, message: "the client has gone" };
+    for (const id of this.#asked) this.onmessage?.({ jsonrpc: "2.0", id, error });
+    this.#asked.clear();
+  }
+
+  async #closeIfDone(): Promise<void> {
+    if (this.#hasEnded && this.#exchanges.size === 0) await this.close();
   }
 }
 
@@ -121,12 +149,13 @@ export async function serveStdio(
   mode: ServerMode,
   system: System,
 ): Promise<void> {
-  const server = createServer(runtime, toolsFor(runtime, mode));
-  const transport = new LineTransport(system.stdin.stream().getReader() as Input, system.stdout);
-  const closed = new Promise<void>((resolve) => {
-    server.onclose = resolve;
-  });
-  await server.connect(transport);
-  system.onStop(() => server.close());
-  await Promise.all([transport.read(), closed]);
+  const service = createService(runtime, toolsFor(runtime, mode), runtime.credential);
+  const stopped = new AbortController();
+  const input = system.stdin.stream().getReader() as Input;
+  const warmUp = (): void => void runtime.credential.warmUp(stopped.signal);
+  const transport = new LineTransport(input, system.stdout, warmUp);
+  const connection = await connect(service, transport);
+  system.onStop(connection.close);
+  await Promise.all([transport.read(), connection.closed]);
+  stopped.abort();
 }

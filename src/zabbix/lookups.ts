@@ -1,10 +1,12 @@
-import { abridge, firstFilled, uniqueBy } from "../core/collections.ts";
+import { abridge, firstFilled, some, uniqueBy } from "../core/collections.ts";
 import { Failure } from "../core/errors.ts";
-import { isPattern, matcher } from "../domain/patterns.ts";
+import { foldCase, isPattern, matcher } from "../domain/patterns.ts";
 import { parseTagTest } from "../domain/tags.ts";
 import type { Reader } from "./client/reader.ts";
 import { TYPED_SEARCH } from "./client/search.ts";
+import type { Directory } from "./client/session.ts";
 import type { Context } from "./context.ts";
+import { likelyHosts, refreshDirectory } from "./directory.ts";
 
 export const HOST_NAMES = ["hostid", "host", "name"] as const;
 const MAX_CANDIDATES = 10;
@@ -104,28 +106,44 @@ export function isNameLookup(key: string, value: unknown): boolean {
   );
 }
 
+async function lookUpHosts(zabbix: Reader, text: string, expected?: HostRef): Promise<HostRef[]> {
+  // Nothing outranks an exact name, so one indexed call verifies it.
+  if (expected?.host === text || expected?.name === text) {
+    const query = { output: HOST_NAMES, filter: { host: text, name: text }, searchByAny: true };
+    const rows = await zabbix.get("host", query);
+    const same = rows.find(({ host }) => host === text) ?? rows.find(({ name }) => name === text);
+    if (same) return [hostRef(same)];
+  }
+  const containing = { ...searchFor(text, "host", "name"), limit: MOST_PARTIAL_MATCHES };
+  const [exact, partial] = await Promise.all([
+    hostsNamed(zabbix, text),
+    text.includes("*") ? [] : zabbix.get("host", { output: HOST_NAMES, ...containing }),
+  ]);
+  const hosts = exact.length > 0 ? exact : partial.map(hostRef);
+  if (hosts.length === 0) throw hostNotFound(text);
+  return hosts.sort((a, b) => Number(a.hostid) - Number(b.hostid));
+}
+
+/** What the directory suggests for a lookup. Where it has nothing, it may be out of date. */
+function fromDirectory<Row>(
+  zabbix: Reader,
+  choose: (directory: Directory) => Row[],
+): Row[] | undefined {
+  const directory = zabbix.directoryShelf?.directory;
+  const rows = directory && some(choose(directory));
+  if (!rows) refreshDirectory(zabbix);
+  return rows;
+}
+
 /** For reads: an exact match, else any that contain the text. */
 function findHosts(zabbix: Reader, text: string): Promise<HostRef[]> {
-  return zabbix.remembered(`host ${text}`, async (earlier?: HostRef[]) => {
-    // Nothing outranks an exact technical name, so one indexed call verifies it.
-    if (earlier?.[0]?.host === text) {
-      const same = await zabbix.get("host", { output: HOST_NAMES, filter: { host: text } });
-      if (same[0]?.host === text) return same.map(hostRef);
-    }
-    const [exact, partial] = await Promise.all([
-      hostsNamed(zabbix, text),
-      isPattern(text)
-        ? []
-        : zabbix.get("host", {
-            output: HOST_NAMES,
-            ...searchFor(text, "host", "name"),
-            limit: MOST_PARTIAL_MATCHES,
-          }),
-    ]);
-    const hosts = exact.length > 0 ? exact : partial.map(hostRef);
-    if (hosts.length === 0) throw hostNotFound(text);
-    return hosts.sort((a, b) => Number(a.hostid) - Number(b.hostid));
-  });
+  const likely = (directory: Directory): HostRef[] =>
+    likelyHosts(directory, text).map(([hostid, host, name]) => ({ hostid, host, name }));
+  return zabbix.remembered(
+    `host ${text}`,
+    (expected?: HostRef[]) => lookUpHosts(zabbix, text, expected?.[0]),
+    () => fromDirectory(zabbix, likely),
+  );
 }
 
 const onlyHost = (text: string, hosts: HostRef[]): HostRef[] => {
@@ -154,29 +172,38 @@ export interface Group {
 export const isWithinGroup = (name: string, parent: string): boolean =>
   name === parent || name.startsWith(`${parent}/`);
 
-/** The groups that `text` names, and all their subgroups. A parent such as `EU` need not exist for `EU/Riga` to. */
+/** The topmost groups that `text` names. `EU` need not exist for `EU/Riga` to. */
+function rootsNamed(groups: Group[], text: string): string[] {
+  const names = groups.map(({ name }) => name);
+  const matched = firstFilled([
+    names.some((name) => isWithinGroup(name, text)) ? [text] : [],
+    groups.filter(({ groupid }) => groupid === text).map(({ name }) => name),
+    names.filter(matcher(text)),
+    names.filter((name) => foldCase(name).includes(foldCase(text))),
+  ]);
+  return matched.filter((name) => !matched.some((other) => name.startsWith(`${other}/`)));
+}
+
+const withSubgroups = (groups: Group[], roots: string[]): Group[] =>
+  groups.filter(({ name }) => roots.some((root) => isWithinGroup(name, root)));
+
+/** The groups that `text` names, and all their subgroups. */
 function findGroups({ zabbix }: Context, text: string): Promise<Group[]> {
-  return zabbix.remembered(`group ${text}`, async () => {
-    const groups = await zabbix.get("hostgroup", {
-      output: ["groupid", "name"],
-      sortfield: "groupid",
-    });
-    const names = groups.map(({ name }) => name);
-    const tiers = [
-      names.some((name) => isWithinGroup(name, text)) ? [text] : [],
-      groups.filter(({ groupid }) => groupid === text).map(({ name }) => name),
-      names.filter(matcher(text)),
-      names.filter((name) => name.toLowerCase().includes(text.toLowerCase())),
-    ];
-    const matched = firstFilled(tiers);
-    const roots = matched.filter((name) => !matched.some((other) => name.startsWith(`${other}/`)));
+  const lookUp = async (): Promise<Group[]> => {
+    const query = { output: ["groupid", "name"], sortfield: "groupid" } as const;
+    const groups = await zabbix.get("hostgroup", query);
+    const roots = rootsNamed(groups, text);
     if (roots.length > 1 && !isPattern(text)) throw ambiguous("host groups", text, roots);
-    if (roots.length > 0)
-      return groups.filter(({ name }) => roots.some((root) => isWithinGroup(name, root)));
+    if (roots.length > 0) return withSubgroups(groups, roots);
     throw new Failure("NOT_FOUND", `host group '${text}' was not found`, {
-      suggestion: `the groups are: ${abridge(names.toSorted(), 30)}`,
+      suggestion: `the groups are: ${abridge(groups.map(({ name }) => name).sort(), 30)}`,
     });
-  });
+  };
+  const likely = (directory: Directory): Group[] => {
+    const groups = directory.groups.map(([groupid, name]) => ({ groupid, name }));
+    return withSubgroups(groups, rootsNamed(groups, text));
+  };
+  return zabbix.remembered(`group ${text}`, lookUp, () => fromDirectory(zabbix, likely));
 }
 
 /** Query parameters that restrict a `get` to some hosts; neither is set for the whole estate. */

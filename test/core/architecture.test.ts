@@ -16,6 +16,7 @@ const LAYERS = [
   "zabbix",
   "config",
   "chart",
+  "view",
   "domain",
   "core",
 ];

@@ -62,9 +62,9 @@ describe("the tool list", () => {
     }
   });
 
-  test("costs at most 3,500 tokens for all 20 tools", () => {
-    expect(tools).toHaveLength(20);
-    expect(countTokens(JSON.stringify(tools))).toBeLessThanOrEqual(3500);
+  test("costs at most 4,000 tokens", () => {
+    expect(tools.length).toBeLessThanOrEqual(24);
+    expect(countTokens(JSON.stringify(tools))).toBeLessThanOrEqual(4000);
   });
 
   test("stays under the smallest limits on names and descriptions", () => {

@@ -3,6 +3,7 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { until } from "../../lab/index.ts";
 import { Runtime } from "../../src/execute/runtime.ts";
+import { sharedDoor } from "../../src/mcp/http/door.ts";
 import { refuseForeign, refuseStranger } from "../../src/mcp/http/guards.ts";
 import { planListener } from "../../src/mcp/http/listener.ts";
 import { serveHttp, TIMEOUTS } from "../../src/mcp/http/serve.ts";
@@ -34,6 +35,9 @@ describe("starting", () => {
     ["--http 0 --read-only --trusted-origin *", "is not an origin"],
     ["--http 0 --read-only --trusted-origin https://a.example.com/page", "is not an origin"],
     ["--allow-remote", "only with --http"],
+    ["--caller-tokens", "only with --http"],
+    ["--http 0 --bearer-token secret", "can be guessed"],
+    [`--http 0 --caller-tokens --bearer-token ${BEARER}`, "no shared bearer token"],
   ])("mcp %s is refused", async (args, reason) => {
     const { code, stdout, stderr } = await user.cli(`mcp ${args}`);
     expect(stderr).toContain(reason);
@@ -240,9 +244,11 @@ describe.concurrent("a call in progress", () => {
 function inProcess(target, timeouts, tools?) {
   const runtime = new Runtime({ env: product(target).env() });
   const listener = planListener({ address: "0", canWrite: false });
-  const server = serveHttp(runtime, tools ?? toolsFor(runtime, { readOnly: true }), listener, {
-    ...TIMEOUTS,
-    ...timeouts,
+  const server = serveHttp(runtime, {
+    tools: tools ?? toolsFor(runtime, { readOnly: true }),
+    listener,
+    door: sharedDoor(runtime.credential, listener),
+    timeouts: { ...TIMEOUTS, ...timeouts },
   });
   return { ...server, [Symbol.asyncDispose]: server.stop };
 }

@@ -17,7 +17,9 @@ export function emptyZabbix({ stalls = false } = {}) {
     async fetch(incoming) {
       const body = await incoming.json();
       const calls = [body].flat();
-      if (stalls && calls.some(({ method }) => method === "host.get")) {
+      const isQuestion = ({ method, params }) =>
+        method === "host.get" && params.sortfield !== "hostid";
+      if (stalls && calls.some(isQuestion)) {
         seen.held++;
         incoming.signal.addEventListener("abort", () => seen.dropped++);
         await gate.promise;

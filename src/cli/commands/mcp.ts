@@ -9,7 +9,10 @@ import { defineLocal, type Shell } from "../command.ts";
 
 const HTTP_OPTIONS = {
   bearer_token: optional(text(`What HTTP clients must send; prefer ${ENV_PREFIX}BEARER_TOKEN`)),
-  allow_remote: flag("Allow an address other than loopback; needs a bearer token"),
+  caller_tokens: flag("Take each request's bearer token as that caller's Zabbix token"),
+  allow_remote: flag(
+    "Allow an address other than loopback; needs a bearer token or --caller-tokens",
+  ),
   trusted_origin: optional(list("Origins of web pages, or of a reverse proxy, to answer")),
 };
 
@@ -60,28 +63,16 @@ async function overHttp(
   options: Options,
   { runtime, system }: Shell,
 ): Promise<void> {
-  const [{ planListener }, { serveHttp }, { toolsFor }] = await Promise.all([
-    import("../../mcp/http/listener.ts"),
-    import("../../mcp/http/serve.ts"),
-    import("../../mcp/tools.ts"),
-  ]);
-  const { profile, session } = await runtime.credential.signIn();
-  const bearerToken = options.bearer_token ?? variable(system.env, "BEARER_TOKEN");
-  if (bearerToken !== undefined && session.secrets.includes(bearerToken))
-    throw invalid(
-      "the bearer token is a Zabbix credential, which no client may hold",
-      "use a new random value",
-    );
-  const mode = { readOnly: options.read_only ?? false, neverWrites: bearerToken === undefined };
-  const listener = planListener({
+  const { startHttp } = await import("../../mcp/http/start.ts");
+  const stopAsked = new Promise<void>((resolve) => system.onStop(resolve));
+  const server = await startHttp(runtime, {
     address,
-    bearerToken,
+    bearerToken: options.bearer_token ?? variable(system.env, "BEARER_TOKEN"),
+    callerTokens: options.caller_tokens,
     allowRemote: options.allow_remote,
     trustedOrigins: options.trusted_origin,
-    canWrite: profile.allowWrite && !mode.readOnly,
+    readOnly: options.read_only ?? false,
   });
-  const stopAsked = new Promise<void>((resolve) => system.onStop(resolve));
-  const server = serveHttp(runtime, toolsFor(runtime, mode), listener);
   runtime.settings.log?.info(`Serving MCP at ${server.url}`);
   await stopAsked;
   await server.stop();
@@ -95,6 +86,7 @@ export const mcp = defineLocal({
   examples: {
     "Over stdio": {},
     "Over HTTP, reads only": { http: "127.0.0.1:8000", read_only: true },
+    "For a team, each as themselves": { http: "127.0.0.1:8000", caller_tokens: true },
   },
   async run(options, shell) {
     await (options.http === undefined

@@ -42,17 +42,16 @@ export function refuseForeign(
 const sameSecret = (given: string, wanted: string): boolean =>
   crypto.timingSafeEqual(Bun.SHA256.hash(given), Bun.SHA256.hash(wanted));
 
-export function refuseStranger(
-  { headers }: Request,
-  { bearerToken }: Listener,
-): Response | undefined {
-  const given = headers.get("authorization")?.match(/^Bearer +(\S+)$/i)?.[1] ?? "";
-  if (bearerToken === undefined || sameSecret(given, bearerToken)) return undefined;
-  return refusal(
-    401,
+export const bearerOf = ({ headers }: Request): string | undefined =>
+  headers.get("authorization")?.match(/^Bearer +(\S+)$/i)?.[1];
+
+export const unauthorised = (message: string): Response =>
+  refusal(401, message, { "www-authenticate": "Bearer" });
+
+export function refuseStranger(request: Request, { bearerToken }: Listener): Response | undefined {
+  if (bearerToken === undefined || sameSecret(bearerOf(request) ?? "", bearerToken))
+    return undefined;
+  return unauthorised(
     "send this server's bearer token, not the Zabbix token, as 'Authorization: Bearer TOKEN'",
-    {
-      "www-authenticate": "Bearer",
-    },
   );
 }

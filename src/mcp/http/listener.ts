@@ -5,6 +5,7 @@ import { ENV_PREFIX } from "../../core/product.ts";
 export interface ListenRequest {
   address: string;
   bearerToken?: string;
+  callerTokens?: boolean;
   allowRemote?: boolean;
   trustedOrigins?: string[];
   canWrite: boolean;
@@ -19,6 +20,7 @@ export interface Listener {
   trustedOrigins: URL[];
 }
 
+const SHORTEST_BEARER = 16;
 const SET_BEARER = `set ${ENV_PREFIX}BEARER_TOKEN to a long random value`;
 
 /** `8000` is loopback; `:8000`, as everywhere, is every interface. */
@@ -43,13 +45,46 @@ function parseOrigin(text: string): URL {
   );
 }
 
-export function planListener({
-  address,
-  bearerToken,
-  allowRemote,
-  trustedOrigins,
-  canWrite,
-}: ListenRequest): Listener {
+function checkBearerToken(token: string): void {
+  if (!/^[!-~]+$/.test(token)) {
+    throw invalid(
+      "the bearer token must be printable ASCII without spaces, to fit in a header",
+      SET_BEARER,
+    );
+  }
+  if (token.length < SHORTEST_BEARER) {
+    throw invalid(
+      `a bearer token of under ${SHORTEST_BEARER} characters can be guessed`,
+      SET_BEARER,
+    );
+  }
+}
+
+function checkAdmission({ bearerToken, callerTokens, allowRemote, canWrite }: ListenRequest): void {
+  if (callerTokens && bearerToken !== undefined) {
+    throw invalid(
+      "with --caller-tokens each caller sends a Zabbix token, so there is no shared bearer token",
+      `drop --bearer-token, and unset ${ENV_PREFIX}BEARER_TOKEN`,
+    );
+  }
+  if (callerTokens) return;
+  if (bearerToken !== undefined) {
+    checkBearerToken(bearerToken);
+    return;
+  }
+  if (allowRemote) {
+    throw invalid("--allow-remote needs a bearer token", `${SET_BEARER}, or add --caller-tokens`);
+  }
+  if (canWrite) {
+    throw invalid(
+      "a server that can write needs a bearer token, or any process on this machine could change Zabbix",
+      `${SET_BEARER}; or add --caller-tokens or --read-only, or set allow_write = false`,
+    );
+  }
+}
+
+export function planListener(request: ListenRequest): Listener {
+  const { address, bearerToken, allowRemote, trustedOrigins = [] } = request;
   const { hostname, port } = parseAddress(address);
   const isLoopback = isLoopbackName(hostname);
   if (!isLoopback && !allowRemote) {
@@ -58,24 +93,12 @@ export function planListener({
       `use --http 127.0.0.1:${port}, or add --allow-remote and ${SET_BEARER}`,
     );
   }
-  if (bearerToken === undefined && allowRemote)
-    throw invalid("--allow-remote needs a bearer token", SET_BEARER);
-  if (bearerToken === undefined && canWrite) {
-    throw invalid(
-      "a server that can write needs a bearer token, or any process on this machine could change Zabbix",
-      `${SET_BEARER}; or add --read-only, or set allow_write = false`,
-    );
-  }
-  if (bearerToken !== undefined && !/^[!-~]+$/.test(bearerToken))
-    throw invalid(
-      "the bearer token must be printable ASCII without spaces, to fit in a header",
-      SET_BEARER,
-    );
+  checkAdmission(request);
   return {
     hostname,
     port,
     isLoopback,
     bearerToken,
-    trustedOrigins: (trustedOrigins ?? []).map(parseOrigin),
+    trustedOrigins: trustedOrigins.map(parseOrigin),
   };
 }

@@ -1,9 +1,11 @@
-import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
 import { invalid, messageOf } from "../../core/errors.ts";
 import type { Runtime } from "../../execute/runtime.ts";
 import type { Tool } from "../listing.ts";
-import { createServer, MAX_MESSAGE_BYTES } from "../server.ts";
-import { refusal, refuseForeign, refuseStranger } from "./guards.ts";
+import { connect, httpTransport, MAX_MESSAGE_BYTES } from "../sdk.ts";
+import { createService } from "../service.ts";
+import { logCall } from "./call-log.ts";
+import type { Admission, Door } from "./door.ts";
+import { refusal, refuseForeign } from "./guards.ts";
 import type { Listener } from "./listener.ts";
 
 export const TIMEOUTS = {
@@ -32,64 +34,76 @@ async function within<Value>(seconds: number, work: Promise<Value>): Promise<Val
   return Promise.race([work, late.promise]).finally(() => clearTimeout(timer));
 }
 
-/** Stateless: each request gets a protocol server of its own, and all share the runtime's connection to Zabbix. */
-export function serveHttp(
-  runtime: Runtime,
-  tools: Tool[],
-  listener: Listener,
-  timeouts = TIMEOUTS,
-): HttpServer {
+/** Holds a response back until it has something to say, and `confirm` has had its word. */
+async function confirmed(response: Response, { confirm }: Admission): Promise<Response> {
+  if (!confirm) return response;
+  const [ahead, body] = response.body?.tee() ?? [];
+  const reader = ahead?.getReader();
+  await reader?.read();
+  reader?.cancel();
+  const refused = await confirm();
+  if (refused) body?.cancel();
+  return refused ?? new Response(body, response);
+}
+
+export interface HttpOptions {
+  tools: Tool[];
+  listener: Listener;
+  door: Door;
+  timeouts?: typeof TIMEOUTS;
+}
+
+/** Stateless: each request gets a protocol server of its own, and all share one limit on Zabbix. */
+export function serveHttp(runtime: Runtime, options: HttpOptions): HttpServer {
+  const { tools, listener, door, timeouts = TIMEOUTS } = options;
   const calls = new Set<AbortController>();
 
-  async function timed<Value>(work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
-    const call = new AbortController();
-    const timer = setTimeout(() => call.abort(), timeouts.callSeconds * 1000);
-    calls.add(call);
-    return work(call.signal).finally(() => {
-      clearTimeout(timer);
-      calls.delete(call);
-    });
-  }
+  /** The tool, with a time limit and a line in the log. */
+  const supervised = (tool: Tool, admission: Admission): Tool => ({
+    listing: tool.listing,
+    async call(input, caller) {
+      const started = performance.now();
+      const call = new AbortController();
+      const timer = setTimeout(() => call.abort(), timeouts.callSeconds * 1000);
+      const signal = AbortSignal.any([call.signal, caller.signal]);
+      calls.add(call);
+      try {
+        const reply = await admission.during(() => tool.call(input, { ...caller, signal }));
+        logCall(runtime.settings.log, { user: admission.user(), tool, reply, started });
+        return reply;
+      } finally {
+        clearTimeout(timer);
+        calls.delete(call);
+      }
+    },
+  });
 
-  const timedTools = tools.map(
-    (tool): Tool => ({
-      ...tool,
-      call: (input, caller) =>
-        timed((signal) =>
-          tool.call(input, { ...caller, signal: AbortSignal.any([signal, caller.signal]) }),
-        ),
-    }),
-  );
-
-  async function exchange(request: Request): Promise<Response> {
-    const server = createServer(runtime, timedTools);
-    const transport = new WebStandardStreamableHTTPServerTransport({
-      maxRequestBodySize: MAX_MESSAGE_BYTES,
-      keepAliveMs: (timeouts.idleSeconds * 1000) / 6,
-    });
-    await server.connect(transport);
-    // Closing the server cancels its calls.
-    request.signal.addEventListener("abort", () => server.close());
+  async function exchange(request: Request, admission: Admission): Promise<Response> {
+    const offered = tools.map((tool) => supervised(tool, admission));
+    const transport = await httpTransport((timeouts.idleSeconds * 1000) / 6);
+    const connection = await connect(
+      createService(runtime, offered, admission.credential),
+      transport,
+    );
+    request.signal.addEventListener("abort", connection.close);
     const response = await within(timeouts.bodySeconds, transport.handleRequest(request));
-    if (response) return response;
-    await server.close();
-    return refusal(408, `the request did not arrive within ${timeouts.bodySeconds} s`, {
-      connection: "close",
-    });
+    if (response) return confirmed(response, admission);
+    await connection.close();
+    const cause = `the request did not arrive within ${timeouts.bodySeconds} s`;
+    return refusal(408, cause, { connection: "close" });
   }
 
-  function route(request: Request): Response | Promise<Response> {
+  async function route(request: Request): Promise<Response> {
     const path = URL.parse(request.url, "http://localhost")?.pathname;
     if (path === "/healthz") return Response.json({ ok: true });
     if (path !== "/mcp") return refusal(404, "the MCP endpoint is /mcp");
     // A browser asks this without credentials.
     if (request.method === "OPTIONS")
       return new Response(null, { status: 204, headers: PREFLIGHT });
-    const stranger = refuseStranger(request, listener);
-    if (stranger) return stranger;
-    if (request.method !== "POST")
-      return refusal(405, "this server is stateless: use POST", { allow: "POST" });
-    return exchange(request);
+    const admission = await door.admit(request, http.requestIP(request)?.address ?? "");
+    if (admission instanceof Response) return admission;
+    if (request.method === "POST") return exchange(request, admission);
+    return refusal(405, "this server is stateless: use POST", { allow: "POST" });
   }
 
   const http = listen(listener, timeouts.idleSeconds, async (request) => {

@@ -3,11 +3,10 @@ import { Failure } from "../../core/errors.ts";
 import { type Query, type Row, SELECTED } from "./rows.ts";
 import { widenSearch } from "./search.ts";
 import type { RpcCall, RpcOutcome, Server } from "./server.ts";
-import type { Identity, Session } from "./session.ts";
+import type { DirectoryShelf, Identity, Session } from "./session.ts";
 import { type Feature, featureMissing, hasFeature, type Release, releaseOf } from "./versions.ts";
 
 const READ_METHOD = /^([a-z]+\.get|sla\.getsli|apiinfo\.version)$/;
-const MAX_REMEMBERED = 5000;
 
 export interface CallOptions {
   /**
@@ -23,6 +22,9 @@ export interface ReaderTrust {
   rememberedNames?: boolean;
   likelyAnswers?: boolean;
 }
+
+const evaluate = <Value>(given: Value | (() => Value)): Value =>
+  given instanceof Function ? given() : given;
 
 interface Waiting {
   call: RpcCall;
@@ -111,6 +113,10 @@ export class Reader {
     return this.#session.identify(this.#signal);
   }
 
+  get directoryShelf(): DirectoryShelf | undefined {
+    return this.#session.directoryShelf;
+  }
+
   /** Any other token may be shown only a part of what exists, without being told. */
   async seesEverything(): Promise<boolean> {
     return (await this.identity())?.role === "super_admin";
@@ -133,12 +139,12 @@ export class Reader {
   async remembered<Value>(
     key: string,
     lookup: (earlier?: Value) => Promise<Value>,
-    likely?: Value,
+    likely?: Value | (() => Value | undefined),
   ): Promise<Value> {
     const known = this.#trust.rememberedNames
       ? (this.#session.memory.get(key) as Value)
       : undefined;
-    const earlier = known ?? (this.#trust.likelyAnswers ? likely : undefined);
+    const earlier = known ?? (this.#trust.likelyAnswers ? evaluate(likely) : undefined);
     const fresh = lookup(earlier).then(
       (value) => this.remember(key, value),
       (error) => {
@@ -157,10 +163,7 @@ export class Reader {
   }
 
   remember<Value>(key: string, value: Value): Value {
-    const { memory } = this.#session;
-    memory.delete(key);
-    if (memory.size >= MAX_REMEMBERED) memory.delete(memory.keys().next().value as string);
-    memory.set(key, value);
+    if (value !== undefined && value !== null) this.#session.memory.set(key, value as object);
     return value;
   }
 

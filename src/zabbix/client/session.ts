@@ -1,4 +1,6 @@
 // What belongs to a token: who it is, the names that it has looked up, and its secrets.
+
+import { LRUCache } from "lru-cache";
 import pLimit, { type LimitFunction } from "p-limit";
 import { isRecord } from "../../core/collections.ts";
 import type { Failure } from "../../core/errors.ts";
@@ -19,6 +21,7 @@ import {
 import { LAST_WITH_BODY_AUTH, NEWEST } from "./versions.ts";
 
 const RECHECK_MS = 60_000;
+const MOST_REMEMBERED = 2 * 1024 * 1024;
 const SESSION_ID_LENGTH = 32;
 const ROLES: Record<string, Identity["role"]> = { 1: "user", 2: "admin", 3: "super_admin" };
 
@@ -29,11 +32,25 @@ export interface Identity {
   role: "user" | "admin" | "super_admin";
 }
 
+export interface Directory {
+  loadedAt: number;
+  hosts: [hostid: string, host: string, name: string][];
+  groups: [groupid: string, name: string][];
+}
+
+/** Where a session keeps every host's and group's name; see `directory.ts`. */
+export interface DirectoryShelf {
+  directory?: Directory;
+  isLoading?: boolean;
+}
+
 export interface SessionOptions {
   /** Values besides the token that no output may hold. */
   secrets?: readonly string[];
   /** This token's share of the server's requests. */
   maxInFlight?: number;
+  /** The size of the remembered lookups, in characters of JSON. */
+  mostRemembered?: number;
   trace?: Trace;
 }
 
@@ -57,7 +74,11 @@ export class Session {
   /** As last seen. Undefined where Zabbix will not say, as for a rejected token. */
   identity?: Identity;
   /** Lookups that later calls may try at once, and always verify; see `Reader.remembered`. */
-  readonly memory = new Map<string, unknown>();
+  readonly memory: LRUCache<string, object | string | number>;
+  /** Absent where a directory of every name would cost too much memory. */
+  directoryShelf?: DirectoryShelf;
+  /** When the last request that Zabbix accepted the token in was sent, by `performance.now()`. */
+  acceptedAt = 0;
   /** Values that no output may hold. */
   readonly secrets: readonly string[];
   readonly #token: string;
@@ -68,8 +89,13 @@ export class Session {
   constructor(
     readonly server: Server,
     token: string,
-    { secrets = [], maxInFlight = MAX_IN_FLIGHT, trace }: SessionOptions = {},
+    options: SessionOptions = {},
   ) {
+    const { secrets = [], maxInFlight = MAX_IN_FLIGHT, mostRemembered, trace } = options;
+    this.memory = new LRUCache({
+      maxSize: mostRemembered ?? MOST_REMEMBERED,
+      sizeCalculation: (value, key) => key.length + JSON.stringify(value).length,
+    });
     this.#token = token;
     this.#trace = trace;
     this.#limit = pLimit(maxInFlight);
@@ -96,7 +122,7 @@ export class Session {
   async read(calls: RpcCall[], signal: AbortSignal): Promise<RpcOutcome[]> {
     const { server } = this;
     const exchange = (dialect: Dialect): Promise<RpcOutcome[]> =>
-      this.#limit(() => server.exchange(calls, { ...this.#sender(dialect), signal }));
+      this.#limit(() => this.#exchange(calls, { ...this.#sender(dialect), signal }));
     const assumed = server.dialect();
     const [first, user] = await Promise.allSettled([exchange(assumed), this.identify(signal)]);
     if (user.status === "rejected") throw user.reason;
@@ -105,7 +131,7 @@ export class Session {
     const failures = failuresIn(first);
     const lostHeader = assumed.inHeader && user.value && failures.some(mayBeHeaderTrouble);
     if (lostHeader && server.dialect().release <= LAST_WITH_BODY_AUTH) {
-      if (await this.#identifyAgain(signal)) server.avoidsHeader = true;
+      if (await this.identifyAgain(signal)) server.avoidsHeader = true;
     }
 
     const actual = server.dialect();
@@ -128,12 +154,21 @@ export class Session {
     return this.server.send(calls, { ...this.#sender(this.server.dialect()), retries: false });
   }
 
+  async #exchange(calls: RpcCall[], sender: Sender): Promise<RpcOutcome[]> {
+    const sentAt = performance.now();
+    const outcomes = await this.server.exchange(calls, sender);
+    const provesToken = (outcome: RpcOutcome, index: number): boolean =>
+      "result" in outcome && calls[index]?.method !== VERSION_CALL.method;
+    if (outcomes.some(provesToken)) this.acceptedAt = Math.max(this.acceptedAt, sentAt);
+    return outcomes;
+  }
+
   #sender(dialect: Dialect): Sender {
     return { token: this.#token, dialect, retries: true, trace: this.#trace };
   }
 
   /** A token that was valid a moment ago may have been revoked since. */
-  #identifyAgain(signal: AbortSignal): Promise<Identity | undefined> {
+  identifyAgain(signal?: AbortSignal): Promise<Identity | undefined> {
     this.#identified = undefined;
     return this.identify(signal);
   }
@@ -143,9 +178,11 @@ export class Session {
     const params = token.length === SESSION_ID_LENGTH ? { sessionid: token } : { token };
     const calls = [VERSION_CALL, { method: "user.checkAuthentication", params }];
     const sender = this.#sender({ release: NEWEST, inHeader: false });
+    const sentAt = performance.now();
     const [version, user] = (await this.server.send(calls, sender)).map(resultOf);
     this.server.learnVersion(version);
     this.identity = identityOf(user);
+    if (this.identity) this.acceptedAt = Math.max(this.acceptedAt, sentAt);
   }
 }
 
