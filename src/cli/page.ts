@@ -42,7 +42,10 @@ export function renderNotes({ warnings, meta }: Success, ui: Ui): string {
 
 export function renderPage(declaration: Declaration, answer: Success, ui: Ui): string {
   const blocks = declaration.view?.(answer.data, ui) ?? [byShape(answer.data, ui)];
-  return `${[...blocks, renderNotes(answer, ui)].filter(Boolean).join("\n\n")}\n`;
+  const warnings = [...answer.warnings];
+  const alarm = answer.meta.server_stopped ? warnings.shift() : undefined;
+  const banner = alarm && ui.bullets([ui.paint("red", alarm)], ui.paint("red", "! "));
+  return `${[banner, ...blocks, renderNotes({ ...answer, warnings }, ui)].filter(Boolean).join("\n\n")}\n`;
 }
 
 export function renderError(

@@ -17,7 +17,10 @@ export const ENVIRONMENT_PROFILE = "environment";
 
 // Each description completes "KEY must be …".
 const boolean = Type.Boolean({ description: "true or false, without quotes" });
-const amount = Type.Number({ description: "a number that is not negative, without quotes", minimum: 0 });
+const amount = Type.Number({
+  description: "a number that is not negative, without quotes",
+  minimum: 0,
+});
 const path = text("a path in quotes");
 const textTable = Type.Record(Type.String(), Type.String(), {
   description: "a table of header names and text",
@@ -29,10 +32,10 @@ const PROFILE_KEYS = {
   allow_write: boolean,
   approve_in_chat: boolean,
   max_changed_objects: amount,
-max_stopped_hosts: amount,
-max_no_data_days: amount,
-max_silence_days: amount,
-token_file: path,
+  max_stopped_hosts: amount,
+  max_no_data_days: amount,
+  max_silence_days: amount,
+  token_file: path,
   keyring: boolean,
   ca_file: path,
   insecure: boolean,

@@ -9,6 +9,8 @@ export interface Meta {
   next_cursor?: string;
   window?: { from: string; to: string };
   partial: boolean;
+  /** Present while the Zabbix server process is stopped. The first warning then says so. */
+  server_stopped?: true;
   zabbix_version?: string;
   profile?: string;
   /** Present when the token is not a Super admin's, and so may see only part of the estate. */

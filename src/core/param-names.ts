@@ -89,7 +89,7 @@ export interface ParamNames {
   "maintenance.expire": "id" | "apply" | "confirm";
   "maintenance.extend": "id" | "by" | "apply" | "confirm";
   "maintenance.list": "host" | "search" | "active" | "limit" | "cursor";
-  mcp: "read_only" | "http" | "bearer_token" | "allow_remote" | "trusted_origin";
+  mcp: "read_only" | "http" | "bearer_token" | "caller_tokens" | "allow_remote" | "trusted_origin";
   "mediatypes.disable": "mediatypeid" | "apply" | "confirm";
   "mediatypes.enable": "mediatypeid" | "apply" | "confirm";
   "mediatypes.list": "search" | "limit" | "cursor";

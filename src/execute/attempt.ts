@@ -4,6 +4,7 @@ import { Failure, type Suggest } from "../core/errors.ts";
 import { zoneOf } from "../domain/zones.ts";
 import { Reader, type ReaderTrust } from "../zabbix/client/reader.ts";
 import type { Context } from "../zabbix/context.ts";
+import { serverWarning } from "../zabbix/watch/server.ts";
 import type { SignIn } from "./sessions.ts";
 
 /** What a front end gives every run. */
@@ -28,6 +29,8 @@ export class Attempt {
   readonly warnings = new Set<string>();
   readonly context: Context;
   partial = false;
+  /** What to say first if the Zabbix server is stopped. Set once the run has read anything. */
+  serverWarning?: Promise<string | undefined>;
   readonly #discarded = new AbortController();
   readonly #clockOffsetsUsed = new Set<number>();
 
@@ -41,7 +44,9 @@ export class Attempt {
     const startedAt = Math.floor(Date.now() / 1000);
     const offsetsUsed = this.#clockOffsetsUsed;
     this.context = {
-      zabbix: new Reader(session, signal, trust),
+      zabbix: new Reader(session, signal, trust, () => {
+        this.serverWarning = serverWarning(this.context);
+      }),
       get now() {
         offsetsUsed.add(session.server.clockOffset);
         return startedAt + session.server.clockOffset;

@@ -38,6 +38,11 @@ export class Call {
     return [...this.#attempts].some(({ partial }) => partial);
   }
 
+  async serverWarning(): Promise<string | undefined> {
+    const said = await Promise.all([...this.#attempts].map(({ serverWarning }) => serverWarning));
+    return said.find(Boolean);
+  }
+
   /** Values that no output of this call may hold. */
   get secrets(): string[] {
     return [...this.#sessions].flatMap(({ secrets }) => secrets);

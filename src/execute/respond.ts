@@ -54,15 +54,17 @@ function limitedRole({ signedIn }: Call): string | undefined {
 const LIMITED_SIGHT =
   "this token is not a Super admin's, and sees only what its user groups may read";
 
-function success(
+async function success(
   call: Call,
   { data, window }: Result,
   page: BoundPage | undefined,
   started: number,
-): Success {
+): Promise<Success> {
+  const serverWarning = await call.serverWarning();
   const { profile, session } = call.signedIn ?? {};
   const { version, clockOffset = 0 } = session?.server ?? {};
   const warnings = [
+    serverWarning,
     ...call.warnings,
     page?.total === 0 && limitedRole(call) && `Nothing matched, but ${LIMITED_SIGHT}.`,
     profile?.replacedUrl &&
@@ -78,6 +80,7 @@ function success(
       ...(page && pageMeta(page)),
       window,
       partial: call.partial,
+      server_stopped: serverWarning ? true : undefined,
       zabbix_version: version,
       profile: profile?.name,
       token_role: limitedRole(call),
@@ -104,7 +107,7 @@ export async function respond(
     const result = await work(input, call);
     const page = result.page && { ...result.page, filter };
     const clean = <Value>(value: Value): Value => cleanDeep(value, call.secrets, { reveals });
-    const envelope = clean(success(call, result, page, started));
+    const envelope = clean(await success(call, result, page, started));
     if (maxChars && !fitEnvelope(envelope, page, maxChars)) {
       throw invalid(`the answer is larger than ${maxChars} characters`, "ask for fewer fields");
     }

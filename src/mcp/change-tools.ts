@@ -36,7 +36,6 @@ function catalogue(): string[] {
     const names = family.map(({ name }, index) => (index === 0 ? name : name.split(".")[1]));
     return `${names.join("|")} ${usage(family[0] as Change)}`;
   });
-  
 }
 
 /** Some clients refuse a description of over 1,024 characters, so two parameters share the lines. */
@@ -47,7 +46,10 @@ function halves(lines: string[]): string[] {
 }
 
 const request = ([first = "", second = ""]: string[]) => ({
-  operation: choice(first, changes.map(({ name }) => name)),
+  operation: choice(
+    first,
+    changes.map(({ name }) => name),
+  ),
   params: optional(json(second)),
 });
 const examples = {
@@ -58,7 +60,8 @@ const planCreate: Declaration = {
   name: "zabbix_plan_create",
   tool: "zabbix_plan_create",
   summary: "Plan a change without making it",
-  details: "Relay approve_command verbatim to a person. Names are exact or patterns. Below, by operation: example params, then its others; [] takes a list.",
+  details:
+    "Relay approve_command verbatim to a person. Names are exact or patterns. Below, by operation: example params, then its others; [] takes a list.",
   input: request(halves(catalogue())),
   examples,
 };

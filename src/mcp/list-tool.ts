@@ -2,9 +2,9 @@
 import type { Declaration } from "../core/declaration.ts";
 import { invalid } from "../core/errors.ts";
 import { choice, group, host, json, optional, paging, text } from "../core/params.ts";
+import { cleanDeep } from "../domain/untrusted.ts";
 import { execute } from "../execute/execute.ts";
 import { readInput } from "../execute/input.ts";
-import { cleanDeep } from "../domain/untrusted.ts";
 import { errorBody } from "../execute/respond.ts";
 import type { Operation } from "../ops/define.ts";
 import { operations } from "../ops/registry.ts";
@@ -14,7 +14,6 @@ import { listingOf, type Tool } from "./listing.ts";
 type Values = Record<string, unknown>;
 
 export const LIST_TOOL = "zabbix_list";
-
 
 export const listKindOf = ({ name, tool }: Operation): string | undefined =>
   tool ? undefined : /^(\w+)\.list$/.exec(name)?.[1];

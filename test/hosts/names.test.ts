@@ -28,11 +28,11 @@ eachLab("hosts-names", { versions: ["7.0"] }, (lab) => {
       { group: "Hall n4" },
     ]) {
       const callsFor = async () => {
-const before = proxy.requests;
-expect((await server.call("zabbix_problems", input)).data).toEqual([]);
-return proxy.requests - before;
-};
-expect(await callsFor(), JSON.stringify(input)).toBe(await callsFor());
+        const before = proxy.requests;
+        expect((await server.call("zabbix_problems", input)).data).toEqual([]);
+        return proxy.requests - before;
+      };
+      expect(await callsFor(), JSON.stringify(input)).toBe(await callsFor());
     }
   });
 

@@ -61,14 +61,16 @@ test("the instructions give the date and the zone", async () => {
 
 test("the tool list keeps what changes a parameter's meaning", async () => {
   const tools = await listed();
-  
+
   const { monitored } = tools.find(({ name }) => name === "zabbix_hosts").inputSchema.properties;
   expect(monitored.description).toContain("false");
 });
 
 test("the tool list has a working example of each change, and marks its lists", async () => {
   const planning = (await listed()).find(({ name }) => name === "zabbix_plan_create");
-  const lines = Object.values(planning.inputSchema.properties).flatMap(({ description }) => description.split("\n"));
+  const lines = Object.values(planning.inputSchema.properties).flatMap(({ description }) =>
+    description.split("\n"),
+  );
   for (const operation of operations.filter(isChange)) {
     const [noun, verb = noun] = operation.name.split(".");
     const line = lines.find((text) => {

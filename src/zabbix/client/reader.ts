@@ -44,7 +44,16 @@ export class Reader {
   /** By content, so that shared queries that ask the same thing in one tick send it once. */
   #waiting = new Map<string, Waiting>();
 
-  constructor(session: Session, signal: AbortSignal, trust: ReaderTrust = {}) {
+  #onFirstCall?: () => void;
+
+  /** What `onFirstCall` asks rides in the first request, and is not asked if there is none. */
+  constructor(
+    session: Session,
+    signal: AbortSignal,
+    trust: ReaderTrust = {},
+    onFirstCall?: () => void,
+  ) {
+    this.#onFirstCall = onFirstCall;
     this.#session = session;
     this.#signal = signal;
     this.#trust = trust;
@@ -87,6 +96,8 @@ export class Reader {
     { lane, verbatim }: CallOptions = {},
   ): Promise<unknown> {
     if (!READ_METHOD.test(method)) throw new Failure("OPERATION_DENIED", `${method} is not a read`);
+    if (this.#onFirstCall) queueMicrotask(this.#onFirstCall);
+    this.#onFirstCall = undefined;
     if (this.#waiting.size === 0) setImmediate(() => this.#flush());
     const call = { method, params, verbatim };
     const key = JSON.stringify(call);
@@ -111,6 +122,11 @@ export class Reader {
   /** The token's user. Undefined where Zabbix will not say. */
   identity(): Promise<Identity | undefined> {
     return this.#session.identify(this.#signal);
+  }
+
+  /** As last seen, without waiting. Undefined before Zabbix's first answer. */
+  get knownRole(): Identity["role"] | undefined {
+    return this.#session.identity?.role;
   }
 
   get directoryShelf(): DirectoryShelf | undefined {

@@ -22,7 +22,7 @@ const FEATURES = {
   "cause and symptom problems": 604,
   "lost-resource modes": 700,
   "proxy groups": 700,
-"revised trigger functions": 700,
+  "revised trigger functions": 700,
   "permission on every host of a trigger": 700,
 } as const;
 
@@ -95,7 +95,7 @@ const DIFFERENCES: Difference[] = [
   { before: 602, methods: ["host.get"], absent: { active_available: "0" } },
   { before: 604, methods: ["problem.get", "event.get"], absent: { cause_eventid: "0" } },
   { before: 604, methods: ["proxy.get"], absent: { version: "0", compatibility: "0" } },
-{ before: 604, methods: ["action.get"], absent: { pause_symptoms: "0" } },
+  { before: 604, methods: ["action.get"], absent: { pause_symptoms: "0" } },
   {
     before: 700,
     methods: ["event.get"],
