@@ -10,10 +10,10 @@ import {
   WEEK,
   weekdayOf,
 } from "../domain/calendar.ts";
-import { summarise } from "../domain/series.ts";
+import { sampleOf, summarise } from "../domain/series.ts";
 import type { Window } from "../domain/time.ts";
 import { formatUnits } from "../domain/values.ts";
-import type { Plot } from "./plot.ts";
+import { type Plot, tracesOf } from "./plot.ts";
 
 export interface Tick {
   at: number;
@@ -54,7 +54,12 @@ export const shortValue = (value: number, units: string): string =>
   formatUnits(value, units === "" && Math.abs(value) >= 1e6 ? " " : units).trimEnd();
 
 /** At most about `steps` round steps that span the points. It starts at zero unless that would flatten the line. */
-export function valueAxis({ points, units }: Plot, steps: number): ValueAxis {
+export function valueAxis(plot: Plot, steps: number): ValueAxis {
+  const { units, levels = [] } = plot;
+  const points = [
+    ...tracesOf(plot).flatMap((trace) => trace.points),
+    ...levels.map(({ value }) => sampleOf({ clock: 0, value })),
+  ];
   let { min, max } = summarise(points) ?? { min: 0, max: 0 };
   // Closer than this, the steps between them would be lost to rounding.
   if (max - min <= Math.abs(max) * 1e-12) {

@@ -1,15 +1,33 @@
 import { HOUR } from "../domain/calendar.ts";
 import { type Sample, summarise } from "../domain/series.ts";
+import { quantile } from "../domain/statistics.ts";
 import type { Window } from "../domain/time.ts";
 
-/** A series as a terminal or a picture draws it. */
-export interface Plot {
-  window: Window;
-  units: string;
+/** One line of a chart. */
+export interface Trace {
+  /** Its name, where a chart has several. */
+  label?: string;
   /** In time order. */
   points: Sample[];
   gaps: Window[];
 }
+
+/** A series as a terminal or a picture draws it. */
+export interface Plot extends Trace {
+  window: Window;
+  units: string;
+  /** More lines on the same axes. */
+  others?: Trace[];
+  /** Dashed lines across the chart, such as thresholds. */
+  levels?: { value: number; label: string }[];
+  /** Rows under the chart and on its time scale, filled where a span lies. */
+  strips?: { label: string; spans: Window[] }[];
+}
+
+export const tracesOf = ({ label, points, gaps, others = [] }: Plot): Trace[] => [
+  { label, points, gaps },
+  ...others,
+];
 
 /** How many points a panel of a picture can show. */
 export const PICTURE_POINTS = 440;
@@ -17,8 +35,8 @@ export const PICTURE_POINTS = 440;
 const MISSED_VALUES = 3;
 const NEIGHBOURS = 7;
 
-const median = (values: number[]): number =>
-  values.toSorted((a, b) => a - b)[(values.length - 1) >> 1] ?? 0;
+/** The lower of two middle steps, so that a gap among few values does not raise their spacing. */
+const usualStep = (steps: number[]): number => quantile(steps, 0.5);
 
 /**
  * The silences of at least `shortest` seconds in which values were due, to judge by the spacing on either side.
@@ -39,7 +57,7 @@ export function gapsIn(
       steps.slice(index + 1, index + 1 + NEIGHBOURS),
     ];
     const telling = sides.filter(({ length }) => length >= MISSED_VALUES);
-    return telling.length > 0 ? Math.max(...telling.map(median)) : median(steps);
+    return telling.length > 0 ? Math.max(...telling.map(usualStep)) : usualStep(steps);
   };
   return steps.flatMap((step, index) => {
     const { clock, count } = seconds[index] as Sample;

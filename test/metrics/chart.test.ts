@@ -23,7 +23,12 @@ const plotOf = (values, units = "") => ({
   gaps: [],
   points: values.map((value, index) => point((index * DAY) / values.length, value)),
 });
-const ui = (width) => ({ width, zone: "UTC", paint: (_, text) => text });
+const ui = (width) => ({
+  width,
+  zone: "UTC",
+  paint: (_, text) => text,
+  bullets: (lines) => lines.join("\n"),
+});
 const pictureOf = (plot, title = "Item", problems = []) => ({
   title,
   window,
@@ -137,4 +142,26 @@ test("names and units stay text in a picture", async () => {
     format: "png",
     width: 1000,
   });
+});
+
+test("a level widens the axis, and strips and other lines are named", () => {
+  const plot = {
+    ...plotOf([10, 20, 30], "%"),
+    label: "web1",
+    others: [{ ...plotOf([50, 40, 45]), label: "web2" }],
+    levels: [{ value: 90, label: "now 90" }],
+    strips: [
+      { label: "recorded 1", spans: [{ from: DAY / 2, to: DAY / 2 + 1 }] },
+      { label: "replayed 0", spans: [] },
+    ],
+  };
+  const lines = terminalChart(plot, ui(60)).split("\n");
+  expect(lines[0]).toContain("100 % ┤");
+  expect(lines[1]).toContain("╌╌╌");
+  expect(lines.find((line) => line.includes("recorded"))).toMatch(/^recorded 1 {2}·+█·+$/);
+  expect(lines.find((line) => line.includes("replayed"))).toMatch(/^replayed 0 {2}·+$/);
+  expect(lines.slice(-3)).toEqual(["━━ web1", "━━ web2", "╌╌ now 90"]);
+  const svg = drawSvg(pictureOf(plot));
+  for (const label of ["web1", "web2", "now 90", "recorded 1", "replayed 0"])
+    expect(svg).toContain(`>${label}<`);
 });
