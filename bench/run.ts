@@ -1,83 +1,52 @@
-// `bun run bench [PART...]`: prints Markdown tables. docs/performance.md has the method and the current figures.
+// `npm run bench -- PART...` prints Markdown tables. docs/performance.md has the method.
+import { readdirSync } from "node:fs";
 import { cpus } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
-import { CHECKOUT, LARGE, type Lab, type Seed, startLab, stopAll } from "../lab/index.ts";
-import { startProxy } from "../test/support/proxy.ts";
-import { runLoad } from "./load.ts";
-import { emptyRoundTrip, median } from "./measure.ts";
-import { measureOperations } from "./operations.ts";
-import { compareQuestions } from "./questions.ts";
-import { measureStartup } from "./startup.ts";
+import { Bench, type Part } from "./bench.ts";
+import { DELAY_MS, fail, milliseconds } from "./measure.ts";
 
-const DELAY_MS = 30;
-const PREFIX = `${CHECKOUT}-bench-`;
+const FOLDER = join(import.meta.dir, "parts");
+const NAMES = readdirSync(FOLDER)
+  .map((file) => basename(file, ".ts"))
+  .sort();
 
-const { values: options, positionals } = parseArgs({
-  allowPositionals: true,
-  options: {
-    peer: { type: "string" },
-    runs: { type: "string" },
-    only: { type: "string", default: "" },
-    keep: { type: "boolean" },
-  },
-});
+const load = async (name: string): Promise<Part> => (await import(join(FOLDER, `${name}.ts`))).part;
 
-const labOf = (seed: Seed): Promise<Lab> => startLab({ name: PREFIX + seed, version: "7.0", seed });
+async function usage(): Promise<string> {
+  const lines = NAMES.map(async (name) => `  ${name.padEnd(12)}${(await load(name)).summary}`);
+  return `Usage: npm run bench -- PART... [--runs N] [--only REGEX] [--keep]
 
-async function delayed(lab: Lab) {
-  const proxy = await startProxy(lab, { delayMs: DELAY_MS });
-  const trips: number[] = [];
-  while (trips.length < 15) trips.push(await emptyRoundTrip(proxy));
-  console.log(`\nOne empty round trip: ${median(trips).toFixed(1)} ms.`);
-  return proxy;
+${(await Promise.all(lines)).join("\n")}
+
+  --runs N         answers for each figure
+  --only REGEX     only the rows whose titles match
+  --keep           leaves the labs running for the next run
+  --peer COMMAND   for questions: another stdio server; it may use $ZABBIX_URL and $ZABBIX_TOKEN
+  --cases FOLDER   for a part that scores cases`;
 }
 
-const everyOperation = (seed: Seed, runs: number) => async (): Promise<void> => {
-  const lab = await labOf(seed);
-  await using proxy = await delayed(lab);
-  await measureOperations(lab, proxy, seed, Number(options.runs ?? runs), new RegExp(options.only));
-};
-
-const PARTS: Record<string, () => Promise<void>> = {
-  startup: measureStartup,
-  small: everyOperation("small", 3),
-  large: everyOperation("large", 3),
-  async questions() {
-    const lab = await labOf("large");
-    const query = {
-      hostids: await lab.hostId(LARGE.host),
-      search: { name: LARGE.undeliveredProblem },
-    };
-    const [problem] = await lab.rpc<{ eventid: string }[]>("problem.get", query);
-    await using proxy = await delayed(lab);
-    await compareQuestions(
-      lab,
-      proxy,
-      String(problem?.eventid),
-      Number(options.runs ?? 15),
-      options.peer,
-    );
-  },
-  huge: everyOperation("huge", 1),
-  load: async () => runLoad(await labOf("large")),
-};
-
-const parts = positionals.length > 0 ? positionals : ["startup", "small", "large", "questions"];
-const unknown = parts.find((part) => !(part in PARTS));
-if (unknown) {
-  console.error(`There is no part '${unknown}'. The parts are: ${Object.keys(PARTS).join(", ")}.`);
+const text = { type: "string" } as const;
+const { values: options, positionals: names } = parseArgs({
+  allowPositionals: true,
+  options: { runs: text, only: text, peer: text, cases: text, keep: { type: "boolean" } },
+});
+if (names.length === 0 || names.some((name) => !NAMES.includes(name))) {
+  console.error(await usage());
   process.exit(2);
 }
 
-const cleanUp = async (): Promise<unknown> => options.keep || stopAll(PREFIX);
-process.once("SIGINT", () => cleanUp().then(() => process.exit(130)));
+const bench = new Bench(options);
+const close = (): Promise<void> => bench.close({ keepLabs: options.keep });
+process.once("SIGINT", () => close().then(() => process.exit(130)));
 try {
   await Bun.$`${process.execPath} ${join(import.meta.dir, "../build.ts")}`.quiet();
-  console.log(
-    `${cpus().length} cores of ${cpus()[0]?.model}, Bun ${Bun.version}, ${DELAY_MS} ms added to each request.`,
-  );
-  for (const part of parts) await PARTS[part]?.();
+  const machine = `${cpus().length} cores of ${cpus()[0]?.model}`;
+  console.log(`${machine}, Bun ${Bun.version}, ${DELAY_MS} ms added to each request.`);
+  for (const name of names) {
+    const run = async () => (await load(name)).run(bench).catch((error) => fail(name, error));
+    console.error(`bench: ${name} took ${Math.round((await milliseconds(run)) / 1000)} s.`);
+  }
 } finally {
-  await cleanUp();
+  await close();
 }

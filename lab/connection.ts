@@ -1,6 +1,13 @@
 import { join } from "node:path";
 import { paramsFor, releaseOf, resultFrom } from "../src/zabbix/client/versions.ts";
-import { type Daemon, type Driver, PROXY_ADDRESS, portsOf, type Site } from "./driver.ts";
+import {
+  type CpuUsed,
+  type Daemon,
+  type Driver,
+  PROXY_ADDRESS,
+  portsOf,
+  type Site,
+} from "./driver.ts";
 import { until } from "./system.ts";
 import { type TrapperValue, trap } from "./trapper.ts";
 
@@ -161,6 +168,16 @@ export class Connection {
   /** Ends the server as a crash would: its HA node stays active in the database. */
   killServer(): Promise<void> {
     return this.driver.stopDaemon(this.site, "server", "SIGKILL");
+  }
+
+  /** What the frontend has cost so far. Zeros where the driver cannot tell. */
+  cpuUsed(): CpuUsed {
+    return this.driver.cpuUsed?.(this.site) ?? { php: 0, database: 0 };
+  }
+
+  /** Lets later labs with this seed start from the database as it is now, where the driver can. */
+  async saveImage(): Promise<void> {
+    await this.driver.saveImage?.(this.site);
   }
 
   async restartWeb(): Promise<void> {

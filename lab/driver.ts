@@ -1,4 +1,4 @@
-export type Seed = "small" | "large" | "huge";
+export type Seed = "small" | "large" | "huge" | "fleet";
 
 /** What a lab is started with. */
 export interface LabOptions {
@@ -15,6 +15,8 @@ export interface Site extends LabOptions {
   version: string;
   folder: string;
   port: number;
+  /** The name of a saved database to start from, if the driver has it. */
+  image?: string;
 }
 
 /** The processes that a test may stop and start. `snmp` is an SNMP agent. */
@@ -74,7 +76,7 @@ function syncSeconds(site: Site): number {
 
 function cacheSizes(site: Site): Settings {
   if (!isBig(site)) return { CacheSize: "64M", ValueCacheSize: "8M", TrendCacheSize: "4M" };
-  const CacheSize = site.seed === "huge" ? "2G" : "512M";
+  const CacheSize = site.seed === "large" ? "512M" : "2G";
   return { CacheSize, ValueCacheSize: "128M", TrendCacheSize: "64M" };
 }
 
@@ -88,6 +90,9 @@ export const serverSettings = (site: Site): Settings => ({
   StartProxyPollers: 0,
 });
 
+/** Milliseconds of processor time, of PHP and of its database connections. */
+export type CpuUsed = Record<"php" | "database", number>;
+
 /** One way of running the processes of a lab. */
 export interface Driver {
   /** Fetches and caches whatever this version needs. */
@@ -99,6 +104,9 @@ export interface Driver {
   /** Returns once it is at work. One that is running is left alone. */
   startDaemon(site: Site, daemon: Daemon): Promise<void>;
   stopDaemon(site: Site, daemon: Daemon, signal: "SIGTERM" | "SIGKILL"): Promise<void>;
+  /** Saves the database as the site's `image`. The server must be stopped. */
+  saveImage?(site: Site): Promise<void>;
+  cpuUsed?(site: Site): CpuUsed;
   restartWeb(site: Site): Promise<void>;
   psql(site: Site, flags: string[], input: string): Promise<string>;
   /** Sends the server a runtime control command, such as `config_cache_reload`. */

@@ -12,12 +12,16 @@ import {
   tearDown,
   withLab,
 } from "./records.ts";
+import { seedFleet } from "./seeds/fleet.ts";
+import { FLEET_IMAGE } from "./seeds/fleet-config.ts";
 import { SIZES, seedLarge } from "./seeds/large.ts";
 import { seedSmall } from "./seeds/small.ts";
 import { until } from "./system.ts";
 
 export { PROXY_NAME } from "./driver.ts";
 export { stopAll, stopLab } from "./records.ts";
+export { addCpuHistory, addItemHistory, greetFleet, refreshFleet } from "./seeds/fleet.ts";
+export { FLEET } from "./seeds/fleet-config.ts";
 export { LARGE, SIZES } from "./seeds/large.ts";
 export { SMALL } from "./seeds/small.ts";
 export type * from "./specs.ts";
@@ -44,6 +48,7 @@ const SEEDS: Record<Seed, (lab: Lab) => Promise<void>> = {
   small: seedSmall,
   large: (lab) => seedLarge(lab, SIZES.large),
   huge: (lab) => seedLarge(lab, SIZES.huge),
+  fleet: seedFleet,
 };
 
 export const SEED_NAMES = Object.keys(SEEDS) as Seed[];
@@ -85,7 +90,8 @@ export async function prepareLabs(versions: string[] = LAB_VERSIONS): Promise<vo
 function tameStockConfiguration(lab: Lab, driver: Driver): Promise<unknown> {
   const { dns, port } = driver.addressOf(lab.site, "agent");
   return lab.sql(`
-    update interface set useip = ${dns ? 0 : 1}, dns = '${dns}', port = '${port}';
+    update interface set useip = ${dns ? 0 : 1}, dns = '${dns}', port = '${port}'
+    where hostid in (select hostid from hosts where host = 'Zabbix server');
     update triggers set status = 1 where triggerid in (
       select triggerid from functions join items using (itemid) join hosts using (hostid) where host = 'Zabbix server');
     update media_type set status = 1;
@@ -131,7 +137,8 @@ export function startLab(wanted: LabId & LabOptions): Promise<Lab> {
     if (found) await tearDown(found);
     const driver = requireDriver();
     await DRIVERS[driver].prepare(version);
-    const record = await claimSite({ name, version, driver, ...options });
+    const image = options.seed === "fleet" ? FLEET_IMAGE : undefined;
+    const record = await claimSite({ name, version, driver, image, ...options });
     try {
       return await boot(record);
     } catch (error) {

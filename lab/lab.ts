@@ -55,7 +55,7 @@ function triggerFields(host: string, spec: TriggerSpec): object {
 
 /** A running Zabbix, with ways to fill it that are the same on every version. */
 export class Lab extends Connection {
-  private readonly groupIds = new Map<string, Promise<string>>();
+  private readonly knownIds = new Map<string, Promise<string>>();
   private lastCreate: Promise<unknown> = Promise.resolve();
 
   stop(): Promise<void> {
@@ -91,7 +91,7 @@ export class Lab extends Connection {
       });
       return found?.groupid ?? this.create(object, { name });
     };
-    return this.groupIds.getOrInsertComputed(`${object} ${name}`, findOrCreate);
+    return this.knownIds.getOrInsertComputed(`${object} ${name}`, findOrCreate);
   }
 
   async hostId(host: string): Promise<string> {
@@ -101,14 +101,14 @@ export class Lab extends Connection {
   }
 
   /** The id of a template, whatever the case of its name. */
-  async templateId(name: string): Promise<string> {
-    const found = await this.rpc<Row[]>("template.get", {
-      output: ["templateid", "host"],
-      search: { host: name },
+  templateId(name: string): Promise<string> {
+    return this.knownIds.getOrInsertComputed(`template ${name}`, async () => {
+      const query = { output: ["templateid", "host"], search: { host: name } };
+      const found = await this.rpc<Row[]>("template.get", query);
+      const template = found.find(({ host }) => host?.toLowerCase() === name.toLowerCase());
+      if (!template) throw new Error(`The lab has no template ${name}. Does it need allTemplates?`);
+      return String(template.templateid);
     });
-    const template = found.find(({ host }) => host?.toLowerCase() === name.toLowerCase());
-    if (!template) throw new Error(`The lab has no template ${name}. Does it need allTemplates?`);
-    return String(template.templateid);
   }
 
   /** Macros that aim the official Nginx templates at the lab's own web server. */

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { Site } from "../driver.ts";
+import { isBig, type Site } from "../driver.ts";
 import { labFolder, run, withLock } from "../system.ts";
 import { TEMPLATES } from "../templates.ts";
 import { TOOLS, zabbixRoot } from "./packages.ts";
@@ -84,6 +84,22 @@ async function buildDatabase(
 function initialise(scratch: string): Promise<string> {
   const layout = ["-U", "postgres", "-A", "trust", "-E", "UTF8", "--wal-segsize=1", "--no-sync"];
   return runAsLab([join(BIN, "initdb"), "-D", join(scratch, "db"), ...layout]);
+}
+
+const imageFolder = ({ version, image }: Site): string =>
+  join(labFolder("databases"), `${basename(zabbixRoot(version))}-${image}`);
+
+/** What a lab's database starts as a copy of. */
+export const databaseFor = async (site: Site): Promise<string> =>
+  site.image && existsSync(imageFolder(site)) ? imageFolder(site) : pristineDatabase(site);
+
+export async function saveImage(site: Site): Promise<void> {
+  const { folder } = site;
+  await end(folder, "database", "SIGINT");
+  await runAsLab([join(BIN, "pg_resetwal"), join(folder, "db")]);
+  await run(["cp", "-a", join(folder, "db"), join(folder, "image")]);
+  if (!existsSync(imageFolder(site))) renameSync(join(folder, "image"), imageFolder(site));
+  await startDatabase(folder, isBig(site));
 }
 
 /** An initialised database folder, built once, for labs to copy. */

@@ -3,9 +3,18 @@ import { join } from "node:path";
 import { type Daemon, type Driver, isBig, portsOf, type Site } from "../driver.ts";
 import { run } from "../system.ts";
 import { configFiles } from "./config.ts";
-import { pristineDatabase, psql, startDatabase } from "./database.ts";
+import { databaseFor, pristineDatabase, psql, saveImage, startDatabase } from "./database.ts";
 import { fetchPackages, TOOLS, zabbixRoot } from "./packages.ts";
-import { awaitLog, end, handOver, launch, runAsLab, runningPid } from "./processes.ts";
+import {
+  awaitLog,
+  cpuOfChildren,
+  cpuOfEndedChildren,
+  end,
+  handOver,
+  launch,
+  runAsLab,
+  runningPid,
+} from "./processes.ts";
 
 const ZABBIX_PROGRAMS = { server: "zabbix_server", proxy: "zabbix_proxy", agent: "zabbix_agentd" };
 
@@ -48,7 +57,7 @@ export const debian: Driver = {
 
   async start(site) {
     const { folder } = site;
-    await run(["cp", "-a", "--reflink=auto", await pristineDatabase(site), join(folder, "db")]);
+    await run(["cp", "-a", "--reflink=auto", await databaseFor(site), join(folder, "db")]);
     for (const [name, text] of Object.entries(configFiles(site))) {
       writeFileSync(join(folder, name), text, { mode: name.endsWith(".sh") ? 0o755 : 0o644 });
     }
@@ -68,6 +77,14 @@ export const debian: Driver = {
   },
 
   startDaemon,
+
+  saveImage,
+
+  // PHP's connections end with each request, whereas the server's last.
+  cpuUsed: ({ folder }) => ({
+    php: cpuOfChildren(folder, "php"),
+    database: cpuOfEndedChildren(folder, "database"),
+  }),
 
   stopDaemon: ({ folder }, daemon, signal) => end(folder, daemon, signal),
 

@@ -29,11 +29,21 @@ export async function handOver(folder: string): Promise<void> {
   await run(["chmod", "700", folder]);
 }
 
-/** The start time tells a process from a later one that was given the same id. Undefined once it has ended. */
+/** Places in /proc/PID/stat, counted from the field after the program's name. */
+const STAT = { state: 0, childrenUser: 13, childrenSystem: 14, startTime: 19 };
+const MS_PER_TICK = 10;
+
+const readProc = (pid: number | string | undefined, file: string): string =>
+  readFileSync(`/proc/${pid}/${file}`, "utf8");
+
+const statOf = (pid: number | undefined): string[] =>
+  String(readProc(pid, "stat").split(") ").at(-1)).split(" ");
+
+/** Tells a process from a later one that was given the same id. Undefined once it has ended. */
 function startTimeOf(pid: number): string | undefined {
   try {
-    const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1)?.split(" ");
-    return fields?.[0] === "Z" ? undefined : fields?.[19];
+    const stat = statOf(pid);
+    return stat[STAT.state] === "Z" ? undefined : stat[STAT.startTime];
   } catch {
     return undefined;
   }
@@ -80,4 +90,17 @@ export async function end(folder: string, name: string, signal: NodeJS.Signals):
   process.kill(signal === "SIGKILL" ? -pid : pid, signal);
   await until(() => !runningPid(folder, name), `the lab's ${name} to stop`);
   rmSync(join(folder, `${name}.process`), { force: true });
+}
+
+/** Milliseconds of processor time that a process's running children have used. */
+export function cpuOfChildren(folder: string, name: string): number {
+  const pid = runningPid(folder, name);
+  const children = readProc(pid, `task/${pid}/children`).match(/\d+/g) ?? [];
+  const nanoseconds = children.map((child) => Number.parseInt(readProc(child, "schedstat"), 10));
+  return nanoseconds.reduce((sum, used) => sum + used / 1e6, 0);
+}
+
+export function cpuOfEndedChildren(folder: string, name: string): number {
+  const stat = statOf(runningPid(folder, name));
+  return (Number(stat[STAT.childrenUser]) + Number(stat[STAT.childrenSystem])) * MS_PER_TICK;
 }

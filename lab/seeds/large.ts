@@ -38,18 +38,24 @@ export const LARGE = {
   users: 500,
 };
 
-const numbered = <T>(count: number, make: (label: string, index: number) => T): T[] =>
+export const numbered = <T>(count: number, make: (label: string, index: number) => T): T[] =>
   Array.from({ length: count }, (_, index) =>
     make(String(index + 1).padStart(String(count).length, "0"), index),
   );
 
-/** One team for each action, spread over the sites. */
-async function createAlerting(lab: Lab, sites: string[]): Promise<void> {
+const DISASTER_ONLY = 0b100000;
+
+/** One team for each action, spread over the sites. `severities` is what their media take. */
+export async function createAlerting(
+  lab: Lab,
+  sites: string[],
+  { actions, users, severities }: Record<"actions" | "users" | "severities", number>,
+): Promise<void> {
   const mediatypeid = await lab.createScriptMedia("Pager");
   const siteOf = (team: number): string | undefined => sites[team % sites.length];
   const teams = await lab.createAll(
     "usergroup",
-    numbered(LARGE.actions, (label, team) => ({
+    numbered(actions, (label, team) => ({
       name: `Team ${label}`,
       // LDAP users need no password, and hashing 500 of them would take half a minute.
       gui_access: 2,
@@ -60,16 +66,16 @@ async function createAlerting(lab: Lab, sites: string[]): Promise<void> {
   );
   await lab.createAll(
     "user",
-    numbered(LARGE.users, (label, index) => ({
+    numbered(users, (label, index) => ({
       username: `oncall-${label}`,
       roleid: ROLE_IDS.user,
       usrgrps: [{ usrgrpid: teams[index % teams.length] }],
-      medias: [{ mediatypeid, sendto: `oncall-${label}`, severity: 0b100000 }],
+      medias: [{ mediatypeid, sendto: `oncall-${label}`, severity: severities }],
     })),
   );
   await lab.createAll(
     "action",
-    numbered(LARGE.actions, (label, team) => ({
+    numbered(actions, (label, team) => ({
       name: `Page team ${label}`,
       eventsource: 0,
       esc_period: "1h",
@@ -94,13 +100,30 @@ async function pollStockHost(lab: Lab): Promise<void> {
   await until(() => lab.sql(ping), "the stock host's first values");
 }
 
+/** Runs an SQL file of this folder, with `variables` as its `:names`. */
+export async function runSeedSql(lab: Lab, file: string, variables: object): Promise<void> {
+  const settings = Object.entries(variables).map(([name, value]) => `\\set ${name} ${value}\n`);
+  await lab.sql(settings.join("") + (await Bun.file(join(import.meta.dir, file)).text()));
+}
+
+/** The last steps of every large estate: its maintenance, the server and the stock host's values. */
+export async function startLargeServer(lab: Lab): Promise<void> {
+  const hostids = [await lab.hostId(LARGE.maintenance.host)];
+  await lab.createMaintenance(LARGE.maintenance.name, { hostids });
+  await lab.sql(
+    "analyze users, users_groups, usrgrp, media, rights, actions, operations, conditions",
+  );
+  await lab.startDaemon("server");
+  await pollStockHost(lab);
+}
+
 export async function seedLarge(lab: Lab, size: Size): Promise<void> {
   const sites = await lab.createAll(
     "hostgroup",
     numbered(LARGE.sites, (label) => ({ name: `Sites/${label}` })),
   );
   await lab.groupId("Sites");
-  const variables = {
+  await runSeedSql(lab, "large.sql", {
     hosts: size.hosts,
     open_problems: size.openProblems,
     resolved_problems: size.resolvedProblems,
@@ -109,16 +132,7 @@ export async function seedLarge(lab: Lab, size: Size): Promise<void> {
     unreachable: LARGE.unreachable,
     closed_port: lab.closedPort,
     since_7_0: lab.atLeast("7.0"),
-  };
-  const settings = Object.entries(variables).map(([name, value]) => `\\set ${name} ${value}\n`);
-  await lab.sql(settings.join("") + (await Bun.file(join(import.meta.dir, "large.sql")).text()));
-  await createAlerting(lab, sites);
-  await lab.createMaintenance(LARGE.maintenance.name, {
-    hostids: [await lab.hostId(LARGE.maintenance.host)],
   });
-  await lab.sql(
-    "analyze users, users_groups, usrgrp, media, rights, actions, operations, conditions",
-  );
-  await lab.restartServer();
-  await pollStockHost(lab);
+  await createAlerting(lab, sites, { ...LARGE, severities: DISASTER_ONLY });
+  await startLargeServer(lab);
 }

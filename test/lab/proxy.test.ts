@@ -68,6 +68,7 @@ eachLab("proxy", { versions: ["7.0"], bare: true }, (lab) => {
     expect(await refusal(call("host.get", { selectGroups: ["name"] }))).toContain("selectGroups");
     expect(await refusal(call("maintenance.create", [{ hostids: [] }]))).toContain("hostids");
     expect(await refusal(call("maintenance.get", { hostids: [] }))).toBeUndefined();
+    expect(await refusal(call("item.get", { selectItemDiscovery: [] }))).toContain("selectItem");
     const { result } = await ask(proxy, call("item.get", { selectDiscoveryData: [], limit: 1 }));
     expect(result[0]).toContainKey("discoveryData");
   });

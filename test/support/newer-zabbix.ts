@@ -23,6 +23,9 @@ const WITHDRAWN_PARAMETERS: [since: string, methods: RegExp, parameters: string[
   ["7.2", /^usergroup\.(create|update)$/, ["rights", "userids"]],
   ["7.2", /^hostgroup\.get$/, ["monitored_hosts", "real_hosts", "templated_hosts"]],
   ["7.2", /^hostgroup\.get$/, ["with_hosts_and_templates", "selectTemplates"]],
+  ["7.4", /^(host|item|trigger|graph)\.get$/, Object.values(DISCOVERY_DATA).map(selectOf)],
+  ["7.4", /^(host|template)\.get$/, ["selectDiscoveries"]],
+  ["7.4", /^hostgroup\.get$/, ["selectGroupDiscoveries"]],
 ];
 
 const WITHDRAWN_METHODS: [since: string, methods: RegExp][] = [

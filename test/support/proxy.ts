@@ -52,6 +52,13 @@ export interface ProxyHooks {
   onReply?(reply: RpcReply, call: RpcCall): unknown;
 }
 
+/** One request that Zabbix answered. Times are `performance.now()`. */
+export interface Exchange {
+  started: number;
+  ended: number;
+  bytes: number;
+}
+
 export interface LabProxy extends AsyncDisposable {
   url: string;
   /** May be replaced or changed at any time. */
@@ -59,8 +66,14 @@ export interface LabProxy extends AsyncDisposable {
   /** HTTP requests so far, and the most that were in flight together. */
   requests: number;
   mostInFlight: number;
+  inFlight: number;
   calls: RpcCall[];
   readonly methods: string[];
+  exchanges: Exchange[];
+  /** Bytes that Zabbix sent back. */
+  readonly bytes: number;
+  /** The longest run of requests in which each began after the one before had ended. */
+  readonly waves: number;
   /** Clears the counts and the calls, and keeps the hooks. */
   reset(): void;
   stop(): Promise<void>;
@@ -128,6 +141,18 @@ function respond(response: ServerResponse, { status, body, headers }: Answer, cu
   else response.end(bytes);
 }
 
+/** `exchanges` are in the order in which they ended. */
+function wavesOf(exchanges: Exchange[]): number {
+  let waves = 0;
+  let lastEnd = 0;
+  for (const { started, ended } of exchanges) {
+    if (started < lastEnd) continue;
+    waves++;
+    lastEnd = ended;
+  }
+  return waves;
+}
+
 /** The web interface goes through as it is, uncounted. */
 function relayPage(url: string, incoming: IncomingMessage, response: ServerResponse): void {
   const upstream = get(url + incoming.url, { headers: incoming.headers }, (page) => {
@@ -138,12 +163,12 @@ function relayPage(url: string, incoming: IncomingMessage, response: ServerRespo
 
 /** A proxy on loopback before a lab's API (or before another proxy), which watches and can interfere. */
 export async function startProxy(lab: { url: string }, hooks: ProxyHooks = {}): Promise<LabProxy> {
-  let inFlight = 0;
   const server = createServer(async (incoming, response) => {
     if (incoming.method === "GET") return relayPage(lab.url, incoming, response);
     const number = ++proxy.requests;
-    proxy.mostInFlight = Math.max(proxy.mostInFlight, ++inFlight);
-    response.once("close", () => inFlight--);
+    const started = performance.now();
+    proxy.mostInFlight = Math.max(proxy.mostInFlight, ++proxy.inFlight);
+    response.once("close", () => proxy.inFlight--);
     try {
       const body = JSON.parse(await text(incoming));
       const request = {
@@ -158,6 +183,8 @@ export async function startProxy(lab: { url: string }, hooks: ProxyHooks = {}): 
       if (fault === "reset") return void incoming.socket.destroy();
       if (typeof fault === "object") return respond(response, { body: "", ...fault });
       const answer = await relay(lab.url + incoming.url, request, Array.isArray(body), proxy.hooks);
+      const bytes = Buffer.byteLength(answer.body);
+      proxy.exchanges.push({ started, ended: performance.now(), bytes });
       if (fault === "drop reply") incoming.socket.destroy();
       else respond(response, answer, fault === "cut");
     } catch (error) {
@@ -175,11 +202,21 @@ export async function startProxy(lab: { url: string }, hooks: ProxyHooks = {}): 
     hooks,
     requests: 0,
     mostInFlight: 0,
+    inFlight: 0,
     calls: [],
     get methods() {
       return proxy.calls.map(({ method }) => method);
     },
-    reset: () => void Object.assign(proxy, { requests: 0, mostInFlight: 0, calls: [] }),
+    exchanges: [],
+    get bytes() {
+      return proxy.exchanges.reduce((sum, { bytes }) => sum + bytes, 0);
+    },
+    get waves() {
+      return wavesOf(proxy.exchanges);
+    },
+    reset() {
+      Object.assign(proxy, { requests: 0, mostInFlight: 0, calls: [], exchanges: [] });
+    },
     stop,
     [Symbol.asyncDispose]: stop,
   };

@@ -1,16 +1,18 @@
 // Start-up against the least that any program of this kind pays: an empty Bun program, and a bare SDK server.
+
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { BINARY, product, scratch } from "../test/support/product.ts";
-import { median, milliseconds, printTable, residentMegabytes } from "./measure.ts";
+import { BINARY, product, scratch } from "../../test/support/product.ts";
+import type { Part } from "../bench.ts";
+import { median, milliseconds, printTable, residentMegabytes } from "../measure.ts";
 
 const RUNS = 41;
 
 async function compile(name: string): Promise<string> {
   const outfile = join(scratch(), name);
-  const source = join(import.meta.dir, "baselines", `${name}.ts`);
+  const source = join(import.meta.dir, "../baselines", `${name}.ts`);
   await Bun.$`${process.execPath} build ${source} --compile --minify --bytecode --format=esm --outfile ${outfile}`.quiet();
   return outfile;
 }
@@ -23,7 +25,7 @@ async function race(...contenders: (() => Promise<number>)[]): Promise<number[]>
   return times.map(median);
 }
 
-export async function measureStartup(): Promise<void> {
+async function measureStartup(): Promise<void> {
   const [empty, bare] = [await compile("empty"), await compile("bare-server")];
   const env = product({ url: "http://127.0.0.1:9", token: "0".repeat(64) }).env();
   const exits = (command: string) => () =>
@@ -66,3 +68,8 @@ export async function measureStartup(): Promise<void> {
     `\ntools/list: ${tools.length} tools, ${countTokens(JSON.stringify(tools))} tokens (o200k).`,
   );
 }
+
+export const part: Part = {
+  summary: "start-up, idle memory and the tool list",
+  run: measureStartup,
+};

@@ -1,15 +1,16 @@
 // Many HTTP clients at once against the real Zabbix: failures, mixed-up answers, memory and requests in flight.
-import type { Lab } from "../lab/index.ts";
-import { httpClient, httpServer } from "../test/mcp/support.ts";
-import { product } from "../test/support/product.ts";
-import { startProxy } from "../test/support/proxy.ts";
-import { answerOf } from "./clients.ts";
-import { milliseconds, printTable, residentMegabytes } from "./measure.ts";
+import type { Lab } from "../../lab/index.ts";
+import { httpClient, httpServer } from "../../test/mcp/support.ts";
+import { product } from "../../test/support/product.ts";
+import { startProxy } from "../../test/support/proxy.ts";
+import type { Part } from "../bench.ts";
+import { answerOf } from "../channels.ts";
+import { milliseconds, printTable, residentMegabytes } from "../measure.ts";
 
 const CLIENTS = 50;
 const CALLS = 10_000;
 
-export async function runLoad(lab: Lab): Promise<void> {
+async function runLoad(lab: Lab): Promise<void> {
   const hosts = await lab.rpc<{ hostid: string; host: string }[]>("host.get", {
     output: ["host"],
     limit: 1000,
@@ -46,3 +47,8 @@ export async function runLoad(lab: Lab): Promise<void> {
     [[CALLS, ms / 1000, failed, mixedUp, proxy.mostInFlight, memory.map(Math.round).join(", ")]],
   );
 }
+
+export const part: Part = {
+  summary: "10,000 calls from 50 HTTP clients at once",
+  run: async (bench) => runLoad(await bench.lab("large")),
+};

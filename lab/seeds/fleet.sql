@@ -1,0 +1,111 @@
+-- What has happened in the fleet lately. Times count from the lab's start, so none of it is in the
+-- saved image. Keys and database triggers are off for speed.
+set session_replication_role = replica;
+select extract(epoch from now())::int as now \gset
+
+create temp table host as
+select hostid, substr(host, 6)::int as n from hosts where host like 'node-%' and flags = 0;
+
+update interface set available = 1 from host where host.hostid = interface.hostid;
+update interface set available = 2, errors_from = :now - 3600,
+  error = 'Get value from agent failed: Cannot establish TCP connection: [111] Connection refused'
+from host where host.hostid = interface.hostid and n between 101 and 100 + :unreachable;
+
+-- One host in sixteen has an item that its agent cannot read.
+update item_rtdata set state = 1, error = 'Cannot read from file.'
+from items join host using (hostid)
+where items.itemid = item_rtdata.itemid and key_ like '%/eth0/speed%' and n % 16 = 0;
+
+create temp table watch as
+select distinct triggerid, n, itemid, priority, triggers.description as name
+from triggers join functions using (triggerid) join items using (itemid) join host using (hostid)
+where triggers.flags in (0, 4) and triggers.description ~
+  'High CPU utilization|Space is low|High memory|agent is not available|Link down|Unavailable by ICMP';
+delete from watch a using watch b where a.triggerid = b.triggerid and a.itemid > b.itemid;
+analyze watch;
+
+create temp table incident (triggerid bigint, clock int, r_clock int);
+insert into incident select triggerid, :now - 3600 from watch
+where name like '%agent is not available' and n between 101 and 100 + :unreachable;
+insert into incident select triggerid, :now - 1500 - n % 60 from watch
+where name like '%Unavailable by ICMP%' and n % 20 = 7;
+insert into incident select triggerid, :now - 60 - (triggerid * 7919) % 86400 from watch
+where name ~ 'High CPU|Space is low' and n <> 3
+order by name like '%CPU%' desc, n, triggerid limit :open_problems - (select count(*) from incident);
+
+-- Every fifth resolved problem falls on one of twenty noisy triggers.
+create temp table quiet as
+select row_number() over (order by md5(triggerid::text)) - 1 as place, triggerid from watch
+where triggerid not in (select triggerid from incident);
+insert into incident
+select triggerid, clock, clock + 60 + k * 37 % 480
+from generate_series(1, :resolved_problems) k
+cross join lateral (select :now - 900 - 600000::bigint * k / :resolved_problems) t(clock)
+join quiet on place = case when k % 5 = 0 then k / 5 % 20 else 20 + k * 7 % 3000 end;
+
+-- Event ids rise with time, as the server's do.
+create temp table event as
+select 1000000 + row_number() over (order by at) as eventid, incident.*, at, value, name, priority
+from incident join watch using (triggerid), lateral (values (clock, 1), (r_clock, 0)) edge(at, value)
+where at is not null;
+create temp table opened as
+select began.*, ended.eventid as r_eventid from event began
+left join event ended on (ended.triggerid, ended.clock, ended.value) = (began.triggerid, began.clock, 0)
+where began.value = 1;
+
+insert into events (eventid, objectid, clock, value, name, severity)
+select eventid, triggerid, at, value, name, priority * value from event;
+insert into event_tag (eventtagid, eventid, tag, value)
+select 1000000 + row_number() over (), eventid, tag, trigger_tag.value
+from event join trigger_tag using (triggerid);
+insert into event_recovery (eventid, r_eventid)
+select eventid, r_eventid from opened where r_eventid is not null;
+
+-- The teams take Average and worse.
+insert into alerts (alertid, actionid, eventid, userid, clock, mediatypeid, sendto, subject, message,
+  status, esc_step, parameters)
+select 1000000 + row_number() over (), actionid, eventid, userid, opened.clock + 2, media.mediatypeid,
+  sendto, 'Problem: ' || opened.name, 'Original problem ID: ' || eventid, 1, 1, '{}'
+from opened join watch using (triggerid) join host using (n) join hosts_groups using (hostid)
+join conditions on conditiontype = 0 and conditions.value = hosts_groups.groupid::text
+join operations using (actionid) join opmessage_grp using (operationid)
+join users_groups using (usrgrpid) join media using (userid)
+where opened.priority >= 3;
+
+-- The housekeeper keeps a resolved problem in this table for a day.
+delete from opened where r_clock < :now - 86400;
+insert into problem (eventid, objectid, clock, name, severity, r_eventid, r_clock)
+select eventid, triggerid, clock, name, priority, r_eventid, coalesce(r_clock, 0) from opened;
+insert into problem_tag (problemtagid, eventid, tag, value)
+select eventtagid, eventid, tag, event_tag.value from event_tag join opened using (eventid);
+update triggers set value = 1, lastchange = clock
+from opened where opened.triggerid = triggers.triggerid and r_eventid is null;
+
+-- Each item's usual value, from which fleet.ts writes values.
+create table lab_level as
+select itemid, n, value_type, key_, case
+    when itemid in (select itemid from watch join triggers using (triggerid) where value = 1)
+      then case when units = '%' then 91 + itemid % 80 / 10.0 else 0 end
+    when key_ ~ 'ping$|available\]|status|operstate|^net\.tcp\.service\[' then 1
+    when units = '%' then 20 + itemid % 397 / 10.0
+    when units in ('B', 'bps', 'uptime') then 1e6 * (1 + itemid % 997)
+    else 1 + itemid % 97
+  end::float as level
+from items join host using (hostid) join item_rtdata using (itemid)
+where flags in (0, 4) and history <> '0' and state = 0 and n not between 101 and 100 + :unreachable;
+analyze lab_level;
+
+-- A week of trends for disks, which grow by up to two points a day.
+insert into trends (itemid, clock, num, value_min, value_avg, value_max)
+select itemid, :now / 3600 * 3600 - age * 3600, 60, value - 0.1, value, value + 0.1
+from lab_level, generate_series(168, 1, -1) age,
+  lateral (select level - age * (n % 21) / 240.0::float) t(value)
+where key_ like 'vfs.fs.dependent.size[%,pused]';
+
+-- Some of the configuration's audit log moves to the last day.
+update auditlog set clock = :now - abs(hashtext(recordsetid)) % 86400
+where auditid in (select auditid from auditlog where resourcetype = 4 order by auditid desc limit 300);
+
+-- Zabbix refills this from each table's highest id.
+delete from ids;
+analyze events, event_tag, event_recovery, problem, problem_tag, alerts, trends, interface;
