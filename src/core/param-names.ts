@@ -5,7 +5,7 @@ export interface ParamNames {
   "alert.coverage": "host" | "group" | "severity" | "at" | "limit";
   "alert.why": "event" | "user";
   "api.call": "method" | "params" | "apply" | "confirm";
-  approve: "plan_id" | "yes" | "confirm";
+  approve: "plan_id" | "yes" | "confirm" | "operation" | "params" | "url";
   "audit.list": "since" | "until" | "operation" | "limit" | "cursor";
   "auth.status": never;
   completion: "shell" | "before" | "word";

@@ -1,34 +1,48 @@
 // What a discovery rule does with the items that it no longer finds.
 import { invalid } from "../core/errors.ts";
 import { DAY, HOUR } from "./calendar.ts";
+import { pick } from "./change.ts";
 import { macrosIn } from "./macros.ts";
 import { zabbixSeconds } from "./time.ts";
 
 export const [AFTER, NEVER, AT_ONCE] = ["0", "1", "2"];
 const LONGEST_LIFETIME = 25 * 365 * DAY;
 
-export type Policy = Record<
-  "lifetime_type" | "lifetime" | "enabled_lifetime_type" | "enabled_lifetime",
-  string
->;
+export const LOST_RESOURCE_FIELDS = [
+  "lifetime_type",
+  "lifetime",
+  "enabled_lifetime_type",
+  "enabled_lifetime",
+] as const;
+
+export type Policy = Record<(typeof LOST_RESOURCE_FIELDS)[number], string>;
+/** The duration until deleting, or until disabling. Each has a mode, named with `_type`. */
+type Duration = "lifetime" | "enabled_lifetime";
+
+export const askedPolicy = (fields: object): Partial<Policy> =>
+  Object.fromEntries(
+    Object.entries(pick(fields, LOST_RESOURCE_FIELDS))
+      .filter(([, value]) => value !== undefined)
+      .map(([field, value]) => [field, String(value)]),
+  );
 
 /** Seconds from loss to the action; undefined when a macro decides. */
-const delayOf = (type: string, duration: string): number | undefined =>
-  type === NEVER ? Number.POSITIVE_INFINITY : type === AT_ONCE ? 0 : zabbixSeconds(duration);
+function delayOf(type: string, duration: string): number | undefined {
+  if (type === NEVER) return Number.POSITIVE_INFINITY;
+  return type === AT_ONCE ? 0 : zabbixSeconds(duration);
+}
 
-export const describeDelay = (type: string, duration: string): string =>
-  type === NEVER ? "never" : delayOf(type, duration) === 0 ? "immediately" : `after ${duration}`;
+export function describeDelay(type: string, duration: string): string {
+  if (type === NEVER) return "never";
+  return delayOf(type, duration) === 0 ? "immediately" : `after ${duration}`;
+}
 
 /** A macro's value can differ by host and change at any time, so with one the answer is yes. */
-export function deletesSooner(before: Policy, after: Policy): boolean {
-  if (
-    after.lifetime_type === NEVER ||
-    (before.lifetime_type === after.lifetime_type && before.lifetime === after.lifetime)
-  )
-    return false;
-  const [old, next] = [before, after].map(({ lifetime_type, lifetime }) =>
-    delayOf(lifetime_type, lifetime),
-  );
+export function actsSooner(field: Duration, before: Policy, after: Policy): boolean {
+  const mode = `${field}_type` as const;
+  if (after[mode] === NEVER) return false;
+  if (before[mode] === after[mode] && before[field] === after[field]) return false;
+  const [old, next] = [before, after].map((policy) => delayOf(policy[mode], policy[field]));
   return old === undefined || next === undefined || next < old;
 }
 
@@ -45,30 +59,38 @@ function checkDuration(field: string, text: string): void {
     );
 }
 
-/** The fields to send for a request. Zabbix leaves a duration at 0 when its mode changes alone, so both go together. */
-export function policyUpdate(current: Policy, asked: Partial<Policy>): Partial<Policy> {
-  const update: Partial<Policy> = {};
-  for (const field of ["lifetime", "enabled_lifetime"] as const) {
-    const mode = `${field}_type` as const;
-    const duration = asked[field];
-    if (asked[mode] === undefined && duration === undefined) continue;
-    const type = asked[mode] ?? current[mode];
-    if (![AFTER, NEVER, AT_ONCE].includes(type))
-      throw invalid(`'${mode}' must be 0 (after), 1 (never) or 2 (immediately)`);
-    if (duration !== undefined) checkDuration(field, duration);
-    if (type !== AFTER && duration !== undefined && duration !== "0")
-      throw invalid(
-        `'${field}' has no effect while '${mode}' is ${type}`,
-        `set '${mode}' to 0 as well, or leave '${field}' out`,
-      );
-    if (type === AFTER && duration === undefined && current[mode] !== AFTER)
-      throw invalid(
-        `'${mode}' 0 needs '${field}' too: without one, Zabbix would act at once`,
-        `add '${field}', such as 7d`,
-      );
-    update[mode] = type;
-    if (type === AFTER) update[field] = duration ?? current[field];
+/** Zabbix leaves a duration at 0 when its mode changes alone, so both are sent together. */
+function delayUpdate(field: Duration, current: Policy, asked: Partial<Policy>): Partial<Policy> {
+  const mode = `${field}_type` as const;
+  const duration = asked[field];
+  if (asked[mode] === undefined && duration === undefined) return {};
+  const type = asked[mode] ?? current[mode];
+  if (![AFTER, NEVER, AT_ONCE].includes(type)) {
+    throw invalid(`'${mode}' must be 0 (after), 1 (never) or 2 (immediately)`);
   }
+  if (duration !== undefined) checkDuration(field, duration);
+  if (type !== AFTER) {
+    if (duration === undefined || duration === "0") return { [mode]: type };
+    throw invalid(
+      `'${field}' has no effect while '${mode}' is ${type}`,
+      `set '${mode}' to 0 as well, or leave '${field}' out`,
+    );
+  }
+  if (duration === undefined && current[mode] !== AFTER) {
+    throw invalid(
+      `'${mode}' 0 needs '${field}' too: without one, Zabbix would act at once`,
+      `add '${field}', such as 7d`,
+    );
+  }
+  return { [mode]: type, [field]: duration ?? current[field] };
+}
+
+/** The fields to send for a request. */
+export function policyUpdate(current: Policy, asked: Partial<Policy>): Partial<Policy> {
+  const update = {
+    ...delayUpdate("lifetime", current, asked),
+    ...delayUpdate("enabled_lifetime", current, asked),
+  };
   const next = { ...current, ...update };
   if (next.lifetime_type === AT_ONCE) {
     if (update.lifetime_type === undefined)
@@ -89,7 +111,7 @@ export function policyUpdate(current: Policy, asked: Partial<Policy>): Partial<P
   return update;
 }
 
-/** The fields that bring a rule back to `policy` after `update`. Zabbix refuses those that a mode leaves unused. */
+/** What brings a rule back to `policy` after `update`. Zabbix refuses fields that are unused. */
 export function restoring(policy: Policy, update: Partial<Policy>): Partial<Policy> {
   const { lifetime_type, lifetime, enabled_lifetime_type, enabled_lifetime } = policy;
   if (lifetime_type === AT_ONCE) return { lifetime_type };

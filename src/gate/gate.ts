@@ -1,64 +1,60 @@
-// Every change passes through here: plan, then policy, claim, preconditions, intent, one send, outcome.
+// Every change passes through here: plan, policy, preconditions, claim, send, outcome.
 import type { WriteScope } from "../config/config-file.ts";
 import type { Profile } from "../config/profile.ts";
-import { abridge, some } from "../core/collections.ts";
+import { abridge } from "../core/collections.ts";
 import { Failure, messageOf } from "../core/errors.ts";
-import type { ApiCall, Draft } from "../domain/change.ts";
+import { MINUTE } from "../domain/calendar.ts";
+import type { Draft, Step } from "../domain/change.ts";
 import { maskCalls, maskEchoes } from "../domain/masking.ts";
-import { cleanDeep } from "../domain/untrusted.ts";
+import { cleanDeep, cleanText } from "../domain/untrusted.ts";
 import type { Session } from "../zabbix/client/session.ts";
 import type { Context } from "../zabbix/context.ts";
 import { brokenPreconditions } from "../zabbix/probes.ts";
-import type { Assessment } from "./methods.ts";
-import type { Description, Plan } from "./plan.ts";
+import { type Assessment, assess } from "./assess.ts";
+import { interrupted, notApplied, stale } from "./failures.ts";
+import { refuseMask } from "./methods.ts";
+import { describeNeed, type Outcome, type Pending, type Plan, recordedNeed } from "./plan.ts";
 import {
-  assess,
   type Consent,
+  limitsOf,
   requireConsent,
   requireOpen,
   requireRole,
   requireSameZabbix,
   requireScope,
+  type Verdict,
   writesOff,
 } from "./policy.ts";
-import { type Sent, send } from "./send.ts";
+import { needOf, needOfUndo } from "./rule.ts";
+import { send } from "./send.ts";
+import { describe, shownCalls, withStorableUndo } from "./storable.ts";
 import type { Store } from "./store.ts";
 import { draftUndo } from "./undo.ts";
 
-const PLAN_LIFE_SECONDS = 15 * 60;
+const PLAN_LIFE_SECONDS = 15 * MINUTE;
 
 export interface GateParts {
-  context: Context;
   session: Session;
   /** The profile that the session was opened for. */
   connected: Profile;
   /** Reads the settings again. */
   profile(): Profile;
   store: Store;
-
+  /** Ends a change before it is sent, or before its next step. */
+  stop: AbortSignal;
   localUser?: string;
 }
 
-const originOf = ({ operation, undoes }: Pick<Description, "operation" | "undoes">): string =>
-  undoes?.operation ?? operation;
+/** A draft that has been judged, and is ready to be stored. */
+export interface Judged {
+  draft: Draft;
+  assessment: Assessment;
+  verdict: Verdict;
+}
 
-function failureOf({ id }: Plan, { status, error, failure }: Sent): Failure {
-  const details = { plan_id: id, status };
-  if (status === "failed")
-    return new Failure(failure?.code ?? "ZABBIX_API_ERROR", `${error}`, {
-      ...failure?.options,
-      retryable: false,
-      details,
-    });
-  const state = status === "unknown" ? "may or may not have been made" : "was made only in part";
-  return new Failure(
-    failure?.code ?? "CONNECTION_FAILED",
-    `the change ${state}, and was not sent again: ${error}`,
-    {
-      suggestion: "read the current state from Zabbix before making a new plan",
-      details,
-    },
-  );
+function stepsOf({ steps, calls = [], description, undo }: Plan): Step[] {
+  if (calls.length === 0) return [];
+  return steps ?? [{ summary: description.summary, size: calls.length, undo }];
 }
 
 export class Gate {
@@ -80,133 +76,129 @@ export class Gate {
     if (scope) requireScope(profile, scope);
   }
 
-  async plan(operation: string, draft: Draft): Promise<Plan> {
-    const { context, connected, store, session } = this.#parts;
-    const { summary, targets, changes, impact, undoes, calls, preconditions, uselessAfter, undo } =
-      draft;
-    const { scope, risk, person } = await assess(
-      context.zabbix,
-      originOf({ operation, undoes }),
-      calls,
-    );
-    requireScope(this.#parts.profile(), scope);
-    await requireRole(context.zabbix, calls);
-    const description: Description = {
-      operation,
-      summary,
-      scope,
-      risk,
-      needs_person: person,
-      targets,
-      changes,
-      impact_count: draft.impactCount ?? targets.length,
-      impact,
-      notes: some(draft.notes?.filter((note) => typeof note === "string") ?? []),
-      undoes,
-    };
+  /** The change that would reverse an applied plan. */
+  async draftUndo({ zabbix }: Context, planId: string): Promise<Draft> {
+    const plan = await this.#parts.store.get(planId);
+    requireSameZabbix(plan, this.#parts.connected);
+    return draftUndo(zabbix, plan);
+  }
+
+  /** `context` is the one that planned, so that what it has read is not read again. */
+  async judge(context: Context, given: Draft, declared?: WriteScope): Promise<Judged> {
+    // An undo holds what Zabbix held, in which the mask's characters are only text.
+    if (!given.undoes) given.calls.forEach(refuseMask);
+    const draft = withStorableUndo(given, this.#parts.session.secrets);
+    const assessment = await assess(context, draft.calls, draft.undo);
+    const verdict = await this.#verdict(assessment, declared, draft.undoes?.plan_id);
+    await requireRole(context.zabbix, draft.calls);
+    return { draft, assessment, verdict };
+  }
+
+  save(operation: string, judged: Judged, request?: Pending["request"]): Promise<Plan> {
+    const { connected, store, session } = this.#parts;
+    const { draft, assessment, verdict } = judged;
+    const { calls, preconditions, uselessAfter, undo } = draft;
+    const { identity, secrets } = session;
     // The store judges expiry by this machine's clock.
     const createdAt = Math.floor(Date.now() / 1000);
-    const times = { createdAt, expiresAt: createdAt + PLAN_LIFE_SECONDS, uselessAfter };
-    const place = { profile: connected.name, url: connected.url };
-    return store.save(
-      {
-        ...place,
-        ...times,
-        description: cleanDeep(description, session.secrets),
-        preconditions,
-        undo,
-      },
-      calls,
-    );
+    const body = {
+      profile: connected.name,
+      url: connected.url,
+      user: identity && { userid: identity.userid, username: identity.username },
+      createdAt,
+      expiresAt: createdAt + PLAN_LIFE_SECONDS,
+      uselessAfter,
+      description: cleanDeep(describe(operation, draft, assessment, verdict), secrets),
+      preconditions,
+      undo,
+      steps: draft.steps?.map((step) => ({ ...step, summary: cleanText(step.summary, secrets) })),
+    };
+    return store.save(body, { calls, request });
   }
 
-  /** The change that would reverse an applied plan. */
-  draftUndo(planId: string): Promise<Draft> {
-    const { context, connected, store } = this.#parts;
-    const plan = store.get(planId);
-    requireSameZabbix(plan, connected);
-    return draftUndo(context.zabbix, plan);
-  }
-
-  /** Whether this plan could run here and now, and how its calls class it. */
-  async review(plan: Plan): Promise<Assessment> {
-    const { context, connected, profile } = this.#parts;
+  /** Whether a stored plan could run here and now, and how its calls class it. */
+  async review(context: Context, plan: Plan): Promise<Verdict> {
+    const { connected, profile, store } = this.#parts;
     requireSameZabbix(plan, connected);
     requireSameZabbix(plan, profile());
     requireOpen(plan);
-    const assessment = await assess(
-      context.zabbix,
-      originOf(plan.description),
-      plan.calls as ApiCall[],
-    );
-    requireScope(profile(), assessment.scope);
-    return assessment;
+    const { calls = [], undo, description } = plan;
+    const [assessment, broken] = await Promise.all([
+      assess(context, calls, undo),
+      brokenPreconditions(context.zabbix, plan.preconditions),
+      context.zabbix.server(),
+    ]);
+    const verdict = await this.#verdict(assessment, description.scope, description.undoes?.plan_id);
+    if (broken.length === 0) return verdict;
+    // What changed may be this very plan, applied by another process.
+    if (!(await store.close(plan.id, "stale"))) requireOpen(await store.get(plan.id));
+    throw stale(plan, `${abridge(broken)} changed after it was made`);
   }
 
-  async apply(planId: string, consent: Consent): Promise<Plan> {
-    const { context, session, store, localUser } = this.#parts;
-    const { secrets } = session;
-    const plan = store.get(planId);
-    const calls = plan.calls as ApiCall[];
-    const assessment = await this.review(plan);
-    requireConsent(plan, assessment, consent, this.#parts.profile(), context.suggest);
-    if (!store.move(plan.id, "planned", "applying")) {
-      const { status } = store.get(plan.id);
-      requireOpen({ ...plan, status: status === "planned" ? "applying" : status });
+  /** `verdict` has just come from `judge` or `review`. */
+  async apply(context: Context, plan: Plan, verdict: Verdict, consent: Consent): Promise<Plan> {
+    const { session, store, stop, profile } = this.#parts;
+    requireSameZabbix(plan, profile());
+    requireConsent(plan, verdict, consent, profile(), context.suggest);
+    if (plan.uselessAfter !== undefined && session.server.now() >= plan.uselessAfter) {
+      await store.close(plan.id, "stale");
+      throw stale(plan, "the time that it covers has passed");
     }
-    await this.#checkPreconditions(plan);
+    await this.#claim(plan, verdict, consent);
 
+    const { calls = [] } = plan;
+    const { progress } = context;
+    const { failure, steps, ...sent } = await send(
+      { session, stop, progress },
+      calls,
+      stepsOf(plan),
+    );
+    const error = sent.error && maskEchoes(sent.error, calls, maskCalls(calls));
+    const outcome: Outcome = {
+      ...sent,
+      error: error && cleanText(error, session.secrets),
+      steps: plan.steps && steps,
+    };
+    await store.recordOutcome(plan.id, outcome).catch((unrecorded) => {
+      outcome.after = undefined;
+      context.incomplete(`The audit log shows this change as unknown: ${messageOf(unrecorded)}`);
+    });
+    const done = { ...plan, status: sent.status, calls: undefined, authority: consent.by, outcome };
+    if (done.status !== "applied") throw notApplied(done, failure, context.suggest);
+    return done;
+  }
+
+  /** A plan with no calls has only the scope that its operation declares. */
+  async #verdict(assessment: Assessment, declared?: WriteScope, undoes?: string): Promise<Verdict> {
+    const { scope = declared ?? "configuration", risk, effects } = assessment;
+    const profile = this.#parts.profile();
+    requireScope(profile, scope);
+    const limits = limitsOf(profile);
+    if (undoes === undefined) return { scope, risk, need: needOf(effects, limits) };
+    // An undo cannot be undone, but its change can be planned again.
+    const own = needOf({ ...effects, lasting: undefined }, limits);
+    const original = await this.#parts.store.get(undoes);
+    return { scope, risk, need: needOfUndo(own, recordedNeed(original.description)) };
+  }
+
+  async #claim(plan: Plan, { scope, risk, need }: Verdict, { by }: Consent): Promise<void> {
+    const { session, store, stop, localUser } = this.#parts;
+    if (stop.aborted) throw interrupted();
     const intent = {
       ...plan.description,
-      scope: assessment.scope,
-      risk: assessment.risk,
+      scope,
+      risk,
+      ...describeNeed(need),
       url: plan.url,
       local_user: localUser,
       zabbix_user: session.identity?.username,
-      calls: maskCalls(calls),
+      calls: shownCalls(plan.calls ?? []),
     };
-    store.recordIntent(plan, consent.by, cleanDeep(intent, secrets));
-    const sent = await send(
-      session,
-      context.zabbix,
-      calls,
-      "watch" in plan.undo ? plan.undo.watch : [],
-    );
-    const error = sent.error && cleanDeep(maskEchoes(sent.error, calls, maskCalls(calls)), secrets);
-    const outcome = { status: sent.status, result: sent.result, error, after: sent.after };
-    try {
-      store.recordOutcome(plan.id, outcome);
-    } catch (unrecorded) {
-      outcome.after = undefined;
-      context.incomplete(`The audit log shows this change as unknown: ${messageOf(unrecorded)}`);
-    }
-    if (sent.status !== "applied") throw failureOf(plan, { ...sent, error });
-    return { ...plan, status: sent.status, calls: undefined, authority: consent.by, outcome };
-  }
-
-  async #checkPreconditions({ id, preconditions, uselessAfter }: Plan): Promise<void> {
-    const { context, session, store } = this.#parts;
-    const { zabbix } = context;
-    const [broken] = await Promise.all([
-      brokenPreconditions(zabbix, preconditions),
-      zabbix.server(),
-    ]).catch((error) => {
-      // Nothing was sent, so the plan may be tried again.
-      store.move(id, "applying", "planned");
-      throw error;
+    if (await store.claim(plan, by, cleanDeep(intent, session.secrets))) return;
+    const { status } = await store.get(plan.id);
+    requireOpen({
+      ...plan,
+      status: status === "unknown" || status === "planned" ? "applying" : status,
     });
-    const isLate = uselessAfter !== undefined && session.server.now() >= uselessAfter;
-    if (broken.length === 0 && !isLate) return;
-    store.move(id, "applying", "stale");
-    const cause = isLate
-      ? "the time that it covers has passed"
-      : `${abridge(broken)} changed after it was made`;
-    throw new Failure(
-      "PLAN_PRECONDITION_FAILED",
-      `plan ${id} is stale: ${cause}; nothing was sent`,
-      {
-        suggestion: "make a new plan, which will show the current state",
-      },
-    );
   }
 }

@@ -3,22 +3,18 @@ import type { WriteScope } from "../config/config-file.ts";
 import { isRecord, some } from "../core/collections.ts";
 import { Failure, invalid } from "../core/errors.ts";
 import type { ApiCall } from "../domain/change.ts";
+import { DISABLED } from "../domain/codes.ts";
+import { AFTER, AT_ONCE } from "../domain/lost-resources.ts";
 import { isMacroReference } from "../domain/masking.ts";
-import {
-  ERASES,
-  EXCEPTIONS,
-  INTERNAL,
-  READS,
-  REDIRECTS,
-  REFUSED,
-  WRITES,
-  type WriteRule,
-} from "./method-table.ts";
+import { MASK } from "../domain/secrets.ts";
+import { READS, REFUSED } from "./method-table.ts";
+import { EXCEPTIONS, INTERNAL, REASONS, WRITES, type WriteRule } from "./write-table.ts";
 
 export type Risk = "write" | "destructive";
 export type Fields = Record<string, unknown>;
 
-export interface Assessment {
+/** What a call's method and parameters tell, without asking Zabbix. */
+export interface Classification {
   scope: WriteScope;
   risk: Risk;
   /** Why it needs a person even while writes are on. */
@@ -31,13 +27,18 @@ const EXECUTING_KEY = /^\s*(system\.run|vfs\.file\.(contents|regexp|regmatch)|we
 const JAVASCRIPT_STEP = 21;
 /** Zabbix expands these wherever they are shown or sent, which would hand out what masking hides. */
 const REVEALING_MACRO = /\{(\$|\?|INVENTORY|PROFILE|ITEM\.KEY|TRIGGER\.EXPRESSION)/;
-const DELETES_AFTER_OR_AT_ONCE = ["0", "2"];
+const CREDENTIAL_FIELD = /community|passphrase|password|psk/;
+const COLLECTORS = /^(host|item|itemprototype|discoveryrule)\.update$/;
 
 /** Zabbix ignores case and anything after a second dot. */
 export const normaliseMethod = (text: string): string =>
   text.trim().toLowerCase().split(".").slice(0, 2).join(".");
 
 export const objectOf = (method: string): string => method.split(".")[0] as string;
+
+/** `create`, `update`, `delete`, `massadd` and so on. A global macro's are named like a host's. */
+export const verbOf = (method: string): string =>
+  (method.split(".")[1] ?? "").replace(/global$/, "");
 
 export const rowsOf = (params: unknown): unknown[] => [params ?? []].flat();
 
@@ -60,9 +61,12 @@ export function writeRule(method: string, { raw }: { raw: boolean }): WriteRule 
 
 export const isRead = (method: string): boolean => READS.has(method);
 
-function personNote({ person, guarded = [] }: WriteRule): string | undefined {
+function personNote(method: string, { person, guarded, fields }: WriteRule): string | undefined {
   if (person) return `needs a person: ${person}`;
-  return guarded.length > 0 ? `needs a person for ${guarded.join(", ")}` : undefined;
+  if (!fields) return "needs a person, unless its plan can be undone";
+  const names = [...(guarded?.keys() ?? []), ...(COLLECTORS.test(method) ? ["enabling"] : [])];
+  if (names.length === 0 || EXCEPTIONS.has(method)) return undefined;
+  return `needs a person for ${names.join(", ")}`;
 }
 
 /** The whole table, as `schema api-methods` prints it. `accepts` lists a read's selects, or a write's fields. */
@@ -73,7 +77,7 @@ export const methodTable = (): object[] => [
     risk: rule.fields ? "write" : "destructive",
     scope: rule.scope,
     accepts: rule.fields,
-    note: personNote(rule),
+    note: personNote(method, rule),
   })),
   ...[...REFUSED].map(([name, note]) => ({
     method: name.includes(".") ? name : `${name}.*`,
@@ -86,7 +90,8 @@ export const isId = (value: unknown): boolean =>
   (typeof value === "string" || Number.isSafeInteger(value)) &&
   /^[1-9]\d{0,18}$/.test(String(value));
 
-function* members(value: unknown): Generator<[string, unknown]> {
+/** Every member at any depth, with its name. */
+export function* members(value: unknown): Generator<[string, unknown]> {
   if (typeof value !== "object" || value === null) return;
   for (const member of Object.entries(value)) {
     yield member;
@@ -94,88 +99,120 @@ function* members(value: unknown): Generator<[string, unknown]> {
   }
 }
 
-function checkItem(method: string, item: Fields): void {
-  if (item.type !== undefined && !ORDINARY_ITEM_TYPES.includes(String(item.type)))
-    throw denied(
-      `${method} with this type`,
-      "only agent, SNMP, IPMI, simple, internal, trapper and dependent items carry no code",
-    );
-  if (EXECUTING_KEY.test(String(item.key_)))
-    throw denied(`${method} with this key`, "it runs a command, reads a file or fetches a page");
+export const textsIn = (value: unknown): string[] =>
+  [...members([value])].flatMap(([, member]) => (typeof member === "string" ? member : []));
+
+function codeInItem(method: string, item: Fields): Failure | undefined {
+  if (item.type !== undefined && !ORDINARY_ITEM_TYPES.includes(String(item.type))) {
+    const ordinary = "agent, SNMP, IPMI, simple, internal, trapper and dependent";
+    return denied(`${method} with this type`, `only ${ordinary} items carry no code`);
+  }
+  if (EXECUTING_KEY.test(String(item.key_))) {
+    return denied(`${method} with this key`, "it runs a command, reads a file or fetches a page");
+  }
   // Zabbix also takes a lone step, and a list keyed like an object.
-  for (const [key, type] of members(item.preprocessing)) {
-    if (key === "type" && (!/^\d+$/.test(String(type)) || Number(type) === JAVASCRIPT_STEP))
-      throw denied(`${method} with this preprocessing`, "JavaScript steps carry code");
-  }
+  const hasScript = members(item.preprocessing).some(
+    ([key, type]) =>
+      key === "type" && (!/^\d+$/.test(String(type)) || Number(type) === JAVASCRIPT_STEP),
+  );
+  if (!hasScript) return undefined;
+  return denied(`${method} with this preprocessing`, "JavaScript steps carry code");
 }
 
-function checkFields(method: string, row: Fields, allowed: string[]): void {
+function unlistedFields(method: string, row: Fields, allowed: string[]): Failure | undefined {
   const extra = Object.keys(row).filter((field) => !allowed.includes(field));
-  if (extra.length > 0 || (EXCEPTIONS.has(method) && Object.keys(row).length < 2)) {
-    const reason = EXCEPTIONS.has(method)
-      ? refusalOf(method)
-      : "a field may hold code or credentials unless it is known not to";
-    const what = extra.length > 0 ? `${method} with '${extra.slice(0, 5).join("', '")}'` : method;
-    throw denied(what, reason, `the fields allowed are: ${allowed.join(", ")}`);
-  }
-  for (const [key, value] of members(row)) {
-    if (/community|passphrase|password|psk/.test(key) && value !== "" && !isMacroReference(value))
-      throw denied(
-        `${method} with '${key}'`,
-        "it changes credentials",
-        "refer to a macro, such as {$SNMP_COMMUNITY}",
-      );
-  }
-  if (/^item(prototype)?\./.test(method)) checkItem(method, row);
+  const isException = EXCEPTIONS.has(method);
+  if (extra.length === 0 && !(isException && Object.keys(row).length < 2)) return undefined;
+  const reason = isException
+    ? refusalOf(method)
+    : "a field may hold code or credentials unless it is known not to";
+  const what = extra.length > 0 ? `${method} with '${extra.slice(0, 5).join("', '")}'` : method;
+  return denied(what, reason, `the fields allowed are: ${allowed.join(", ")}`);
 }
 
-const clearsTemplates = (row: Fields): boolean =>
-  "templates_clear" in row || "templateids_clear" in row;
-
-function isDestructive(method: string, row: Fields): boolean {
-  if (method !== "discoveryrule.update")
-    return clearsTemplates(row) || shortensHistory(method, row);
-  return "lifetime_type" in row
-    ? DELETES_AFTER_OR_AT_ONCE.includes(String(row.lifetime_type))
-    : "lifetime" in row;
+function credentialIn(method: string, row: Fields): Failure | undefined {
+  const found = members(row).find(
+    ([key, value]) => CREDENTIAL_FIELD.test(key) && value !== "" && !isMacroReference(value),
+  );
+  const suggestion = "refer to a macro, such as {$SNMP_COMMUNITY}";
+  return found && denied(`${method} with '${found[0]}'`, "it changes credentials", suggestion);
 }
 
-const shortensHistory = (method: string, row: Fields): boolean =>
-  /^item(prototype)?\.update$/.test(method) &&
-  ["history", "trends", "value_type"].some((field) => field in row);
+/** Why a row is outside the table, if it is. */
+const objectionTo = (method: string, row: Fields, allowed: string[]): Failure | undefined =>
+  unlistedFields(method, row, allowed) ??
+  credentialIn(method, row) ??
+  (/^item(prototype)?\./.test(method) ? codeInItem(method, row) : undefined);
+
+/** Masked text that is written back would replace the real value. A note replaces nothing. */
+export function refuseMask({ method, params }: ApiCall): void {
+  if (method === "event.acknowledge") return;
+  for (const row of rowsOf(params).filter(isRecord)) {
+    const field = Object.keys(row).find((name) =>
+      textsIn(row[name]).some((text) => text.includes(MASK)),
+    );
+    if (field === undefined) continue;
+    throw invalid(
+      `'${field}' holds ${MASK}, which stands for a hidden value, and would be written in its place`,
+      field === "macros"
+        ? 'add one macro with usermacro.create {"hostid":…,"macro":…,"value":…}, or change one with usermacro.update; the others stay as they are'
+        : "send the real text, or leave the field out to keep what it holds",
+    );
+  }
+}
+
+const setsStatus = (method: string, row: Fields): boolean =>
+  COLLECTORS.test(method) && row.status !== undefined;
+
+/** Whether a row switches off a host, an item or a discovery rule. */
+export const stopsCollection = (method: string, row: Fields): boolean =>
+  setsStatus(method, row) && row.status?.toString() === DISABLED;
 
 function personFor(method: string, rule: WriteRule, row: Fields): string | undefined {
-  if (clearsTemplates(row) || shortensHistory(method, row)) return ERASES;
-  const enablesHost = method === "host.update" && "status" in row && String(row.status) !== "1";
-  if (rule.person || enablesHost || rule.guarded?.some((field) => field in row))
-    return rule.person ?? REDIRECTS;
+  if (rule.person) return rule.person;
+  const guarded = rule.guarded?.entries().find(([field]) => row[field] !== undefined);
+  if (guarded) return guarded[1];
+  if (setsStatus(method, row) && !stopsCollection(method, row)) return REASONS.switchesOn;
   const expands = rule.scope === "configuration" && !EXCEPTIONS.has(method);
-  if (
-    expands &&
-    [...members(row)].some(([, value]) => typeof value === "string" && REVEALING_MACRO.test(value))
-  )
-    return "it refers to a macro, whose value Zabbix would then show";
-  return undefined;
+  const reveals = expands && textsIn(row).some((text) => REVEALING_MACRO.test(text));
+  return reveals ? REASONS.revealsMacro : undefined;
 }
 
-/** Classifies a write from its method and parameters alone, or refuses it. */
-export function assessCall({ method, params }: ApiCall, origin: { raw: boolean }): Assessment {
+function deletesLostResources({ lifetime_type, lifetime }: Fields): boolean {
+  if (lifetime_type === undefined) return lifetime !== undefined;
+  return [AFTER, AT_ONCE].includes(String(lifetime_type));
+}
+
+const ERASING: (string | undefined)[] = [REASONS.erasesHistory, REASONS.shortensHistory];
+
+/**
+ * Classifies a write, or refuses it. A raw call must keep to the table. A named operation may copy
+ * other settings from what is in Zabbix, and then needs a person.
+ */
+export function assessCall({ method, params }: ApiCall, origin: { raw: boolean }): Classification {
   const rule = writeRule(method, origin);
-  const { scope, fields } = rule;
+  const { scope, fields, namedFields = [] } = rule;
   const rows = rowsOf(params);
   if (!fields) {
-    if (rows.length === 0 || !rows.every(isId))
-      throw invalid(`${method} takes a list of ids`, 'for example ["42"]');
-    return { scope, risk: "destructive", person: rule.person };
+    if (rows.length > 0 && rows.every(isId)) {
+      return { scope, risk: "destructive", person: rule.person };
+    }
+    throw invalid(`${method} takes a list of ids`, 'for example ["42"]');
   }
   if (rows.length === 0 || !rows.every(isRecord)) {
-    if (EXCEPTIONS.has(method)) checkFields(method, {}, fields);
-    throw invalid(`${method} takes an object, or a list of objects that is not empty`);
+    const malformed = invalid(`${method} takes an object, or a list of objects that is not empty`);
+    throw unlistedFields(method, {}, fields) ?? malformed;
   }
-  for (const row of rows) checkFields(method, row, fields);
+  const allowed = origin.raw ? fields : [...fields, ...namedFields];
+  const objection = rows.map((row) => objectionTo(method, row, allowed)).find(Boolean);
+  if (objection && (origin.raw || !WRITES.has(method))) throw objection;
+
+  const reasons = rows.map((row) => personFor(method, rule, row));
+  const erasing = reasons.find((reason) => ERASING.includes(reason));
+  const isDestructive = erasing !== undefined || rows.some(deletesLostResources);
   return {
     scope,
-    risk: rows.some((row) => isDestructive(method, row)) ? "destructive" : "write",
-    person: rows.map((row) => personFor(method, rule, row)).find(Boolean),
+    risk: isDestructive ? "destructive" : "write",
+    person: erasing ?? reasons.find(Boolean) ?? (objection && REASONS.unlisted),
   };
 }

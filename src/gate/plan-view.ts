@@ -1,11 +1,14 @@
 import { abridge, isRecord } from "../core/collections.ts";
 import { labelOf } from "../core/spelling.ts";
-import type { Block, Style, Ui } from "../core/ui.ts";
+import type { Block, Cell, Style, Ui } from "../core/ui.ts";
 import { type FieldChange, isSame } from "../domain/change.ts";
 import type { PlanStatus, PresentedPlan } from "./plan.ts";
 
-const MOST_TARGETS = 50;
-const STATUS_STYLES: Partial<Record<PlanStatus, Style>> = {
+/** All that a plan needs of a terminal. */
+type Pen = Pick<Ui, "paint" | "bullets" | "fields" | "time">;
+
+const MOST_ENTRIES = 50;
+const STATUS_STYLES: Record<string, Style> = {
   planned: "cyan",
   applied: "green",
   failed: "red",
@@ -13,32 +16,52 @@ const STATUS_STYLES: Partial<Record<PlanStatus, Style>> = {
   unknown: "yellow",
 };
 
-export const statusLabel = (ui: Ui, status: PlanStatus): string =>
+export const statusLabel = (ui: Pen, status: PlanStatus | string): string =>
   ui.paint(STATUS_STYLES[status] ?? "dim", status.replace("_", " "));
 
-function textOf(value: unknown): string {
-  if (Array.isArray(value)) return abridge(value.map(textOf), MOST_TARGETS) || "none";
-  return isRecord(value) ? JSON.stringify(value) : value === "" ? '""' : String(value);
+/** A tag or macro as it is typed, and anything else field by field. */
+function recordText({ tag, macro, hostmacroid: _id, ...fields }: Record<string, unknown>): string {
+  const name = tag ?? macro;
+  const others = Object.entries(fields)
+    .filter(([field, value]) => value !== "" && (name === undefined || field !== "value"))
+    .map(([field, value]) => `${field} ${textOf(value)}`)
+    .join(", ");
+  if (name === undefined) return others;
+  return `${name}${fields.value ? `=${fields.value}` : ""}${others && ` (${others})`}`;
 }
 
-/** A list shows what it loses and gains, entry by entry. */
-function diffLines(ui: Ui, { field, before, after }: FieldChange): string[] {
+function textOf(value: unknown): string {
+  if (Array.isArray(value)) {
+    const entries = value.map(textOf);
+    return abridge(entries, MOST_ENTRIES) || "none";
+  }
+  if (isRecord(value)) return recordText(value);
+  return value === "" ? '""' : String(value);
+}
+
+/** The entries of `list` that `other` lacks. A value that is no list is replaced whole. */
+function without(list: unknown, other: unknown): unknown[] {
+  if (list === null) return [];
+  if (!Array.isArray(list)) return [list];
+  if (!Array.isArray(other)) return list.some(isRecord) ? list : [list];
+  const kept = new Set(other.map(textOf));
+  return list.filter((entry) => !kept.has(textOf(entry)));
+}
+
+function diffLines(ui: Pen, change: FieldChange): string[] {
+  const { before, after } = change.in_words ?? change;
   const line = (style: Style, marker: string, value: unknown): string =>
     ui
-      .bullets([`${field}: ${textOf(value)}`], `${marker} `)
+      .bullets([`${change.field}: ${textOf(value)}`], `${marker} `)
       .replace(/.+/g, (text) => ui.paint(style, text));
   if (isSame(before, after)) return [line("dim", " ", after)];
-  const without = (list: unknown, other: unknown): unknown[] => {
-    if (!Array.isArray(list) || !Array.isArray(other)) return list === null ? [] : [list];
-    return list.filter((entry) => !other.some((kept) => isSame(entry, kept)));
-  };
   return [
     ...without(before, after).map((value) => line("red", "-", value)),
     ...without(after, before).map((value) => line("green", "+", value)),
   ];
 }
 
-function diff(ui: Ui, changes: FieldChange[]): string {
+function diff(ui: Pen, changes: FieldChange[]): string {
   return [...Map.groupBy(changes, ({ target }) => target)]
     .flatMap(([target, own]) => [
       ...(target ? [ui.paint("cyan", `@ ${target}`)] : []),
@@ -47,40 +70,78 @@ function diff(ui: Ui, changes: FieldChange[]): string {
     .join("\n");
 }
 
-export function planView(plan: PresentedPlan, ui: Ui): Block[] {
-  const { status, undo_note, expires_at } = plan;
+function stepList(ui: Pen, { steps = [] }: PresentedPlan): Block {
+  if (steps.length < 2) return undefined;
+  const lines = steps.map(({ summary, status }, index) =>
+    ui.bullets([status ? `${summary}: ${statusLabel(ui, status)}` : summary], `${index + 1}. `),
+  );
+  return lines.join("\n");
+}
+
+function undoText({ undone_by, undo_command, undoable, undo_note }: PresentedPlan): Cell {
+  if (undone_by) return `done by ${undone_by}`;
+  if (undo_command) return undo_command;
+  if (!undoable) return undo_note && `not possible: ${undo_note}`;
+  return undo_note ? `possible, except for ${undo_note}` : "possible";
+}
+
+/** A list of rows gets a line for each. */
+function impactText(value: unknown): Cell {
+  if (value === null) return null;
+  const isTable = Array.isArray(value) && value.length <= MOST_ENTRIES && value.some(isRecord);
+  return isTable ? value.map(textOf).join("\n") : textOf(value);
+}
+
+function facts(ui: Pen, plan: PresentedPlan): string {
   const targets = [...Map.groupBy(plan.targets, ({ kind }) => kind)].map(([kind, own]) => [
     labelOf(own.length > 1 ? `${own.length} ${kind}s` : kind),
     textOf(own.map(({ name }) => name)),
   ]);
-  const impact = Object.entries(plan.impact ?? {}).map(([key, value]) => [
-    labelOf(key),
-    value === null ? null : textOf(value),
-  ]);
-  const undo = plan.undoable
-    ? `possible${undo_note ? `, except for ${undo_note}` : ""}`
-    : undo_note && `not possible: ${undo_note}`;
+  // The notes tell of hidden problems.
+  const impact = Object.entries(plan.impact ?? {})
+    .filter(([key]) => !key.startsWith("hidden_problem"))
+    .map(([key, value]) => [labelOf(key), impactText(value)]);
+  const user = plan.zabbix_user ? `, as ${plan.zabbix_user}` : "";
+  return ui.fields({
+    ...Object.fromEntries([...targets, ...impact]),
+    Zabbix: `${plan.url} (profile ${plan.profile}${user})`,
+    Risk: plan.risk === "destructive" && ui.paint("red", plan.risk),
+    "Needs a person": plan.status === "planned" && plan.needs_person,
+    "Confirm with": plan.confirm,
+    "Authorised by": plan.authorised_by,
+    Result: isRecord(plan.result) && textOf(plan.result),
+    Error: plan.error,
+    Undo: undoText(plan),
+    Expires: plan.expires_at && ui.time(plan.expires_at),
+  });
+}
+
+export function planView(plan: PresentedPlan, ui: Pen): Block[] {
+  const summary = ui.paint("bold", ui.bullets([plan.summary], ""));
   return [
-    `${statusLabel(ui, status)} ${ui.paint("dim", plan.plan_id)}\n${ui.paint("bold", ui.bullets([plan.summary], ""))}`,
+    `${statusLabel(ui, plan.status)} ${ui.paint("dim", plan.plan_id)}\n${summary}`,
     diff(ui, plan.changes),
-    ui.fields({
-      ...Object.fromEntries([...targets, ...impact]),
-      Zabbix: `${plan.url} (profile ${plan.profile})`,
-      Risk: plan.risk === "destructive" && ui.paint("red", plan.risk),
-      "Needs a person": status === "planned" && plan.needs_person,
-      "Confirm with": plan.confirm,
-      "Authorised by": plan.authorised_by,
-      Result:
-        isRecord(plan.result) &&
-        Object.entries(plan.result)
-          .map(([key, ids]) => `${key} ${textOf(ids)}`)
-          .join("; "),
-      Error: plan.error,
-      Undo: plan.undone_by ? `done by ${plan.undone_by}` : (plan.undo_command ?? undo),
-      Expires: expires_at && ui.time(expires_at),
-    }),
+    stepList(ui, plan),
+    facts(ui, plan),
     ui.bullets(plan.notes ?? [], ui.paint("yellow", "! ")),
     plan.approve_command &&
       `Nothing has changed yet. To apply it:\n${ui.paint("cyan", plan.approve_command)}`,
   ];
 }
+
+const PLAIN: Pen = {
+  paint: (_style, text) => text,
+  bullets: (lines, marker = "- ") => lines.map((line) => marker + line).join("\n"),
+  fields: (values) =>
+    Object.entries(values)
+      .filter(([, value]) => value !== undefined && value !== false && value !== "")
+      .map(([label, value]) => `${label}: ${value ?? "unknown"}`)
+      .join("\n"),
+  time: (time) => time,
+};
+
+/** The whole plan for a form that asks for its approval. */
+export const planText = (plan: PresentedPlan): string =>
+  planView({ ...plan, approve_command: undefined }, PLAIN)
+    .filter(Boolean)
+    .join("\n\n");

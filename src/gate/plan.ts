@@ -1,8 +1,20 @@
 import type { WriteScope } from "../config/config-file.ts";
 import type { Suggest } from "../core/errors.ts";
-import type { ApiCall, Draft, FieldChange, Precondition, Target, Undo } from "../domain/change.ts";
+import {
+  type ApiCall,
+  type Draft,
+  type FieldChange,
+  isReversal,
+  type Precondition,
+  type Step,
+  type Target,
+  type Undo,
+  undoOfAll,
+} from "../domain/change.ts";
 import { rfc3339 } from "../domain/time.ts";
+import { cleanText } from "../domain/untrusted.ts";
 import type { Risk } from "./methods.ts";
+import type { Need } from "./rule.ts";
 
 export const PLAN_STATUSES = [
   "planned",
@@ -17,7 +29,7 @@ export const PLAN_STATUSES = [
 ] as const;
 
 export type PlanStatus = (typeof PLAN_STATUSES)[number];
-export type Authority = "mcp-write" | "cli-apply" | "approve";
+export type Authority = "mcp-write" | "cli-apply" | "approve" | "chat-approve";
 
 /** The part of a plan that people read. It is masked and cleaned before it is stored. */
 export interface Description {
@@ -27,6 +39,8 @@ export interface Description {
   risk: Risk;
   /** Why it needs a person even while writes are on. */
   needs_person?: string;
+  /** False where a person's `--apply` is enough. */
+  apply_needs_confirm?: boolean;
   targets: Target[];
   changes: FieldChange[];
   impact_count: number;
@@ -39,12 +53,28 @@ export interface Description {
 export interface PlanBody {
   profile: string;
   url: string;
+  /** The Zabbix user whose token made it. */
+  user?: { userid: string; username: string };
   createdAt: number;
   expiresAt: number;
   uselessAfter?: number;
   description: Description;
   preconditions: Precondition[];
   undo: Undo;
+  steps?: Step[];
+}
+
+/** What a plan needs only while it can still run. It is erased then, since it may hold a secret. */
+export interface Pending {
+  calls: ApiCall[];
+  /** What was asked, for a caller who has no access to the state folder and must plan it again. */
+  request?: { operation: string; params: Record<string, unknown> };
+}
+
+export interface StepOutcome {
+  status: Outcome["status"] | "not_sent";
+  /** The calls that reverse it. */
+  undo?: ApiCall[];
 }
 
 export interface Outcome {
@@ -53,56 +83,96 @@ export interface Outcome {
   error?: string;
   /** How the changed objects were straight afterwards. */
   after?: Precondition[];
+  steps?: StepOutcome[];
 }
 
-export interface Plan extends PlanBody {
+export interface Plan extends PlanBody, Partial<Pending> {
   id: string;
   status: PlanStatus;
-  /** Kept only while the plan can still run, since a raw call may hold a secret. */
-  calls?: ApiCall[];
   authority?: Authority;
   outcome?: Outcome;
   /** The applied plan that reversed this one. */
   undoneBy?: string;
 }
 
-const MOST_NAMED_BACK = 3;
+const MOST_NAMED = 3;
 
-/** What names a plan's target back. */
-export function confirmation({ targets }: Description): string {
-  if (targets.length <= MOST_NAMED_BACK) return targets.map(({ name }) => name).join(",");
-  return `${targets[0]?.name} and ${targets.length - 1} more`;
+/** The text that a person types to show that they have read what the plan changes. */
+export function confirmation({ targets, operation }: Description): string {
+  const names = targets.map(({ name }) => name.trim());
+  if (names.length > MOST_NAMED) return `${names[0]} and ${names.length - 1} more`;
+  return names.join(",") || operation;
 }
 
-export const approveCommand = ({ id, profile }: Plan, suggest: Suggest): string =>
-  suggest("approve", { plan_id: id, profile });
+export function recordedNeed({ needs_person, apply_needs_confirm }: Description): Need | undefined {
+  if (needs_person === undefined) return undefined;
+  return { reason: needs_person, isGrave: apply_needs_confirm ?? true };
+}
+
+export const describeNeed = (need: Need | undefined) => ({
+  needs_person: need?.reason,
+  apply_needs_confirm: need?.isGrave,
+});
+
+export const PARAMS_FILE = "params.json";
+
+export function approveCommand({ id, profile, url, request }: Plan, suggest: Suggest): string {
+  if (!request) return suggest("approve", { plan_id: id, profile });
+  const command = suggest("approve", { ...request, url });
+  // An answer's text is masked and cut, which would spoil such a command.
+  if (cleanText(command) === command) return command;
+  return suggest("approve", { ...request, params: `@${PARAMS_FILE}`, url });
+}
+
+/** The steps that have been applied, with their outcomes. */
+export const appliedSteps = ({ steps = [], outcome }: Plan): (Step & { calls?: ApiCall[] })[] =>
+  steps.flatMap((step, index) => {
+    const own = outcome?.steps?.[index];
+    return own?.status === "applied" ? [{ ...step, calls: own.undo }] : [];
+  });
+
+/** Of a plan that stopped part of the way, only what was done has to be taken back. */
+export function undoOf(plan: Plan): Undo {
+  if (!plan.steps || !plan.outcome) return plan.undo;
+  return undoOfAll(appliedSteps(plan).map(({ undo }) => undo));
+}
+
+export const isUndoable = (plan: Plan): boolean =>
+  isReversal(undoOf(plan)) &&
+  (plan.status === "planned" || (plan.outcome?.after !== undefined && !plan.undoneBy));
+
+export const presentSteps = ({ steps, outcome }: Plan) =>
+  steps?.map(({ summary }, index) => ({ summary, status: outcome?.steps?.[index]?.status }));
+
+export const undoCommand = (plan: Plan, suggest: Suggest): string | undefined =>
+  plan.outcome && isUndoable(plan)
+    ? suggest("undo", { plan_id: plan.id, profile: plan.profile })
+    : undefined;
 
 /** A plan as the CLI and the tools answer with it. */
 export function presentPlan(plan: Plan, suggest: Suggest) {
-  const { id, status, description, undo, outcome, undoneBy } = plan;
+  const { id, status, description, outcome } = plan;
   const isOpen = status === "planned";
-  const canUndo =
-    !("impossible" in undo) && (isOpen || (outcome?.after !== undefined && !undoneBy));
+  const undo = undoOf(plan);
+  const asksForText = description.risk === "destructive" || description.needs_person;
   return {
     status,
     plan_id: id,
     ...description,
+    steps: presentSteps(plan),
     profile: plan.profile,
     url: plan.url,
-    undoable: canUndo,
-    undo_note: "impossible" in undo ? undo.impossible : undo.leaves,
+    zabbix_user: plan.user?.username,
+    undoable: isUndoable(plan),
+    undo_note: isReversal(undo) ? undo.leaves : undo.impossible,
     expires_at: isOpen || status === "expired" ? rfc3339(plan.expiresAt) : undefined,
     approve_command: isOpen ? approveCommand(plan, suggest) : undefined,
-    confirm:
-      isOpen && (description.risk === "destructive" || description.needs_person)
-        ? confirmation(description)
-        : undefined,
+    confirm: isOpen && asksForText ? confirmation(description) : undefined,
     authorised_by: plan.authority,
     result: outcome?.result,
     error: outcome?.error,
-    undo_command:
-      canUndo && !isOpen ? suggest("undo", { plan_id: id, profile: plan.profile }) : undefined,
-    undone_by: undoneBy,
+    undo_command: undoCommand(plan, suggest),
+    undone_by: plan.undoneBy,
   };
 }
 

@@ -1,53 +1,27 @@
-// Who may do what. Every answer comes from the calls and from the settings as they are now, never from a stored plan.
-
+// Who may do what, by the settings as they are now.
 import type { WriteScope } from "../config/config-file.ts";
 import type { Profile } from "../config/profile.ts";
 import { Failure, type FailureOptions, type Suggest } from "../core/errors.ts";
 import { ENV_PREFIX } from "../core/product.ts";
-import { shellQuote } from "../core/spelling.ts";
-import type { ApiCall } from "../domain/change.ts";
-import { isPlainQuantity } from "../domain/secrets.ts";
+import { shellQuote } from "../core/quoting.ts";
+import { type ApiCall, pick } from "../domain/change.ts";
 import { rfc3339 } from "../domain/time.ts";
 import type { Reader } from "../zabbix/client/reader.ts";
-import { erasesLostItems } from "../zabbix/discovery.ts";
-import { type Assessment, assessCall, type Fields, rowsOf } from "./methods.ts";
-import { approveCommand, confirmation, type Plan } from "./plan.ts";
+import type { Risk } from "./methods.ts";
+import { approveCommand, confirmation, PARAMS_FILE, type Plan } from "./plan.ts";
+import { DEFAULT_LIMITS, type Limits, type Need } from "./rule.ts";
 
-/** `thresholds.set` has checked that its macro is a trigger's number, which can redirect nothing. */
-const setsThreshold = (operation: string, { method, params }: ApiCall): boolean =>
-  operation === "thresholds.set" &&
-  (method === "usermacro.delete" ||
-    (/^usermacro\.(create|update)$/.test(method) &&
-      isPlainQuantity(String((params as Fields).value))));
-
-/** `operation` is the one that the calls came from; for an undo, the one undone. */
-export async function assess(
-  zabbix: Reader,
-  operation: string,
-  calls: ApiCall[],
-): Promise<Assessment> {
-  const parts = await Promise.all(
-    calls.map(async (call): Promise<Assessment> => {
-      const part = assessCall(call, { raw: operation === "api.call" });
-      if (setsThreshold(operation, call)) return { ...part, person: undefined };
-      const mayErase = call.method === "discoveryrule.update" && part.risk === "destructive";
-      if (mayErase && (await erasesLostItems(zabbix, rowsOf(call.params) as Fields[])))
-        return {
-          ...part,
-          person: "it deletes items that are already lost, and their history, sooner",
-        };
-      return part;
-    }),
-  );
-  const [{ scope }] = parts as [Assessment];
-  if (parts.some((part) => part.scope !== scope))
-    throw new Error("a plan holds calls of different scopes");
-  return {
-    scope,
-    risk: parts.some(({ risk }) => risk === "destructive") ? "destructive" : "write",
-    person: parts.find(({ person }) => person)?.person,
-  };
+/** How a plan's calls class it here and now, whatever the stored plan says of itself. */
+export interface Verdict {
+  scope: WriteScope;
+  risk: Risk;
+  need?: Need;
 }
+
+export const limitsOf = ({ settings }: Profile): Limits => ({
+  ...DEFAULT_LIMITS,
+  ...pick(settings, Object.keys(DEFAULT_LIMITS)),
+});
 
 export function requireScope({ name, scopes, settings }: Profile, scope: WriteScope): void {
   if (scopes.includes(scope)) return;
@@ -119,45 +93,59 @@ export function requireOpen({ id, status, expiresAt }: Plan): void {
 }
 
 /** For a refusal that leaves the plan open to a person. */
-const awaitingPerson = (plan: Plan, command: string, alternative = ""): FailureOptions => ({
-  suggestion: `a person can review and apply it with: ${command}${alternative}`,
-  details: {
-    plan_id: plan.id,
-    summary: plan.description.summary,
-    approve_command: command,
-    expires_at: rfc3339(plan.expiresAt),
-  },
-});
+function awaitingPerson(plan: Plan, suggest: Suggest, alternative = ""): FailureOptions {
+  const command = approveCommand(plan, suggest);
+  const needsFile = plan.request && command.includes(`@${PARAMS_FILE}`);
+  const first = needsFile ? `save this call's params as ${PARAMS_FILE}, then ` : "";
+  return {
+    suggestion: `a person can ${first}review and apply it with: ${command}${alternative}`,
+    details: {
+      plan_id: plan.id,
+      summary: plan.description.summary,
+      notes: plan.description.notes,
+      approve_command: command,
+      expires_at: rfc3339(plan.expiresAt),
+    },
+  };
+}
 
-export type Consent = { by: "mcp-write" } | { by: "cli-apply" | "approve"; confirm?: string };
+export type Consent =
+  | { by: "mcp-write"; confirm?: never }
+  | { by: "cli-apply" | "approve" | "chat-approve"; confirm?: string };
+
+/** What stands against a consent that comes without the plan's confirm text. */
+function objection({ risk, need }: Verdict, { by }: Consent): string | undefined {
+  if (by === "chat-approve") return "the plan's confirm text was not given";
+  if (by === "approve") {
+    return risk === "destructive" ? "a destructive plan needs its confirm text" : undefined;
+  }
+  const isEnough = need === undefined || (by === "cli-apply" && !need.isGrave);
+  return isEnough ? undefined : `this change needs a person, because ${need.reason}`;
+}
 
 export function requireConsent(
   plan: Plan,
-  { risk, person }: Assessment,
+  verdict: Verdict,
   consent: Consent,
   profile: Profile,
   suggest: Suggest,
 ): void {
-  const command = approveCommand(plan, suggest);
+  const { by, confirm } = consent;
+  if (by !== "approve" && !profile.allowWrite) {
+    throw new Failure("WRITE_DISABLED", writesOff(profile), awaitingPerson(plan, suggest));
+  }
   const expected = confirmation(plan.description);
-  const confirm = consent.by === "mcp-write" ? undefined : consent.confirm;
-  const refuse = (message: string): Failure => {
-    const flag = consent.by === "mcp-write" ? "" : `, or add --confirm ${shellQuote(expected)}`;
-    return new Failure(
-      "APPROVAL_REQUIRED",
-      `${message}; nothing was changed`,
-      awaitingPerson(plan, command, flag),
-    );
-  };
-  if (consent.by !== "approve" && !profile.allowWrite)
-    throw new Failure("WRITE_DISABLED", writesOff(profile), awaitingPerson(plan, command));
-  if (confirm !== undefined && confirm !== expected)
-    throw refuse(`'${confirm}' is not this plan's target, '${expected}'`);
-  if (confirm !== undefined) return;
-  if (consent.by === "approve" && risk === "destructive")
-    throw refuse("a destructive plan needs its target named back");
-  if (consent.by !== "approve" && person)
-    throw refuse(`this change needs a person, because ${person}`);
+  if (confirm === expected) return;
+  const isAtShell = by === "cli-apply" || by === "approve";
+  // What a person typed into a chat's form is not for the model to read.
+  const mismatch = isAtShell
+    ? `'${confirm}' is not this plan's confirm text, '${expected}'`
+    : "the answer was not this plan's confirm text";
+  const problem = confirm === undefined ? objection(verdict, consent) : mismatch;
+  if (problem === undefined) return;
+  const flag = isAtShell ? `, or add --confirm ${shellQuote(expected)}` : "";
+  const options = awaitingPerson(plan, suggest, flag);
+  throw new Failure("APPROVAL_REQUIRED", `${problem}; nothing was changed`, options);
 }
 
 export const writesOff = ({ name }: Profile): string =>

@@ -1,12 +1,13 @@
+// Discovery rules, their copies on hosts, and what those have lost.
 import { chunks } from "../core/collections.ts";
 import { DISCOVERED, TEMPLATE } from "../domain/codes.ts";
-import { deletesSooner, type Policy } from "../domain/lost-resources.ts";
-import { LOST_RESOURCE_FIELDS } from "../gate/method-table.ts";
+import { LOST_RESOURCE_FIELDS } from "../domain/lost-resources.ts";
 import type { Reader } from "./client/reader.ts";
 import type { Row } from "./client/rows.ts";
+import { listOnce, once } from "./once.ts";
 
 export const RULE = {
-  output: ["itemid", "name", "status", "templateid", ...LOST_RESOURCE_FIELDS],
+  output: ["itemid", "name", "key_", "status", "templateid", ...LOST_RESOURCE_FIELDS],
   selectHosts: ["hostid", "host", "status"],
 } as const;
 
@@ -14,83 +15,122 @@ export type Rule = Row<typeof RULE>;
 
 export const isOnTemplate = ({ hosts }: Rule): boolean => hosts[0]?.status === TEMPLATE;
 
-/** The copies of a template's rules, through every level of nested templates. */
-async function heirsOf(zabbix: Reader, rules: Rule[]): Promise<Rule[]> {
-  const templateid = rules.filter(isOnTemplate).map(({ itemid }) => itemid);
-  if (templateid.length === 0) return [];
-  const heirs = await zabbix.get("discoveryrule", { ...RULE, filter: { templateid } });
-  return [...heirs, ...(await heirsOf(zabbix, heirs))];
+/** `known` holds rules that the caller has just read. */
+export const readRules = (zabbix: Reader, itemids: string[], known?: Rule[]): Promise<Rule[]> =>
+  once(zabbix, ["rules", itemids], async () => {
+    return known ?? zabbix.get("discoveryrule", { ...RULE, itemids });
+  });
+
+/** Sorts `candidates` into the copies of `originals`, their copies in turn, and so on. */
+export function generations<Copy extends Record<string, unknown>>(
+  key: string,
+  originals: Copy[],
+  candidates: Copy[],
+): Copy[][] {
+  const parents = new Set(originals.map((row) => row[key]));
+  const copies = candidates.filter(({ templateid }) => parents.has(templateid));
+  return copies.length > 0 ? [copies, ...generations(key, copies, candidates)] : [];
 }
 
-interface Discovered {
-  itemDiscovery: Partial<Record<"parent_itemid" | "status" | "ts_delete" | "ts_disable", string>>;
+/** The copies of a template's rule, by level of nesting. All keep its key, so one read finds them. */
+async function heirsOf(zabbix: Reader, rule: Rule): Promise<Rule[][]> {
+  if (!isOnTemplate(rule)) return [];
+  const query = { ...RULE, filter: { key_: rule.key_ } };
+  return generations("itemid", [rule], await listOnce<Rule>(zabbix, "discoveryrule", query));
 }
 
-const HOSTS_PER_READ = 100;
+type Marks = Partial<Record<"parent_itemid" | "status" | "ts_delete" | "ts_disable", string>>;
+type OfRule = { discoveryRule: { itemid?: string } };
+
+const MARKS = ["status", "ts_delete", "ts_disable"];
+const LOST = "1";
+
+const isLost = ({ status, ts_delete, ts_disable }: Marks): boolean =>
+  status === LOST || Number(ts_delete) > 0 || Number(ts_disable) > 0;
+
+const hostidsOf = (rules: Rule[]) => rules.map(({ hosts }) => hosts[0]?.hostid);
 
 /** For each lost item of these rules, the id of its rule. */
-async function lostByRule(zabbix: Reader, rules: Rule[]): Promise<string[]> {
+async function lostItemsOf(zabbix: Reader, rules: Rule[], lane?: string): Promise<string[]> {
+  const discoveryids = rules.map(({ itemid }) => itemid);
   const [prototypes, items] = await Promise.all([
-    zabbix.list<{ itemid: string; discoveryRule: { itemid: string } }>("itemprototype", {
-      output: ["itemid"],
-      discoveryids: rules.map(({ itemid }) => itemid),
-      selectDiscoveryRule: ["itemid"],
-    }),
-    zabbix.list<Discovered>("item", {
-      output: ["itemid"],
-      hostids: rules.map(({ hosts }) => hosts[0]?.hostid),
-      filter: { flags: DISCOVERED },
-      selectItemDiscovery: ["parent_itemid", "status", "ts_delete", "ts_disable"],
-    }),
+    zabbix.list<OfRule & { itemid: string }>(
+      "itemprototype",
+      { output: ["itemid"], discoveryids, selectDiscoveryRule: ["itemid"] },
+      { lane },
+    ),
+    zabbix.list<{ itemDiscovery: Marks }>(
+      "item",
+      {
+        output: ["itemid"],
+        hostids: hostidsOf(rules),
+        filter: { flags: DISCOVERED },
+        selectItemDiscovery: ["parent_itemid", ...MARKS],
+      },
+      { lane },
+    ),
   ]);
-  const ruleOf = new Map(
-    prototypes.map(({ itemid, discoveryRule }) => [itemid, discoveryRule.itemid]),
-  );
+  const ruleOf = new Map(prototypes.map((own) => [own.itemid, own.discoveryRule.itemid]));
   return items
     .map(({ itemDiscovery }) => itemDiscovery)
-    .filter(
-      ({ status, ts_delete, ts_disable }) =>
-        status === "1" || Number(ts_delete) > 0 || Number(ts_disable) > 0,
-    )
+    .filter(isLost)
     .flatMap(({ parent_itemid = "" }) => ruleOf.get(parent_itemid) ?? []);
 }
 
-export interface Reach {
+/** For each lost host or trigger of these rules, the id of its rule. */
+async function lostOf(zabbix: Reader, object: "host" | "trigger", rules: Rule[], lane?: string) {
+  const [select, member, scope] =
+    object === "host"
+      ? ["selectHostDiscovery", "hostDiscovery", {}]
+      : ["selectTriggerDiscovery", "triggerDiscovery", { hostids: hostidsOf(rules) }];
+  const query = {
+    output: [`${object}id`],
+    filter: { flags: DISCOVERED },
+    selectDiscoveryRule: ["itemid"],
+    [select]: MARKS,
+    ...scope,
+  };
+  const rows = await zabbix.list<OfRule & Record<string, Marks>>(object, query, { lane });
+  const own = new Set<unknown>(rules.map(({ itemid }) => itemid));
+  return rows
+    .filter((row) => own.has(row.discoveryRule.itemid) && isLost(row[member] ?? {}))
+    .map(({ discoveryRule }) => discoveryRule.itemid as string);
+}
+
+/** The discovered items of thousands of hosts would not fit one PHP process's memory. */
+const HOSTS_PER_READ = 250;
+
+async function inParts(
+  rules: Rule[],
+  read: (part: Rule[], lane?: string) => Promise<string[]>,
+): Promise<string[]> {
+  const parts = chunks(rules, HOSTS_PER_READ);
+  const found = parts.map((part, index) => read(part, index > 0 ? `lost ${index}` : undefined));
+  return (await Promise.all(found)).flat();
+}
+
+export const lostTriggersOf = (zabbix: Reader, rules: Rule[]): Promise<string[]> =>
+  inParts(rules, (part, lane) => lostOf(zabbix, "trigger", part, lane));
+
+export interface Spread {
+  /** The rule's copies, by level of nesting. */
+  heirs: Rule[][];
   /** The rules on hosts that a change to this one ends up in. */
   onHosts: Rule[];
-  heirs: Rule[];
-  /** The id of the rule behind each lost item. */
-  lost: string[];
+  /** The id of the rule behind each lost item, and each lost host. */
+  lostItems: string[];
+  lostHosts: string[];
+  discoversHosts: boolean;
 }
 
-export async function reachOf(zabbix: Reader, rule: Rule): Promise<Reach> {
-  const heirs = await heirsOf(zabbix, [rule]);
-  const onHosts = [rule, ...heirs].filter((candidate) => !isOnTemplate(candidate));
-  const lost: string[] = [];
-  // In turn, since the items of thousands of hosts would not fit the frontend's memory together.
-  for (const part of chunks(onHosts, HOSTS_PER_READ))
-    lost.push(...(await lostByRule(zabbix, part)));
-  return { onHosts, heirs, lost };
-}
-
-/** Whether `discoveryrule.update` with these rows would bring forward the deletion of items that are lost now. */
-export async function erasesLostItems(
-  zabbix: Reader,
-  updates: Record<string, unknown>[],
-): Promise<boolean> {
-  const rules = await zabbix.get("discoveryrule", {
-    ...RULE,
-    itemids: updates.map(({ itemid }) => itemid),
+export const spreadOf = (zabbix: Reader, rule: Rule): Promise<Spread> =>
+  once(zabbix, ["spread", rule.itemid], async () => {
+    const heirs = await heirsOf(zabbix, rule);
+    const onHosts = [rule, ...heirs.flat()].filter((candidate) => !isOnTemplate(candidate));
+    const [lostItems, lostHosts, hostPrototypes] = await Promise.all([
+      inParts(onHosts, (part, lane) => lostItemsOf(zabbix, part, lane)),
+      lostOf(zabbix, "host", onHosts),
+      zabbix.count("hostprototype", { discoveryids: [rule.itemid] }),
+    ]);
+    return { heirs, onHosts, lostItems, lostHosts, discoversHosts: hostPrototypes > 0 };
   });
-  const seesEverything = await zabbix.seesEverything();
-  const verdicts = rules.map(async (rule) => {
-    const next: Policy = { ...rule, ...updates.find(({ itemid }) => itemid === rule.itemid) };
-    if (!isOnTemplate(rule) && !deletesSooner(rule, next)) return false;
-    // Hosts that the token cannot see inherit the change too, and may have lost items.
-    if (isOnTemplate(rule) && !seesEverything && deletesSooner(rule, next)) return true;
-    const { onHosts, lost } = await reachOf(zabbix, rule);
-    const affected = new Set(lost);
-    return onHosts.some((own) => affected.has(own.itemid) && deletesSooner(own, next));
-  });
-  return (await Promise.all(verdicts)).includes(true);
-}

@@ -1,8 +1,9 @@
-import { abridge } from "../core/collections.ts";
+import { abridge, unique } from "../core/collections.ts";
 import { type CommandName, Failure } from "../core/errors.ts";
 import { type Precondition, type Probe, pin } from "../domain/change.ts";
 import type { Reader } from "./client/reader.ts";
 import { type Query, SELECTED } from "./client/rows.ts";
+import { listOnce } from "./once.ts";
 
 /** A probe of everything that `query` asks for. */
 export const probe = (what: string, object: string, query: Query): Probe => ({
@@ -15,23 +16,26 @@ export const probe = (what: string, object: string, query: Query): Probe => ({
   ],
 });
 
-export const readProbe = (zabbix: Reader, { object, query }: Probe): Promise<object[]> =>
-  zabbix.list(object, query);
+/** A batch's results share one PHP process's memory, and a plan of many steps watches much. */
+const PROBES_PER_REQUEST = 8;
 
-/** What no longer is as it was, in one request. */
+export const laneOfProbe = (index: number): string | undefined =>
+  index < PROBES_PER_REQUEST ? undefined : `probes ${Math.floor(index / PROBES_PER_REQUEST)}`;
+
+/** What no longer is as it was. */
 export async function brokenPreconditions(
   zabbix: Reader,
   preconditions: Precondition[],
 ): Promise<string[]> {
   const answers = await Promise.all(
-    preconditions.map((precondition) => readProbe(zabbix, precondition)),
+    preconditions.map(({ object, query }, index) =>
+      zabbix.list<object>(object, query, { lane: laneOfProbe(index) }),
+    ),
   );
-  return preconditions
-    .filter(
-      (precondition, index) =>
-        pin(precondition, answers[index] ?? []).digest !== precondition.digest,
-    )
-    .map(({ what }) => what);
+  const broken = preconditions.filter(
+    (own, index) => pin(own, answers[index] ?? []).digest !== own.digest,
+  );
+  return unique(broken.map(({ what }) => what));
 }
 
 /** The rows of `ids`, or NOT_FOUND naming those that are missing. */
@@ -50,7 +54,14 @@ export function requireAll<Row extends object>(
   });
 }
 
-/** Zabbix words a missing right as a missing object, and only when the change is sent; this says it while planning. */
+/** Those of `ids` that the token may change. Call it early, and `requireWritable` costs no wait. */
+export async function writableIds(zabbix: Reader, object: string, key: string, ids: unknown[]) {
+  const query = { output: [key], [`${key}s`]: ids, editable: true };
+  const rows = await listOnce<Record<string, string>>(zabbix, object, query);
+  return new Set<unknown>(rows.map((row) => row[key]));
+}
+
+/** Zabbix words a missing right as a missing object, and only when the change is sent. */
 export async function requireWritable(
   zabbix: Reader,
   object: string,
@@ -58,19 +69,12 @@ export async function requireWritable(
   targets: { id?: string; name: string }[],
 ): Promise<void> {
   if (targets.length === 0 || (await zabbix.seesEverything())) return;
-  const rows = await zabbix.get(object, {
-    output: [key],
-    [`${key}s`]: targets.map(({ id }) => id),
-    editable: true,
-  });
-  const writable = new Set<unknown>(rows.map((row) => row[key]));
+  const ids = targets.map(({ id }) => id);
+  const writable = await writableIds(zabbix, object, key, ids);
   const denied = targets.filter(({ id }) => !writable.has(id)).map(({ name }) => `'${name}'`);
   if (denied.length === 0) return;
-  throw new Failure(
-    "PERMISSION_DENIED",
-    `this token may read but not change ${abridge(denied, 10)}`,
-    {
-      suggestion: "its user needs read-write permission on the host groups concerned",
-    },
-  );
+  const message = `this token may read but not change ${abridge(denied, 10)}`;
+  throw new Failure("PERMISSION_DENIED", message, {
+    suggestion: "its user needs read-write permission on the host groups concerned",
+  });
 }

@@ -178,6 +178,8 @@ eachLab("api-call", {}, (lab) => {
     );
     const widened = await me.apply(
       raw("maintenance.update", { maintenanceid, maintenance_type: 1 }),
+      "--confirm",
+      "Raw tagged",
     );
     expect(widened.changes).toContainEqual({
       field: "tags",
@@ -195,7 +197,7 @@ eachLab("api-call", {}, (lab) => {
     );
     for (const plan of plans)
       expect(plan).toMatchObject({ impact_count: 2, impact: { inheriting_hosts: 2 } });
-    expect(plans[0].undo_note).toContain("own copies");
+    expect(plans[0]).toMatchObject({ undoable: true });
     expect(plans[3].impact.triggers).toBe(1);
     const own = await me.data(
       raw("item.update", { itemid: host.items["raw.item[0]"], units: "B" }),
@@ -367,7 +369,7 @@ eachLab("api-call", {}, (lab) => {
     }
   });
 
-  test("bulk calls and deletions name what they touch, and say that they cannot be undone", async () => {
+  test("bulk calls and deletions name what they touch, and whether they can be undone", async () => {
     const doomed = await lab.createHost({ host: "raw-doomed", items: [{ key: "a" }] });
     const groups = [{ groupid: await lab.groupId("Raw B") }];
     const added = await me.apply(
@@ -377,8 +379,9 @@ eachLab("api-call", {}, (lab) => {
     );
     expect(added).toMatchObject({
       changes: [{ field: "groups", before: null, after: ["Raw B"] }],
-      undoable: false,
     });
+    await me.undo(added, "--confirm", "raw-doomed");
+    expect(await lab.rpc("hostgroup.get", { hostids: doomed.hostid })).toHaveLength(1);
     const deleted = await me.apply(raw("host.delete", [doomed.hostid]), "--confirm", "raw-doomed");
     expect(deleted).toMatchObject({ risk: "destructive", undoable: false, impact: { items: 1 } });
     expect(await one(lab, "host", { hostids: doomed.hostid })).toBeUndefined();

@@ -68,9 +68,8 @@ eachLab("discovery-lost-resources", {}, (lab) => {
     expect((await policies()).map((line) => line.split(", ")[1])).toEqual(
       Array(4).fill("after 30d"),
     );
-    // Going back brings the deletion of the two lost items forward.
-    await me.refused(["undo", plan.plan_id, "--apply"], "APPROVAL_REQUIRED");
-    await me.undo(plan, "--confirm", "Filesystems");
+    // Going back brings the deletion of two lost items forward, but only to where it was.
+    await me.undo(plan);
     expect(await policies()).toEqual(before);
   });
 

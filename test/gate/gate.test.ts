@@ -61,7 +61,7 @@ eachLab("gate-gate", { versions: ["7.0"] }, (lab) => {
     expect(await description()).toBe(`note ${note}`);
   });
 
-  test("a destructive plan needs its target named back, and a wrong name always refuses", async () => {
+  test("a destructive plan needs its confirm text, and a wrong text always refuses", async () => {
     const me = user(lab);
     const id = await lab.createMaintenance("Doomed window", { hostids: [host.hostid] });
     const { plan_id, confirm } = await me.data(`maintenance delete ${id}`);
@@ -157,9 +157,12 @@ eachLab("gate-gate", { versions: ["7.0"] }, (lab) => {
       await me.refused(approval(stale), "PLAN_PRECONDITION_FAILED");
 
       const store = new Store(me.stateDir);
-      const { id: _id, status: _status, calls, ...body } = store.get(await planned());
+      const { id: _id, status: _status, calls, ...body } = await store.get(await planned());
       expect(body.expiresAt - body.createdAt).toBe(15 * 60);
-      const { id: expired } = store.save({ ...body, expiresAt: body.createdAt - 1 }, calls);
+      const { id: expired } = await store.save(
+        { ...body, expiresAt: body.createdAt - 1 },
+        { calls },
+      );
       me.store("UPDATE plans SET expires_at = expires_at + 3600");
       await me.refused(approval(expired), "PLAN_EXPIRED");
 
@@ -189,16 +192,17 @@ eachLab("gate-gate", { versions: ["7.0"] }, (lab) => {
     const {
       id: _id,
       status: _status,
+      calls: _calls,
       ...body
-    } = store.get((await me.data("maintenance create gate1 --for 1h")).plan_id);
-    const forged = (method, params) => [
+    } = await store.get((await me.data("maintenance create gate1 --for 1h")).plan_id);
+    const forged = async (method, params) => [
       "approve",
-      store.save(body, [{ method, params }]).id,
+      (await store.save(body, { calls: [{ method, params }] })).id,
       "--yes",
     ];
-    await me.refused(forged("host.delete", [host.hostid]), "SCOPE_NOT_GRANTED");
-    await me.refused(forged("maintenance.delete", ["1"]), "APPROVAL_REQUIRED");
-    await me.refused(forged("script.execute", { scriptid: "1" }), "OPERATION_DENIED");
+    await me.refused(await forged("host.delete", [host.hostid]), "SCOPE_NOT_GRANTED");
+    await me.refused(await forged("maintenance.delete", ["1"]), "APPROVAL_REQUIRED");
+    await me.refused(await forged("script.execute", { scriptid: "1" }), "OPERATION_DENIED");
   });
 
   test("a plan is bound to its profile and URL, and its approve command works whichever is active", async () => {

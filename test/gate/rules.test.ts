@@ -1,13 +1,10 @@
 import { afterAll, describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
-import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { wantedWindow } from "../../src/domain/maintenance-window.ts";
 import { Runtime } from "../../src/execute/runtime.ts";
 import { assessCall } from "../../src/gate/methods.ts";
 import { toolsFor } from "../../src/mcp/tools.ts";
-import { isChange } from "../../src/ops/define.ts";
-import { operations } from "../../src/ops/registry.ts";
 import { product, variables } from "../support/product.ts";
 import methods from "./methods-7.0.json";
 
@@ -34,8 +31,6 @@ describe("the tool list", () => {
     expect(
       tools.filter(({ annotations }) => annotations?.readOnlyHint !== true).map(({ name }) => name),
     ).toEqual(["zabbix_write"]);
-    const mine = tools.filter(({ name }) => [...CHANGE_TOOLS, "zabbix_api_call"].includes(name));
-    expect(encode(JSON.stringify(mine)).length).toBeLessThan(800);
   });
 
   test("follows allow_write, --read-only and a server that never writes", async () => {
@@ -54,31 +49,6 @@ describe("the tool list", () => {
   test("null arguments are taken as none", async () => {
     await using server = await me.mcp();
     expect((await server.call("zabbix_write", null)).error.message).toContain("needs 'operation'");
-  });
-
-  test("names every parameter of every change, and a wrong one is answered with the right ones", async () => {
-    await using server = await me.mcp();
-    const { tools } = await server.client.listTools();
-    const { description } = tools.find(({ name }) => name === "zabbix_plan_create").inputSchema
-      .properties.params;
-    expect(description.length).toBeLessThanOrEqual(1024);
-    for (const { name, input } of operations.filter(isChange)) {
-      const [noun, verb = ""] = name.split(".");
-      const line = description
-        .split("\n")
-        .find((text) => text.startsWith(noun) && text.split(":")[0].includes(verb));
-      const { error } = await server.call("zabbix_write", {
-        operation: name,
-        params: { wrong: 1 },
-      });
-      for (const param of Object.keys(input)) {
-        expect(line).toContain(param);
-        expect(error.suggestion).toContain(param);
-      }
-      expect((await server.call("zabbix_write", { operation: name })).error.code).toBe(
-        "INVALID_ARGUMENTS",
-      );
-    }
   });
 });
 

@@ -35,9 +35,14 @@ export const auditList = defineLocal({
       time === undefined ? undefined : parseInstant(time, Math.floor(Date.now() / 1000), ui.zone),
     );
     const store = await openStore(runtime);
-    const numbers = store.auditNumbers({ from, to, operation, profile: runtime.settings.profile });
+    const numbers = await store.auditNumbers({
+      from,
+      to,
+      operation,
+      profile: runtime.settings.profile,
+    });
     const { rows, page } = paginate(numbers, input, (seq) => [-seq]);
-    return { data: store.auditEntries(rows), page };
+    return { data: await store.auditEntries(rows), page };
   },
   view: (rows, ui) => [
     ui.table(rows, {
@@ -45,6 +50,7 @@ export const auditList = defineLocal({
       Plan: (row) => ui.paint("dim", row.plan_id),
       Status: (row) => statusLabel(ui, row.status),
       By: (row) => row.authorised_by,
+      User: (row) => row.zabbix_user,
       Profile: (row) => row.profile,
       Change: (row) => row.summary,
     }) || "No changes match.",

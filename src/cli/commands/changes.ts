@@ -6,8 +6,10 @@ import { planView } from "../../gate/plan-view.ts";
 import { type Change, isChange } from "../../ops/define.ts";
 import { operations } from "../../ops/registry.ts";
 import type { Command, Local } from "../command.ts";
+import { approve } from "./approve.ts";
 import { auditList } from "./audit.ts";
-import { approve, plansList, plansShow, reject } from "./plans.ts";
+import { stopSignal } from "./interrupt.ts";
+import { plansList, plansShow, reject } from "./plans.ts";
 
 /** `--apply` and `--confirm` are added here, so that no tool's schema can hold them. */
 const changeCommand = (operation: Change): Local => ({
@@ -16,9 +18,9 @@ const changeCommand = (operation: Change): Local => ({
   input: {
     ...operation.input,
     apply: flag("Carry the change out; without it, only a plan is made"),
-    confirm: optional(text("The plan's target, named back, for a change that needs a person")),
+    confirm: optional(text("The plan's confirm text, for a change that needs a person")),
   },
-  async run({ apply, confirm, ...input }, { call }) {
+  async run({ apply, confirm, ...input }, { call, system }) {
     if (operation.kind === "read-or-write" && !(await operation.writes(input)))
       return call.read((context) => operation.run(input, context));
     if (confirm !== undefined && !apply)
@@ -26,12 +28,9 @@ const changeCommand = (operation: Change): Local => ({
         "--confirm does nothing without --apply",
         "add --apply, or leave both out to see the plan",
       );
-    return change(
-      operation,
-      input,
-      call,
-      apply ? { by: "cli-apply", confirm: confirm as string | undefined } : undefined,
-    );
+    if (!apply) return change(operation, input, call);
+    const consent = { by: "cli-apply", confirm: confirm as string | undefined } as const;
+    return change(operation, input, call, consent, stopSignal(system));
   },
   view: (data, ui) =>
     "plan_id" in (data as object)

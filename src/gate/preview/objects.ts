@@ -1,121 +1,182 @@
-// How to read the objects that a raw write names, so that its plan can show names and earlier values.
-import { unique } from "../../core/collections.ts";
+// How to read the objects that a write names, so that its plan can show and restore earlier values.
 import { invalid } from "../../core/errors.ts";
-import type { Probe } from "../../domain/change.ts";
+import { type Probe, parseLaterId } from "../../domain/change.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
-import { WRITES } from "../method-table.ts";
+import { listOnce } from "../../zabbix/once.ts";
+import { words } from "../method-table.ts";
 import { type Fields, isId, rowsOf } from "../methods.ts";
+import { WRITES } from "../write-table.ts";
 
 export interface Reference {
   object: string;
   key: string;
 }
 
-const NAME_FIELDS: Record<string, string> = {
-  host: "host",
-  template: "host",
-  trigger: "description",
-  triggerprototype: "description",
-  usermacro: "macro",
+const NAME_FIELDS: Record<string, string[]> = {
+  host: ["host"],
+  template: ["host"],
+  trigger: ["description"],
+  triggerprototype: ["description"],
+  usermacro: ["macro"],
+  hostinterface: ["ip", "dns", "port"],
 };
 
-export const nameOf = (object: string, row: Fields): string =>
-  object === "hostinterface"
-    ? `${row.dns || row.ip}:${row.port}`
-    : String(row[NAME_FIELDS[object] ?? "name"] ?? row.host);
+export const nameFieldsOf = (object: string): string[] => NAME_FIELDS[object] ?? ["name"];
 
-/** The hosts or templates that an object read by `objectProbe` is on. */
-export const ownersOf = (row: Fields): string[] =>
-  [row.hosts, row.templates]
-    .flatMap(rowsOf)
-    .flatMap((owner) => (owner as { host?: string }).host ?? []);
+export function nameOf(object: string, row: Fields): string {
+  if (object === "hostinterface") return `${row.dns || row.ip}:${row.port}`;
+  return String(row[nameFieldsOf(object)[0] as string] ?? row.host);
+}
+
+/** The hosts or templates that an object is on. */
+export const ownersOf = (object: string, row: Fields): string[] =>
+  OWNED.test(object)
+    ? [row.hosts, row.templates].flatMap(rowsOf).map((owner) => String((owner as Fields).host))
+    : [];
+
+const OWNED = /^(item|trigger|graph|hostinterface|usermacro)/;
+
+const REFERENCES: [field: RegExp, Reference][] = [
+  [/^host(s|ids?)$/, { object: "host", key: "hostid" }],
+  [/^group(s|ids)$/, { object: "hostgroup", key: "groupid" }],
+  [/^template(s|ids)(_link|_clear)?$/, { object: "template", key: "templateid" }],
+  [/^dependencies$/, { object: "trigger", key: "triggerid" }],
+  [/^(parents|children)$/, { object: "service", key: "serviceid" }],
+  [/^proxy(_host)?id$/, { object: "proxy", key: "proxyid" }],
+  [/^proxy_groupid$/, { object: "proxygroup", key: "proxy_groupid" }],
+  [/^((master|ymin|ymax)_)?itemid$/, { object: "item", key: "itemid" }],
+  [/^ruleid$/, { object: "discoveryrule", key: "itemid" }],
+  [/^valuemapid$/, { object: "valuemap", key: "valuemapid" }],
+  [/^interfaceid$/, { object: "hostinterface", key: "interfaceid" }],
+];
 
 /** What a field of `object` points to, if it holds ids. */
 export function referenceOf(object: string, field: string): Reference | undefined {
-  if (/^host(s|ids?)$/.test(field)) return { object: "host", key: "hostid" };
-  if (/^group(s|ids)$/.test(field))
-    return {
-      object: object.startsWith("template") ? "templategroup" : "hostgroup",
-      key: "groupid",
-    };
-  if (/^template(s|ids)(_link|_clear)?$/.test(field))
-    return { object: "template", key: "templateid" };
-  if (field === "dependencies") return { object: "trigger", key: "triggerid" };
-  return /^(parents|children)$/.test(field) ? { object: "service", key: "serviceid" } : undefined;
+  const [, reference] = REFERENCES.find(([pattern]) => pattern.test(field)) ?? [];
+  const isTemplateGroup = reference?.object === "hostgroup" && object.startsWith("template");
+  return isTemplateGroup ? { object: "templategroup", key: "groupid" } : reference;
 }
+
+export const holdsOneId = (field: string): boolean => field.endsWith("id");
 
 /** The ids in a list of ids or of objects. */
 export function idsIn(field: string, value: unknown, key: string): string[] {
   const ids = rowsOf(value).map((entry) =>
     typeof entry === "object" ? (entry as Fields | null)?.[key] : entry,
   );
-  if (!ids.every(isId))
-    throw invalid(`'${field}' needs numeric ids`, `for example {"${key}":"42"}`);
-  return ids.map(String);
+  if (ids.every((id) => isId(id) || parseLaterId(id))) return ids.map(String);
+  throw invalid(`'${field}' needs numeric ids`, `for example {"${key}":"42"}`);
 }
 
-/** One that cannot be read keeps its id; Zabbix has the last word on whether it exists. */
-export async function namesOf(
-  zabbix: Reader,
-  { object, key }: Reference,
-  ids: string[],
-): Promise<string[]> {
-  const query = {
-    output: [key, NAME_FIELDS[object] ?? "name"],
-    [`${key}s`]: unique(ids),
-    ...(object === "host" && { templated_hosts: true }),
-  };
-  const rows = await zabbix.list<Fields>(object, query).catch(() => []);
-  const names = new Map(rows.map((row) => [row[key], nameOf(object, row)]));
-  return ids.map((id) => names.get(id) ?? `${object} ${id}`);
-}
+/** For each list of objects that are not references, the fields that a write takes in an entry. */
+const ENTRY_FIELDS: Record<string, string> = {
+  tags: "tag operator value",
+  problem_tags: "tag operator value",
+  service_tags: "tag operator value",
+  macros: "hostmacroid macro value type description",
+  interfaces: "interfaceid type main useip ip dns port details",
+  timeperiods: "timeperiod_type period start_date start_time every dayofweek day month",
+  preprocessing: "type params error_handler error_handler_params",
+  gitems: "itemid drawtype sortorder color yaxisside calc_fnc type",
+  mappings: "type value newvalue",
+  schedule: "period_from period_to",
+  status_rules: "type limit_value limit_status new_status",
+  excluded_downtimes: "name period_from period_to",
+};
 
-/** The `select…` parameter that reads a field, and the member that it adds, where those do not follow from its name. */
-const IRREGULAR: Record<string, [select: string, member: string]> = {
+export const entryFieldsOf = (field: string): string[] => words(ENTRY_FIELDS[field] ?? "");
+
+/** The `select…` parameter that reads a field, and the member that it adds. */
+type Selection = [select: string, member: string];
+
+const IRREGULAR: Record<string, Selection> = {
   groups: ["selectHostGroups", "hostgroups"],
   "template.groups": ["selectTemplateGroups", "templategroups"],
   templates: ["selectParentTemplates", "parentTemplates"],
   gitems: ["selectGraphItems", "gitems"],
 };
-const NESTED =
-  /^(hosts|groups|templates|tags|macros|interfaces|inventory|timeperiods|dependencies|preprocessing|gitems|mappings|parents|children|schedule|(problem|service)_tags|status_rules|excluded_downtimes)$/;
-/** Without the fields that polling changes. */
-const INTERFACE_FIELDS = ["interfaceid", "type", "main", "useip", "ip", "dns", "port", "details"];
+const OTHER_NESTED = words("hosts groups templates inventory dependencies parents children");
 
-export function selectOf(
-  object: string,
-  field: string,
-): [select: string, member: string] | undefined {
-  if (!NESTED.test(field)) return undefined;
+export function selectOf(object: string, field: string): Selection | undefined {
+  if (!OTHER_NESTED.includes(field) && !Object.hasOwn(ENTRY_FIELDS, field)) return undefined;
   const regular = `select_${field}`.replace(/_(\w)/g, (_, letter: string) => letter.toUpperCase());
   return IRREGULAR[`${object}.${field}`] ?? IRREGULAR[field] ?? [regular, field];
 }
 
-/** Everything about some objects that a raw write could change. Without ids, those that the write creates. */
+export const memberOf = (object: string, field: string): string =>
+  selectOf(object, field)?.[1] ?? field;
+
+function nestedOutput(object: string, field: string): string[] | "extend" {
+  const reference = referenceOf(object, field);
+  if (reference) return [reference.key, ...nameFieldsOf(reference.object)];
+  // Polling changes an interface's other fields.
+  return field === "interfaces" ? entryFieldsOf(field) : "extend";
+}
+
+/**
+ * These name their fields. Zabbix looks up an extended item's last value, and a host's fields
+ * differ by release, which only a request that names them reveals.
+ */
+const NAMES_ITS_FIELDS = /^(host|item)$/;
+
+/** Everything about some objects that a write could change. Without ids, those that it creates. */
 export function objectProbe(object: string, key: string, ids?: string[]): Probe {
+  const fields = WRITES.get(`${object}.update`)?.fields ?? [];
+  const plain = fields.filter(
+    (field) => !selectOf(object, field) && !/^(proxy_hostid|templates_clear)$/.test(field),
+  );
   const query: Fields = {
-    output: "extend",
+    output: NAMES_ITS_FIELDS.test(object) ? [...plain, "templateid"] : "extend",
     [`${key}s`]: ids,
-    ...(key === "globalmacroid" && { globalmacro: true }),
   };
-  const fields = (WRITES.get(`${object}.update`)?.fields ?? []).map((field) => {
-    const [select, member] = selectOf(object, field) ?? [];
-    const reference = referenceOf(object, field);
-    if (select)
-      query[select] = reference
-        ? [reference.key]
-        : field === "interfaces"
-          ? INTERFACE_FIELDS
-          : "extend";
-    return member ?? field;
-  });
-  if (/^(item|trigger|graph|hostinterface|usermacro)/.test(object)) query.selectHosts = ["host"];
-  if (object === "usermacro") query.selectTemplates = ["host"];
+  for (const field of fields) {
+    const [select] = selectOf(object, field) ?? [];
+    if (select) query[select] = nestedOutput(object, field);
+  }
+  if (key === "globalmacroid") query.globalmacro = true;
+  else if (object === "usermacro") query.selectTemplates = ["host"];
+  if (OWNED.test(object) && key !== "globalmacroid") query.selectHosts = ["hostid", "host"];
+  if (object.startsWith("trigger")) {
+    query.selectFunctions = ["functionid", "itemid", "function", "parameter"];
+    query.selectItems = ["itemid", "hostid", "key_"];
+  }
   return {
     what: `the ${object}`,
     object,
     query,
-    fields: [key, ...fields],
+    fields: [key, ...fields.map((field) => memberOf(object, field))],
     byCreated: ids ? undefined : `${key}s`,
+  };
+}
+
+export async function readObjects(zabbix: Reader, object: string, key: string, ids: string[]) {
+  // A proxy's row differs by release, and the one that is pinned must be in the server's dialect.
+  if (object === "proxy") await zabbix.server();
+  return listOnce<Fields>(zabbix, object, objectProbe(object, key, ids).query);
+}
+
+/**
+ * What an undo requires to be as the change left it. It leaves out other objects' names, and ids
+ * that Zabbix renews, so that undoing a later change makes an earlier one undoable again.
+ */
+export function watchOf(object: string, key: string, ids?: string[]): Probe {
+  const probe = objectProbe(object, key, ids);
+  const query = { ...probe.query } as Fields;
+  for (const field of WRITES.get(`${object}.update`)?.fields ?? []) {
+    const [select] = selectOf(object, field) ?? [];
+    const reference = referenceOf(object, field);
+    if (select && reference) query[select] = [reference.key];
+  }
+  if (object.startsWith("graph")) query.selectGraphItems = entryFieldsOf("gitems");
+  if (!object.startsWith("trigger")) return { ...probe, query };
+  return {
+    ...probe,
+    query: {
+      ...query,
+      selectFunctions: ["itemid", "function", "parameter"],
+      selectItems: undefined,
+    },
+    fields: [...probe.fields, "functions"],
+    ignoresFunctionIds: true,
   };
 }

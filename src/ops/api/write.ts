@@ -1,28 +1,27 @@
-// Raw writes that a named operation also makes get that operation's plan; the rest are previewed field by field.
-
+// A raw write that a named operation also makes gets that operation's plan.
 import { isRecord, unique } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import type { ApiCall, Draft } from "../../domain/change.ts";
+import { askedPolicy } from "../../domain/lost-resources.ts";
 import { writablePeriod } from "../../domain/maintenance-window.ts";
 import type { TimePeriod } from "../../domain/periods.ts";
 import {
   assessCall,
   denied,
   type Fields,
-  isId,
   objectOf,
+  refuseMask,
   rowsOf,
   writeRule,
 } from "../../gate/methods.ts";
-import { planBulk, planCreate, planDelete, planUpdate } from "../../gate/preview/draft.ts";
-import { idsIn, referenceOf, selectOf } from "../../gate/preview/objects.ts";
+import { draftCall } from "../../gate/preview/draft.ts";
+import { holdsOneId, idsIn, referenceOf, selectOf } from "../../gate/preview/objects.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { askedPolicy, planLostResources } from "../discovery/set-lost-resources.ts";
+import { planLostResources } from "../discovery/policy-plan.ts";
 import { planDeletion } from "../maintenance/plans.ts";
 import { planMediaTypes } from "../mediatypes/switch.ts";
 import { planProblemUpdate, STEP_BITS, type Step } from "../problems/update.ts";
 import { decoded } from "./options.ts";
-import { withInheritors } from "./reach.ts";
 
 function byId<Value>(
   rows: Fields[],
@@ -68,12 +67,14 @@ function planAcknowledge(context: Context, [row, ...others]: Fields[]): Promise<
   });
 }
 
-/** An unused field is left out, and a list takes the form that a write needs, which is not the one that `get` returns. */
+const NESTED_TOO = /^(eventids|details|interface)$/;
+
+/** An unused field is left out, and a list takes the form that a write needs, not that of `get`. */
 function writableRow(object: string, row: Fields): Fields {
   const fields = Object.entries(row).flatMap(([field, given]) => {
     const reference = referenceOf(object, field);
-    const isNested =
-      reference || selectOf(object, field) || /^(eventids|details|interface)$/.test(field);
+    const isList = reference && !holdsOneId(field);
+    const isNested = isList || selectOf(object, field) || NESTED_TOO.test(field);
     if (given === null || (isNested && given === "")) return [];
     const value = isNested ? decoded(field, given) : given;
     if (!reference || /ids?(_|$)/.test(field)) return [[field, value]];
@@ -96,40 +97,31 @@ function writableWindow({ hostids, groupids, ...row }: Fields): Fields {
   };
 }
 
-function preview(context: Context, method: string, rows: Fields[], ids: string[]): Promise<Draft> {
+const statusOf = (row: Fields): string => String(whole(row, "status", 1));
+
+function preview(context: Context, method: string, given: unknown[]): Promise<Draft> {
   const { key } = writeRule(method, { raw: true });
-  if (method === "maintenance.delete") return planDeletion(context, ids);
-  if (method.includes(".delete")) return planDelete(context, method, key, ids);
-  if (method === "event.acknowledge") return planAcknowledge(context, rows);
-  if (method === "mediatype.update")
-    return planMediaTypes(
-      context,
-      byId(rows, key, (row) => String(whole(row, "status", 1))),
-    );
-  if (method === "discoveryrule.update")
-    return planLostResources(context, byId(rows, key, askedPolicy));
-  if (method.includes(".create")) return planCreate(context, method, key, rows);
-  if (method.includes(".update"))
-    return planUpdate(
-      context,
-      method,
-      key,
-      byId(rows, key, (row) => row),
-    );
-  if (rows.length > 1) throw invalid(`${method} takes one object`);
-  return planBulk(context, method, key, rows[0] as Fields);
+  const rows = given.filter(isRecord);
+  switch (method) {
+    case "maintenance.delete":
+      return planDeletion(context, unique(given.map(String)));
+    case "event.acknowledge":
+      return planAcknowledge(context, rows);
+    case "mediatype.update":
+      return planMediaTypes(context, byId(rows, key, statusOf));
+    case "discoveryrule.update":
+      return planLostResources(context, byId(rows, key, askedPolicy));
+    default:
+      return draftCall(context, { method, params: given });
+  }
 }
 
 export async function planRaw({ method, params }: ApiCall, context: Context): Promise<Draft> {
   const object = objectOf(method);
-  const given = rowsOf(params).map((row) =>
-    !isRecord(row)
-      ? row
-      : object === "maintenance"
-        ? writableWindow(row)
-        : writableRow(object, row),
-  );
+  const writable = (row: Fields): Fields =>
+    object === "maintenance" ? writableWindow(row) : writableRow(object, row);
+  const given = rowsOf(params).map((row) => (isRecord(row) ? writable(row) : row));
   assessCall({ method, params: given }, { raw: true });
-  const [rows, ids] = [given.filter(isRecord), unique(given.filter(isId).map(String))];
-  return withInheritors(context.zabbix, method, rows, await preview(context, method, rows, ids));
+  refuseMask({ method, params: given });
+  return preview(context, method, given);
 }

@@ -1,0 +1,94 @@
+// Works out what a plan would do from its calls and from Zabbix, whichever operation made it.
+import type { WriteScope } from "../config/config-file.ts";
+import { isRecord, unique } from "../core/collections.ts";
+import { type ApiCall, type Undo, whyLasting } from "../domain/change.ts";
+import type { Context } from "../zabbix/context.ts";
+import { type Problem, problemsHiddenBy } from "./effects/hidden-problems.ts";
+import { lostResourceEffects } from "./effects/lost-resources.ts";
+import { macroHarm } from "./effects/macros.ts";
+import { reachOf, subjectIds } from "./effects/reach.ts";
+import { maintenanceSilences, type Silence, suppressionSeconds } from "./effects/silence.ts";
+import {
+  assessCall,
+  objectOf,
+  type Risk,
+  rowsOf,
+  stopsCollection,
+  verbOf,
+  writeRule,
+} from "./methods.ts";
+import type { Effects } from "./rule.ts";
+
+/** One part of what a call does. */
+type Finding = Partial<Silence> & { harm?: string; hasUnseenHosts?: boolean };
+
+export interface Assessment {
+  /** Absent for a plan with no calls. */
+  scope?: WriteScope;
+  risk: Risk;
+  effects: Effects;
+  hiddenProblems: Problem[];
+}
+
+async function reachFinding({ zabbix }: Context, call: ApiCall): Promise<Finding> {
+  const rows = rowsOf(call.params).filter(isRecord);
+  const stopping = rows.filter((row) => stopsCollection(call.method, row));
+  const [reach, stopped, problems] = await Promise.all([
+    reachOf(zabbix, call),
+    stopping.length > 0 ? reachOf(zabbix, { ...call, params: stopping }) : undefined,
+    problemsHiddenBy(zabbix, call),
+  ]);
+  return { ...reach, stoppedHostids: stopped?.hostids, problems };
+}
+
+async function findingsOf(context: Context, call: ApiCall, harm?: string): Promise<Finding[]> {
+  const { zabbix } = context;
+  const { method } = call;
+  const object = objectOf(method);
+  if (object === "event") return [{ harm, silenceSeconds: suppressionSeconds(call, context.now) }];
+  if (object === "maintenance") return [{ harm }, ...(await maintenanceSilences(context, call))];
+  const isHostMacro = object === "usermacro" && !method.endsWith("global");
+  return Promise.all([
+    isHostMacro ? macroHarm(zabbix, call).then((own) => ({ harm: own })) : { harm },
+    reachFinding(context, call),
+    object === "discoveryrule" ? lostResourceEffects(zabbix, call) : {},
+  ]);
+}
+
+function countObjects(calls: ApiCall[]): number {
+  const created = calls.filter(({ method }) => verbOf(method) === "create");
+  const existing = calls.flatMap((call) =>
+    subjectIds(call).map((id) => `${objectOf(call.method)} ${id}`),
+  );
+  return created.flatMap(({ params }) => rowsOf(params)).length + unique(existing).length;
+}
+
+export async function assess(context: Context, calls: ApiCall[], undo: Undo): Promise<Assessment> {
+  const classes = calls.map((call) => assessCall(call, { raw: false }));
+  const [scope, ...otherScopes] = unique(classes.map((own) => own.scope));
+  if (otherScopes.length > 0) throw new Error("a plan holds calls of different scopes");
+  const found = calls.map((call, index) => findingsOf(context, call, classes[index]?.person));
+  const findings = (await Promise.all(found)).flat();
+
+  const count = (field: "hostids" | "stoppedHostids"): number =>
+    unique(findings.flatMap((finding) => finding[field] ?? [])).length;
+  const longest = (field: "silenceSeconds" | "noDataSeconds"): number =>
+    Math.max(0, ...findings.map((finding) => finding[field] ?? 0));
+  const isExempt = calls.every(({ method }) => writeRule(method, { raw: false }).isExempt);
+  return {
+    scope,
+    risk: classes.some(({ risk }) => risk === "destructive") ? "destructive" : "write",
+    effects: {
+      harm: findings.find(({ harm }) => harm)?.harm,
+      lasting: whyLasting(undo),
+      isExempt,
+      hosts: count("hostids"),
+      objects: countObjects(calls),
+      stoppedHosts: count("stoppedHostids"),
+      hasUnseenHosts: findings.some(({ hasUnseenHosts }) => hasUnseenHosts),
+      silenceSeconds: longest("silenceSeconds"),
+      noDataSeconds: longest("noDataSeconds"),
+    },
+    hiddenProblems: findings.flatMap(({ problems }) => problems ?? []),
+  };
+}

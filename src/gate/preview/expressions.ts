@@ -1,0 +1,79 @@
+// Zabbix returns an expression with numbered functions, as in {123}>0, and takes only the spelt-out
+// form. Its own expansion also fills in macros, so it is spelt out here.
+import { indexBy, isRecord, unique } from "../../core/collections.ts";
+import { Failure } from "../../core/errors.ts";
+import type { ApiCall } from "../../domain/change.ts";
+import type { Reader } from "../../zabbix/client/reader.ts";
+import { type Fields, rowsOf } from "../methods.ts";
+
+export const EXPRESSION_FIELDS = ["expression", "recovery_expression"];
+
+/** Quoted text is matched too, so that a number in braces inside it stays as it is. */
+const FUNCTION_NUMBER = /"(?:[^"\\]|\\.)*"|\{(\d+)\}/g;
+const ITEM_NUMBER = /(?<=\()\/\{item (\d+)\}/g;
+
+interface Parts {
+  functions: { functionid: string; itemid: string; function: string; parameter: string }[];
+  items: { itemid: string; hostid: string; key_: string }[];
+  hosts: { hostid: string; host: string }[];
+}
+
+/** With items' ids in place of their keys, which may hold credentials. This form is stored. */
+export function withItemIds(trigger: Fields, field: string): string {
+  const functions = indexBy((trigger as unknown as Parts).functions, "functionid");
+  return String(trigger[field]).replace(FUNCTION_NUMBER, (text, functionid?: string) => {
+    const call = functions.get(functionid ?? "");
+    if (!call) return text;
+    return `${call.function}(${call.parameter.replace("$", `/{item ${call.itemid}}`)})`;
+  });
+}
+
+const spell = (expression: string, paths: Map<string, string>): string =>
+  expression.replace(ITEM_NUMBER, (text, itemid: string) => paths.get(itemid) ?? text);
+
+/** Spells out a stored form that was made from `trigger`. */
+export function speltOut(expression: string, trigger: Fields): string {
+  const { items = [], hosts = [] } = trigger as Partial<Parts>;
+  const byId = indexBy(hosts, "hostid");
+  const paths = items.map(({ itemid, hostid, key_ }): [string, string] => [
+    itemid,
+    `/${byId.get(hostid)?.host}/${key_}`,
+  ]);
+  return spell(expression, new Map(paths));
+}
+
+const expressionsIn = (row: Fields): [string, string][] =>
+  EXPRESSION_FIELDS.flatMap((field): [string, string][] =>
+    typeof row[field] === "string" ? [[field, row[field]]] : [],
+  );
+
+async function pathsOf(zabbix: Reader, itemids: string[]): Promise<Map<string, string>> {
+  const query = { output: ["itemid", "key_"], selectHosts: ["host"], itemids } as const;
+  const found = await Promise.all([
+    zabbix.get("item", { ...query, webitems: true }),
+    zabbix.get("itemprototype", query),
+  ]);
+  const paths = new Map(
+    found.flat().map(({ itemid, key_, hosts }) => [itemid, `/${hosts[0]?.host}/${key_}`]),
+  );
+  const gone = itemids.find((itemid) => !paths.has(itemid));
+  if (gone === undefined) return paths;
+  const message = `the earlier expression cannot be restored: its item ${gone} no longer exists`;
+  throw new Failure("PLAN_PRECONDITION_FAILED", message);
+}
+
+/** The calls of an undo, with their expressions spelt out by the keys that the items have now. */
+export async function withItemKeys(zabbix: Reader, calls: ApiCall[]): Promise<ApiCall[]> {
+  const texts = calls.flatMap(({ params }) =>
+    rowsOf(params).filter(isRecord).flatMap(expressionsIn),
+  );
+  const found = texts.flatMap(([, text]) => [...text.matchAll(ITEM_NUMBER)]);
+  if (found.length === 0) return calls;
+  const paths = await pathsOf(zabbix, unique(found.map(([, itemid]) => itemid as string)));
+  const spellRow = (row: unknown): unknown => {
+    if (!isRecord(row)) return row;
+    const spelt = expressionsIn(row).map(([field, text]) => [field, spell(text, paths)]);
+    return { ...row, ...Object.fromEntries(spelt) };
+  };
+  return calls.map(({ method, params }) => ({ method, params: rowsOf(params).map(spellRow) }));
+}
