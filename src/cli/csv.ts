@@ -13,7 +13,8 @@ const isRows = (value: unknown): value is Row[] => Array.isArray(value) && value
 /** The data if it is a list, else the member that is paged, else its longest list of rows. */
 function rowsOf(data: unknown, rowsIn: string | undefined): Row[] {
   if (isRows(data)) return data;
-  const members = isRecord(data) ? (rowsIn ? [data[rowsIn]] : Object.values(data)) : [];
+  const record = isRecord(data) ? data : {};
+  const members = rowsIn ? [record[rowsIn]] : Object.values(record);
   const [rows] = members.filter(isRows).sort((a, b) => b.length - a.length);
   if (rows) return rows;
   throw invalid("this answer holds no list of rows to write as CSV", "use --output json");

@@ -175,15 +175,25 @@ function nearest(
   const today = midnightOf(toWall(now, requireKnown(zone)));
   if (named >= 0) return local(today + (named - 1) * DAY + clock, time !== undefined, zone);
 
-  const isInDirection = (at: number): boolean => (direction === "past" ? at <= now : at >= now);
-  for (let date = today; ; date += direction === "past" ? -DAY : DAY) {
+  const step = direction === "past" ? -DAY : DAY;
+  for (let date = today; ; date += step) {
     if (weekday && weekdayOf(date) !== weekday) continue;
-    const wall = date + clock;
-    // Between the two showings of a repeated time, the direction says which is meant.
-    const fitting = instantsAt(wall, zone).filter(isInDirection);
-    if (fitting.length === 1) return fitting[0];
-    if (isInDirection(fromWall(wall, zone))) return local(wall, time !== undefined, zone);
+    const at = showingOf(date + clock, time !== undefined, { now, zone, direction });
+    if (at !== undefined) return at;
   }
+}
+
+/** When the clocks show `wall`, if that lies in the direction wanted. */
+function showingOf(
+  wall: number,
+  timeIsStated: boolean,
+  { now, zone, direction }: { now: number; zone: string; direction: Direction },
+): number | undefined {
+  const isInDirection = (at: number): boolean => (direction === "past" ? at <= now : at >= now);
+  // Between the two showings of a repeated time, the direction says which is meant.
+  const fitting = instantsAt(wall, zone).filter(isInDirection);
+  if (fitting.length === 1) return fitting[0];
+  return isInDirection(fromWall(wall, zone)) ? local(wall, timeIsStated, zone) : undefined;
 }
 
 function relative(text: string, now: number, direction: Direction): number | undefined {

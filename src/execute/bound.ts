@@ -9,13 +9,14 @@ export function pageMeta(
   returned = keys.length,
 ): Partial<Success["meta"]> {
   const isCut = returned < keys.length;
+  const limitReached = isCut ? "byte_limit" : "row_limit";
   const last = keys[returned - 1];
   return {
     returned,
     total,
     limit,
     truncated: more || isCut,
-    truncated_reason: isCut ? "byte_limit" : more ? "row_limit" : undefined,
+    truncated_reason: more || isCut ? limitReached : undefined,
     next_cursor: (more || isCut) && last?.length ? encodeCursor(last, filter) : "",
   };
 }

@@ -120,40 +120,43 @@ function isValid(schema: ParamSchema, value: unknown): boolean {
   return Check(schema, value) && !(Array.isArray(value) && value.includes(""));
 }
 
-export const signature = (params: Param[]): string =>
+const signature = (params: Param[]): string =>
   params.map(({ name, required }) => (required ? `${name}*` : name)).join(", ") || "none";
 
-/** The input as the operation declared it, or INVALID_ARGUMENTS with what it does accept. */
-export function readInput(
-  {
-    name: operation,
-    input,
-    examples,
-    file,
-  }: Pick<Declaration, "name" | "input" | "examples" | "file">,
-  raw: unknown,
-): Record<string, unknown> {
-  const params = paramsOf(input);
-  const refuse = (message: string): Failure =>
-    invalid(message, (suggest) => {
-      const [example] = Object.values(examples) as Record<string, unknown>[];
-      return `accepted (* required): ${signature(params)}${example ? `; for example ${suggest(operation as CommandName, example)}` : ""}`;
-    });
-  const given = raw ?? {};
-  if (!isRecord(given)) throw refuse(`the parameters of ${operation} must be an object`);
-  const unknown = Object.keys(given).filter((key) => !Object.hasOwn(input, key));
-  if (unknown.length > 0)
-    throw refuse(`${operation} has no parameter '${unknown.slice(0, 5).join("', '")}'`);
+type Declared = Pick<Declaration, "name" | "input" | "examples" | "file">;
 
-  const values: Record<string, unknown> = {};
-  for (const { name, schema, required } of params) {
-    const value = isUnused(given[name], schema) ? undefined : coerce(name, schema, given[name]);
-    if (isUnused(value, schema)) {
-      if (required) throw refuse(`${operation} needs '${name}'`);
-    } else if (isValid(schema, value)) {
-      // A file keeps its leading lines, so that its errors can be told by line.
-      values[name] = name === file && typeof given[name] === "string" ? given[name] : value;
-    } else throw refuse(`'${name}' must be ${expectation(schema)}`);
+function refusal({ name, input, examples }: Declared, message: string): Failure {
+  const [example] = Object.values(examples);
+  return invalid(message, (suggest) => {
+    const accepted = `accepted (* required): ${signature(paramsOf(input))}`;
+    return example ? `${accepted}; for example ${suggest(name as CommandName, example)}` : accepted;
+  });
+}
+
+/** Undefined for an option that is not used. */
+function readParam(declared: Declared, { name, schema, required }: Param, given: unknown): unknown {
+  const value = isUnused(given, schema) ? undefined : coerce(name, schema, given);
+  if (isUnused(value, schema)) {
+    if (required) throw refusal(declared, `${declared.name} needs '${name}'`);
+    return undefined;
   }
-  return values;
+  if (!isValid(schema, value)) throw refusal(declared, `'${name}' must be ${expectation(schema)}`);
+  // A file keeps its leading lines, so that its errors can be told by line.
+  return name === declared.file && typeof given === "string" ? given : value;
+}
+
+/** The input as the operation declared it, or INVALID_ARGUMENTS with what it does accept. */
+export function readInput(declared: Declared, raw: unknown): Record<string, unknown> {
+  const { name: operation, input } = declared;
+  const given = raw ?? {};
+  if (!isRecord(given)) throw refusal(declared, `the parameters of ${operation} must be an object`);
+  const unknown = Object.keys(given).filter((key) => !Object.hasOwn(input, key));
+  if (unknown.length > 0) {
+    throw refusal(declared, `${operation} has no parameter '${unknown.slice(0, 5).join("', '")}'`);
+  }
+  const entries = paramsOf(input).map((param) => [
+    param.name,
+    readParam(declared, param, given[param.name]),
+  ]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }

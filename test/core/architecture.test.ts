@@ -2,6 +2,8 @@ import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 
+import { operations } from "../../src/ops/registry.ts";
+
 const SOURCE = join(import.meta.dir, "../../src");
 
 /** A folder may import from those after it. */
@@ -37,11 +39,32 @@ test("imports run one way", () => {
   expect(backwards).toEqual([]);
 });
 
-test("domain logic takes the time and the zone as arguments", () => {
+test("pure logic takes the time and the zone as arguments", () => {
   const impure = files.filter(
     ({ path, text }) =>
-      path.startsWith("domain/") &&
+      /^domain\/|\/model\//.test(path) &&
       /Date\.now|Temporal\.Now|new Date\(\)|process\.|fetch\(/.test(text),
   );
   expect(impure.map(({ path }) => path)).toEqual([]);
+});
+
+const pathsWith = (pattern) =>
+  files.filter(({ text }) => pattern.test(text)).map(({ path }) => path);
+
+test("one file imports the MCP SDK", () => {
+  expect(pathsWith(/@modelcontextprotocol/)).toEqual(["mcp/sdk.ts"]);
+});
+
+test("only the gate can send a write", () => {
+  expect(pathsWith(/session\.write\(/i)).toEqual(["gate/send.ts"]);
+  expect(pathsWith(/\bfetch\(/)).toEqual(["zabbix/client/http.ts"]);
+  // Nothing else is handed a session or a server to send with.
+  const holders = pathsWith(/import [^;]*\b(Session|Server)\b[^;]* from "\./);
+  expect(holders.filter((path) => !/^(execute|gate|zabbix\/client)\//.test(path))).toEqual([]);
+});
+
+test("generic code does not branch on an operation's name", () => {
+  const names = operations.map(({ name }) => RegExp.escape(name)).join("|");
+  const branching = pathsWith(new RegExp(`\\b(operation|name) [!=]== "(${names})"`));
+  expect(branching.filter((path) => !path.startsWith("ops/"))).toEqual([]);
 });
