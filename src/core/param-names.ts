@@ -79,15 +79,17 @@ export interface ParamNames {
     | "until"
     | "start_in"
     | "start_at"
+    | "repeat"
+    | "ends"
     | "name"
     | "description"
     | "tags"
     | "no_data_collection"
     | "apply"
     | "confirm";
-  "maintenance.delete": "id" | "apply" | "confirm";
-  "maintenance.expire": "id" | "apply" | "confirm";
-  "maintenance.extend": "id" | "by" | "apply" | "confirm";
+  "maintenance.delete": "id" | "name" | "apply" | "confirm";
+  "maintenance.expire": "id" | "name" | "apply" | "confirm";
+  "maintenance.extend": "id" | "name" | "by" | "apply" | "confirm";
   "maintenance.list": "host" | "search" | "active" | "limit" | "cursor";
   mcp: "read_only" | "http" | "bearer_token" | "caller_tokens" | "allow_remote" | "trusted_origin";
   "mediatypes.disable": "mediatypeid" | "apply" | "confirm";

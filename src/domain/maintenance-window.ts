@@ -1,10 +1,11 @@
 import { invalid } from "../core/errors.ts";
 import { MINUTE, toWall, wallText } from "./calendar.ts";
 import { pick } from "./change.ts";
-import { ONCE, type Schedule, type TimePeriod } from "./periods.ts";
-import { parseDuration, parseInstant, rfc3339, type Window } from "./time.ts";
+import { PERIOD_TYPE, type Schedule, type TimePeriod } from "./periods.ts";
+import { parseDuration, parseEnd, parseInstant, rfc3339, type Window } from "./time.ts";
+import { splitZone } from "./zones.ts";
 
-const SHORTEST_PERIOD = 5 * MINUTE;
+export const SHORTEST_PERIOD = 5 * MINUTE;
 /** Zabbix keeps these times in 32 bits. */
 const LAST_TIME = 2 ** 31 - 1;
 
@@ -31,6 +32,16 @@ export interface WindowInput {
   start_at?: string;
 }
 
+function startOf({ start_in, start_at }: WindowInput, now: number, zone: string): number {
+  if (start_in && start_at)
+    throw invalid("'start_in' and 'start_at' both set the start", "give only one of them");
+  if (start_in) return /^0[smh]?$/.test(start_in) ? now : now + parseLength("start_in", start_in);
+  if (!start_at) return now;
+  // The minute that has begun is today's, not tomorrow's, and the length still counts from now.
+  const asked = parseInstant(start_at, floorMinute(now), zone, "future");
+  return asked === floorMinute(now) ? now : asked;
+}
+
 /** What was asked for, and the whole minutes that cover it. */
 export function wantedWindow(
   input: WindowInput,
@@ -42,20 +53,12 @@ export function wantedWindow(
       "give the window's length with 'for', or its end with 'until', and not both",
       "for example, for 2h",
     );
-  if (input.start_in && input.start_at)
-    throw invalid("'start_in' and 'start_at' both set the start", "give only one of them");
-  const delay =
-    input.start_in && !/^0[smh]?$/.test(input.start_in)
-      ? parseLength("start_in", input.start_in)
-      : 0;
-  // The minute that has begun is today's, not tomorrow's, and the length still counts from now.
-  const asked = input.start_at
-    ? parseInstant(input.start_at, floorMinute(now), zone, "future")
-    : now + delay;
-  const start = asked === floorMinute(now) ? now : asked;
+  const start = startOf(input, now, zone);
+  // In "22:00 Europe/Riga until 02:00", the zone is meant for both.
+  const endZone = splitZone(input.start_at ?? "").zone ?? zone;
   const end = input.for
     ? start + parseLength("for", input.for)
-    : parseInstant(input.until as string, start, zone, "future");
+    : parseEnd(input.until as string, start, endZone, "future");
   if (end <= Math.max(start, now)) {
     throw invalid(
       `the window would end at ${rfc3339(end)}, which is not after ${start > now ? "its start" : "now"}`,
@@ -68,10 +71,10 @@ export function wantedWindow(
 
 /** On the clock of `zone`, which it names. */
 export const describeTime = (time: number, zone: string): string =>
-  `${wallText(time, zone).slice(0, 16)} ${toWall(time, zone) === time ? "UTC" : zone}`;
+  `${wallText(time, zone).slice(0, 16)} ${toWall(time, zone) === time && !zone.includes("/") ? "UTC" : zone}`;
 
 export const oneTimePeriod = ({ from, to }: Window): TimePeriod => ({
-  timeperiod_type: ONCE,
+  timeperiod_type: PERIOD_TYPE.once,
   start_date: String(from),
   period: String(to - from),
 });
@@ -80,10 +83,10 @@ export const oneTimePeriod = ({ from, to }: Window): TimePeriod => ({
 export function writablePeriod(period: TimePeriod): object {
   const monthly = Number(period.day) > 0 ? ["day"] : ["every", "dayofweek"];
   const own: Record<string, string[]> = {
-    0: ["start_date"],
-    2: ["start_time", "every"],
-    3: ["start_time", "every", "dayofweek"],
-    4: ["start_time", "month", ...monthly],
+    [PERIOD_TYPE.once]: ["start_date"],
+    [PERIOD_TYPE.daily]: ["start_time", "every"],
+    [PERIOD_TYPE.weekly]: ["start_time", "every", "dayofweek"],
+    [PERIOD_TYPE.monthly]: ["start_time", "month", ...monthly],
   };
   return pick(period, ["timeperiod_type", "period", ...(own[period.timeperiod_type] ?? [])]);
 }

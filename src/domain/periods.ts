@@ -64,11 +64,18 @@ export interface Schedule {
   timeperiods: TimePeriod[];
 }
 
-export const ONCE = "0";
-const DAILY = "2";
-const WEEKLY = "3";
-const MONTHLY = "4";
-const LAST_WEEK = 5;
+export const PERIOD_TYPE = { once: "0", daily: "2", weekly: "3", monthly: "4" } as const;
+export const { once: ONCE, daily: DAILY, weekly: WEEKLY, monthly: MONTHLY } = PERIOD_TYPE;
+/** A monthly period's `every`, from 1. */
+export const WEEKS_OF_MONTH = ["first", "second", "third", "fourth", "last"];
+
+export function isInWeekOfMonth(day: number, week: number): boolean {
+  if (WEEKS_OF_MONTH[week - 1] !== "last") return week === Math.ceil(dateOf(day).getUTCDate() / 7);
+  return dateOf(day + WEEK).getUTCMonth() !== dateOf(day).getUTCMonth();
+}
+
+/** `02:00`, for seconds after midnight. */
+export const clockText = (seconds: number | string): string => rfc3339(seconds).slice(11, 16);
 
 export const recurs = ({ timeperiods }: Schedule): boolean =>
   timeperiods.some(({ timeperiod_type }) => timeperiod_type !== ONCE);
@@ -85,9 +92,7 @@ function fallsOn(period: TimePeriod, day: number): boolean {
   const date = dateOf(day);
   if (period.timeperiod_type !== MONTHLY || !hasBit(period.month, date.getUTCMonth())) return false;
   if (Number(period.day)) return Number(period.day) === date.getUTCDate();
-  if (everyOf(period) === LAST_WEEK)
-    return onWeekday && dateOf(day + WEEK).getUTCMonth() !== date.getUTCMonth();
-  return onWeekday && everyOf(period) === Math.ceil(date.getUTCDate() / 7);
+  return onWeekday && isInWeekOfMonth(day, everyOf(period));
 }
 
 /** The runs of one period that touch `range`, and perhaps a few beside it. */
@@ -102,12 +107,8 @@ function runsOf(period: TimePeriod, since: number, range: Window, zone: string):
   const openingDay = fromWall(sinceDay + clock, zone) < since ? sinceDay + DAY : sinceDay;
   // The server ignores a period until its time of day first comes round inside the active range.
   const opening = fromWall(openingDay + clock, zone);
-  const firstDay =
-    type === WEEKLY
-      ? sinceDay - (weekdayOf(sinceDay) - 1) * DAY
-      : type === DAILY
-        ? sinceDay
-        : openingDay;
+  let firstDay = type === DAILY ? sinceDay : openingDay;
+  if (type === WEEKLY) firstDay = sinceDay - (weekdayOf(sinceDay) - 1) * DAY;
   const origin = fromWall(firstDay, zone);
 
   const runs: Window[] = [];
@@ -187,11 +188,11 @@ function describePeriod(period: TimePeriod): string {
   const named = (names: string[], mask?: string): string[] =>
     names.filter((_, bit) => hasBit(mask, bit)).map((name) => name.slice(0, 3));
   const weekdays = named(WEEKDAYS, period.dayofweek).join(", ");
-  const time = `at ${rfc3339(period.start_time ?? 0).slice(11, 16)} for ${formatDuration(Number(period.period))}`;
+  const time = `at ${clockText(period.start_time ?? 0)} for ${formatDuration(Number(period.period))}`;
   if (type === DAILY) return `${every > 1 ? `every ${every} days` : "daily"} ${time}`;
   if (type === WEEKLY)
     return `${every > 1 ? `every ${every} weeks` : "weekly"} on ${weekdays} ${time}`;
-  const week = ["first", "second", "third", "fourth", "last"][every - 1];
+  const week = WEEKS_OF_MONTH[every - 1];
   const day = Number(period.day) ? `day ${period.day}` : `the ${week} ${weekdays}`;
   const months = named(MONTHS, period.month);
   return months.length === MONTHS.length

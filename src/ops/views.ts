@@ -30,30 +30,32 @@ export const problemTable = (ui: Ui, rows: readonly ProblemRow[]): string =>
     State: (row) => ui.paint("dim", problemState(row)),
   });
 
+const STATE_STYLES = { active: "yellow", upcoming: "cyan", expired: "dim" } as const;
+
+const joined = (parts: (string | false | undefined)[], separator: string): string =>
+  parts.filter(Boolean).join(separator);
+
+function whatItCovers({ hosts = [], host_count, groups = [], triggers }: MaintenanceRow): string {
+  const ofHosts = host_count ? `${host_count} hosts` : abridge(hosts);
+  const ofGroups = groups.map((group) => `group ${group}`);
+  return joined([ofHosts, ...ofGroups, triggers && `triggers ${abridge(triggers)}`], ", ");
+}
+
 export const maintenanceTable = (ui: Ui, rows: readonly MaintenanceRow[]): string =>
   ui.table(rows, {
     Id: (row) => ui.paint("dim", row.maintenanceid),
-    State: (row) =>
-      ui.paint(
-        ({ active: "yellow", upcoming: "cyan", expired: "dim" } as const)[row.state],
-        row.state,
-      ),
+    State: (row) => ui.paint(STATE_STYLES[row.state], row.state),
     Name: (row) => row.name,
     From: (row) => ui.time(row.from),
     Until: (row) => ui.time(row.until),
-    Covers: (row) =>
-      [
-        row.host_count ? `${row.host_count} hosts` : abridge(row.hosts ?? []),
-        ...(row.groups ?? []).map((g) => `group ${g}`),
-      ]
-        .filter(Boolean)
-        .join(", "),
-    Notes: (row) =>
-      [
-        row.schedule,
-        row.tags && `only ${row.tags.join(", ")}`,
-        row.no_data_collection && "no data collection",
-      ]
-        .filter(Boolean)
-        .join("; "),
+    Covers: whatItCovers,
+    Notes: ({ schedule, tags, event_names, no_data_collection }) => {
+      const notes = [
+        schedule,
+        tags && `only ${tags.join(", ")}`,
+        event_names && `only if the name ${event_names.join(", ")}`,
+        no_data_collection && "no data collection",
+      ];
+      return joined(notes, "; ");
+    },
   });

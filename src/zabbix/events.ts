@@ -7,6 +7,9 @@ import { eventLink } from "./links.ts";
 import { HOST_NAMES } from "./lookups.ts";
 import { maintenanceNamer } from "./maintenance.ts";
 import { PROBLEM_FIELDS, type ProblemRow, problemRow } from "./problems.ts";
+import { showEventNames } from "./shown.ts";
+import { ruleNamer, SUPPRESSIONS, type Suppression, suppressionName } from "./suppressions.ts";
+import type { ProblemUpdate } from "./updates.ts";
 
 /** Zabbix refuses a query that holds a larger number. */
 export const isZabbixId = (digits: string): boolean => BigInt(digits) < 2n ** 63n;
@@ -15,11 +18,27 @@ const EVENT_QUERY = {
   output: [...PROBLEM_FIELDS, "source", "object", "ns", "value", "r_eventid"],
   selectHosts: HOST_NAMES,
   selectTags: ["tag", "value"],
-  selectSuppressionData: ["maintenanceid"],
-  selectAcknowledges: ["clock", "userid", "action", "message", "old_severity", "new_severity"],
+  ...SUPPRESSIONS,
+  selectAcknowledges: "extend",
 } as const;
 
-export type ProblemEvent = Row<typeof EVENT_QUERY>;
+export type ProblemEvent = Omit<Row<typeof EVENT_QUERY>, "suppression_data" | "acknowledges"> & {
+  suppression_data: Suppression[];
+  /** Newest first. */
+  acknowledges: ProblemUpdate[];
+  /** The trigger, for a trigger's problem. */
+  relatedObject?: { templateid?: string };
+};
+
+export const TRIGGER_SOURCE = "0";
+/** In place of the id of a recovery or a cause. */
+export const NO_EVENT = "0";
+
+/** An event's `value`. */
+export const [RECOVERY, PROBLEM] = ["0", "1"];
+
+export const isOfTrigger = ({ source }: { source: string }): boolean => source === TRIGGER_SOURCE;
+export const isResolved = ({ r_eventid }: { r_eventid: string }): boolean => r_eventid !== NO_EVENT;
 
 /** event.get returns one kind at a time, and trigger events unless told otherwise. */
 export const TRIGGER_EVENTS = { source: 0, object: 0 };
@@ -37,13 +56,17 @@ async function eventOfKind(
   eventid: string,
   kind: object,
 ): Promise<ProblemEvent | undefined> {
-  const [event] = await zabbix.get("event", { ...EVENT_QUERY, ...kind, eventids: [eventid] });
-  if (event?.value !== "0") return event && { ...event, hosts: event.hosts ?? [] };
+  const [event] = await zabbix.list<ProblemEvent>("event", {
+    ...EVENT_QUERY,
+    ...kind,
+    eventids: [eventid],
+  });
+  if (event?.value !== RECOVERY) return event && { ...event, hosts: event.hosts ?? [] };
   const earlier = await zabbix.get("event", {
     output: ["eventid", "r_eventid"],
     ...kind,
     objectids: [event.objectid],
-    value: 1,
+    value: PROBLEM,
     eventid_till: eventid,
     sortfield: ["eventid"],
     sortorder: "DESC",
@@ -59,7 +82,10 @@ export async function lookUpEvent(
   eventid: string,
 ): Promise<ProblemEvent | undefined> {
   if (!isZabbixId(eventid)) return undefined;
-  const ofTrigger = await eventOfKind(zabbix, eventid, TRIGGER_EVENTS);
+  const ofTrigger = await eventOfKind(zabbix, eventid, {
+    ...TRIGGER_EVENTS,
+    selectRelatedObject: ["templateid"],
+  });
   if (ofTrigger) return ofTrigger;
   return (await Promise.all(OTHER_EVENTS.map((kind) => eventOfKind(zabbix, eventid, kind)))).find(
     Boolean,
@@ -86,7 +112,7 @@ export async function recoveryClocks(
   kind: object,
   lane?: string,
 ): Promise<Map<string, number>> {
-  const eventids = problems.map(({ r_eventid }) => r_eventid).filter((id) => id !== "0");
+  const eventids = problems.filter(isResolved).map(({ r_eventid }) => r_eventid);
   if (eventids.length === 0) return new Map();
   const recoveries = await zabbix.get(
     "event",
@@ -105,24 +131,25 @@ export interface EventRow extends ProblemRow {
   url?: string;
 }
 
-/** One problem as an answer shows it. Its state is its own recovery's, not its trigger's, which may have fired again. */
+/** One problem as an answer shows it. Its trigger may have fired again, so its state is its own. */
 export async function describeEvent(context: Context, event: ProblemEvent): Promise<EventRow> {
   const { source, object, r_eventid, suppression_data } = event;
-  const [recoveries, nameSuppression] = await Promise.all([
+  const [recoveries, nameWindow, nameRule, [shown = event]] = await Promise.all([
     context.optional(
       "the time of recovery",
       recoveryClocks(context.zabbix, [event], { source, object }),
     ),
     suppression_data.length > 0 ? maintenanceNamer(context) : undefined,
+    ruleNamer(context, suppression_data),
+    showEventNames(context, [event]),
   ]);
+  const suppressedBy =
+    nameWindow && suppression_data.map((one) => suppressionName(one, nameWindow, nameRule));
+  const row = problemRow(shown, event.hosts, suppressedBy);
+  const origin = isOfTrigger(event)
+    ? { triggerid: event.objectid, url: eventLink(context, event) }
+    : { source: EVENT_SOURCES[source] };
+  if (!isResolved(event)) return { ...row, status: "open", ...origin };
   const recovered = recoveries?.get(r_eventid);
-  const isOpen = r_eventid === "0";
-  return {
-    ...problemRow(event, event.hosts, nameSuppression && suppression_data.map(nameSuppression)),
-    status: isOpen ? "open" : "resolved",
-    resolved: isOpen ? undefined : recovered ? rfc3339(recovered) : null,
-    ...(source === "0"
-      ? { triggerid: event.objectid, url: eventLink(context, event) }
-      : { source: EVENT_SOURCES[source] }),
-  };
+  return { ...row, status: "resolved", resolved: recovered ? rfc3339(recovered) : null, ...origin };
 }

@@ -1,5 +1,5 @@
 import { some } from "../core/collections.ts";
-import { MANUAL_SUPPRESSION, NO_DATA_COLLECTION } from "../domain/codes.ts";
+import { NO_DATA_COLLECTION } from "../domain/codes.ts";
 import {
   describeSchedule,
   lastRun,
@@ -7,39 +7,68 @@ import {
   type Schedule,
   scheduleState,
 } from "../domain/periods.ts";
-import { formatTag } from "../domain/tags.ts";
+import { formatTag, type Tag } from "../domain/tags.ts";
 import { rfc3339 } from "../domain/time.ts";
-import type { Row } from "./client/rows.ts";
 import { scheduleZone, warnOfGuessedZone } from "./clock.ts";
 import type { Context } from "./context.ts";
-import { isWithinGroup } from "./lookups.ts";
+import { type Group, isWithinGroup } from "./lookups.ts";
 
+/** Every field is asked for, so that one which is not known here can be noticed. */
 export const MAINTENANCE_QUERY = {
-  output: [
-    "maintenanceid",
-    "name",
-    "description",
-    "maintenance_type",
-    "active_since",
-    "active_till",
-    "tags_evaltype",
-  ],
+  output: "extend",
   selectHosts: ["hostid", "name"],
   selectHostGroups: ["groupid", "name"],
-  selectTags: ["tag", "operator", "value"],
-  selectTimeperiods: [
-    "timeperiod_type",
-    "every",
-    "month",
-    "dayofweek",
-    "day",
-    "start_time",
-    "period",
-    "start_date",
-  ],
+  selectTags: "extend",
+  selectTimeperiods: "extend",
+  // Releases before 8.0 ignore these two.
+  selectTriggers: ["triggerid", "description"],
+  selectEventNames: ["operator", "value"],
 } as const;
 
-export type Maintenance = Row<typeof MAINTENANCE_QUERY> & Schedule;
+/** The negative ones came with 8.0. A test of an event's name uses the last two. */
+export const TAG_OPERATOR = { equals: "0", differs: "1", contains: "2", lacks: "3" } as const;
+
+export interface TextTest {
+  operator: string;
+  value: string;
+}
+
+export interface Maintenance
+  extends Schedule,
+    Record<
+      "maintenanceid" | "name" | "description" | "maintenance_type" | "tags_evaltype",
+      string
+    > {
+  hosts: { hostid: string; name: string }[];
+  hostgroups: Group[];
+  tags: (Tag & TextTest)[];
+  triggers?: { triggerid: string; description?: string }[];
+  event_names?: TextTest[];
+}
+
+export const triggeridsOf = ({ triggers = [] }: Maintenance): string[] =>
+  triggers.map(({ triggerid }) => triggerid);
+
+export const triggerNames = ({ triggers = [] }: Maintenance): string[] =>
+  triggers.map(({ triggerid, description }) => description ?? triggerid);
+
+/** Whether it suppresses every problem of the hosts that it covers, rather than only some. */
+export const takesEveryProblem = ({ tags, triggers, event_names }: Maintenance): boolean =>
+  tags.length === 0 && !triggers?.length && !event_names?.length;
+
+export function describeNameTest({ operator, value }: TextTest): string {
+  if (operator === TAG_OPERATOR.contains) return `contains '${value}'`;
+  return operator === TAG_OPERATOR.lacks ? `lacks '${value}'` : `operator ${operator} '${value}'`;
+}
+
+export function describeTagTest(test: Tag & TextTest): string {
+  const { tag, operator, value } = test;
+  if (operator === TAG_OPERATOR.equals) return formatTag(test);
+  if (operator === TAG_OPERATOR.differs) return `${tag}!=${value}`;
+  return operator === TAG_OPERATOR.contains && value === ""
+    ? tag
+    : `${tag} ${describeNameTest(test)}`;
+}
 
 export interface MaintenanceRow {
   maintenanceid: string;
@@ -55,7 +84,10 @@ export interface MaintenanceRow {
   /** Set when `hosts` holds only the first of them. */
   host_count?: number;
   groups?: string[];
+  triggers?: string[];
+  /** These two narrow it to some problems. */
   tags?: string[];
+  event_names?: string[];
   no_data_collection?: true;
   description?: string;
 }
@@ -63,7 +95,7 @@ export interface MaintenanceRow {
 const MAX_HOSTS_NAMED = 20;
 
 export const readMaintenances = ({ zabbix }: Context, query: object = {}): Promise<Maintenance[]> =>
-  zabbix.get("maintenance", { ...MAINTENANCE_QUERY, ...query }) as Promise<Maintenance[]>;
+  zabbix.list("maintenance", { ...MAINTENANCE_QUERY, ...query });
 
 /** Zabbix's own `hostids` filter misses windows that reach a host through a group. */
 export const covers = (
@@ -74,6 +106,13 @@ export const covers = (
   window.hostgroups.some((parent) =>
     host.hostgroups.some(({ name }) => isWithinGroup(name, parent.name)),
   );
+
+/** As `covers`, for many hosts. */
+export function coverageTest(window: Maintenance): (host: Parameters<typeof covers>[1]) => boolean {
+  const named = new Set(window.hosts.map(({ hostid }) => hostid));
+  const byGroup = { ...window, hosts: [] };
+  return (host) => named.has(host.hostid) || covers(byGroup, host);
+}
 
 export function maintenanceRow(context: Context, window: Maintenance): MaintenanceRow {
   const { state, ...current } = scheduleState(
@@ -90,11 +129,14 @@ export function maintenanceRow(context: Context, window: Maintenance): Maintenan
     active: state === "active",
     from: rfc3339(from ?? window.active_since),
     until: rfc3339(to ?? window.active_till),
-    schedule: recurs(window) ? describeSchedule(window) : undefined,
+    schedule:
+      recurs(window) || window.timeperiods.length > 1 ? describeSchedule(window) : undefined,
     hosts: some(window.hosts.slice(0, MAX_HOSTS_NAMED).map(({ name }) => name)),
     host_count: window.hosts.length > MAX_HOSTS_NAMED ? window.hosts.length : undefined,
     groups: some(window.hostgroups.map(({ name }) => name)),
-    tags: some(window.tags.map(formatTag)),
+    triggers: some(triggerNames(window).slice(0, MAX_HOSTS_NAMED)),
+    tags: some(window.tags.map(describeTagTest)),
+    event_names: some(window.event_names?.map(describeNameTest) ?? []),
     no_data_collection: window.maintenance_type === NO_DATA_COLLECTION || undefined,
     description: window.description || undefined,
   };
@@ -109,7 +151,6 @@ export async function maintenanceNamer(
     context.zabbix.get("maintenance", { output: ["maintenanceid", "name"] }),
   );
   const names = new Map(windows?.map(({ maintenanceid, name }) => [maintenanceid, name]));
-  names.set(MANUAL_SUPPRESSION, "manual suppression");
   return ({ maintenanceid }) =>
     names.get(maintenanceid) ?? `maintenance ${maintenanceid} (not visible)`;
 }

@@ -7,6 +7,7 @@ import { completeRows } from "./client/reader.ts";
 import type { Context } from "./context.ts";
 import { HOST_NAMES, type HostRef, rememberHosts, type Scope } from "./lookups.ts";
 import { maintenanceNamer } from "./maintenance.ts";
+import { ruleNamer, SUPPRESSIONS, suppressionName } from "./suppressions.ts";
 
 export const PROBLEM_FIELDS = [
   "eventid",
@@ -109,14 +110,14 @@ export async function openProblems(
   const firing = { ...scope, filter: { value: 1 } };
   const withHosts = (query: object) =>
     zabbix.get("trigger", { output: ["triggerid"], selectHosts: HOST_NAMES, ...query });
-  const [problems, suppressed, visibility, nameSuppression, likely] = await Promise.all([
+  const [problems, suppressed, visibility, nameWindow, likely] = await Promise.all([
     allEvents((page) =>
       zabbix.get("problem", { output: PROBLEM_FIELDS, ...scope, ...filter, ...page }),
     ),
     allEvents((page) =>
       zabbix.get("problem", {
         output: ["eventid"],
-        selectSuppressionData: ["maintenanceid"],
+        ...SUPPRESSIONS,
         ...scope,
         ...filter,
         ...page,
@@ -141,8 +142,15 @@ export async function openProblems(
   }
 
   const sorted = Object.groupBy(problems, ({ objectid }) => visibility.get(objectid) ?? "deleted");
+  const nameRule = await ruleNamer(
+    context,
+    suppressed.flatMap((row) => row.suppression_data),
+  );
   const suppressedBy = new Map(
-    suppressed.map((row) => [row.eventid, row.suppression_data.map(nameSuppression)]),
+    suppressed.map(({ eventid, suppression_data }) => [
+      eventid,
+      suppression_data.map((one) => suppressionName(one, nameWindow, nameRule)),
+    ]),
   );
   return {
     shown: sorted.shown ?? [],

@@ -13,7 +13,7 @@ import {
   userGroup,
 } from "./stage.ts";
 
-const KEYS = { own: "fault", inherited: "inherited", discovered: "volume[data]" };
+export const KEYS = { own: "fault", inherited: "inherited", discovered: "volume[data]" };
 const PARENT = "Upstream is down";
 
 async function createHosts(lab, cases, { templates, otherGroupid }, each) {
@@ -113,6 +113,11 @@ async function createAlerting(lab, { mediaTypes, otherGroupid }, each) {
     ({ colleague, usrgrpid }) =>
       colleague && { ...user("colleague", usrgrpid), name: "Night", surname: "Shift" },
   );
+  await each(
+    "user",
+    "managerid",
+    ({ manager, usrgrpid }) => manager && user("manager", usrgrpid, manager.media),
+  );
   await each("action", "actionid", (one) => {
     const conditions = [condition(0, 0, one.groupid), ...(one.conditions?.(one) ?? [])];
     const labelled = conditions.map((part, index) =>
@@ -127,7 +132,12 @@ async function createAlerting(lab, { mediaTypes, otherGroupid }, each) {
         eventsource: 0,
         esc_period: "2h",
         filter: { evaltype: 1, conditions: labelled, ...one.filter },
-        operations: [message(to, { mediatypeid: mediaTypes[one.only], ...one.operation })],
+        operations: [
+          message(to, { mediatypeid: mediaTypes[one.only], ...one.operation }),
+          ...(one.manager
+            ? [message({ opmessage_usr: [{ userid: one.managerid }] }, { from: 3 })]
+            : []),
+        ],
         recovery_operations: [{ operationtype: 11, opmessage: { default_msg: 1 } }],
         ...one.action,
       }

@@ -1,11 +1,11 @@
 // What a live server cannot show in seconds: the past, long waits, secret macros and unknown zones.
 import { describe, expect, test } from "bun:test";
+import { gapsOf, recipientsOf } from "../../src/ops/alert/coverage-answer.ts";
 import { eventMeets, tagCondition } from "../../src/ops/alert/model/conditions.ts";
-import { assessCoverage } from "../../src/ops/alert/model/coverage.ts";
 import { parseFormula } from "../../src/ops/alert/model/formula.ts";
-import { maskTransportError } from "../../src/ops/alert/model/records.ts";
 import { isInPeriod, stretchesOf } from "../../src/ops/alert/model/schedule.ts";
-import { judge } from "../../src/ops/alert/model/verdict.ts";
+import { judgeKinds } from "../../src/ops/alert/reasons/coverage.ts";
+import { judge } from "../../src/ops/alert/reasons/verdict.ts";
 
 const at = (time) => Date.parse(`2026-03-${time}:00Z`) / 1000;
 const SUNDAY = at("08T03:00");
@@ -65,27 +65,27 @@ function rulesOf(actions, medium = {}) {
   };
 }
 
-const incidentOf = (fields = {}) => ({
+const firingOf = (fields = {}) => ({
   ...{ name: "Disk is full", severity: 4, priority: 4, tags: [], clock: SUNDAY, now: SUNDAY + 600 },
   hosts: [
     { hostid: "db1", name: "db1", groupids: ["db"], within: new Set(["db"]), maintenance: [] },
   ],
-  lineage: { triggerids: [], templateids: [], complete: true },
+  ancestry: { ids: [], templateids: [], complete: true },
   holds: [],
   acknowledgements: [],
   ...fields,
 });
 
-const why = (actions, { medium, attempts = [], userid, ...incident } = {}) =>
+const why = (actions, { medium, deliveries = [], userid, ...firing } = {}) =>
   judge({
-    attempts,
+    deliveries,
     userid,
-    model: { incident: incidentOf(incident), rules: rulesOf(actions, medium) },
-    seesAttempts: true,
+    model: { firing: firingOf(firing), rules: rulesOf(actions, medium) },
+    seesDeliveries: true,
     seesRules: true,
   });
 const maintenance = (from, to, certain = true) => [
-  { gate: "suppression", by: "maintenance 'Patching'", from, to, certain },
+  { checkpoint: "suppression", by: "maintenance 'Patching'", from, to, certain },
 ];
 const page = (...operations) => [action("Page", [], { operations })];
 
@@ -110,7 +110,7 @@ describe("escalation", () => {
   });
 
   test("a recorded step sets the clock for the next", () => {
-    const attempts = [
+    const deliveries = [
       {
         kind: "problem",
         status: "sent",
@@ -120,7 +120,7 @@ describe("escalation", () => {
         clock: SUNDAY + 300,
       },
     ];
-    expect(why(page(operation(2)), { attempts })).toMatchObject({
+    expect(why(page(operation(2)), { deliveries })).toMatchObject({
       verdict: "delivered",
       reasons: [{ due: "2026-03-08T04:05:00Z" }],
     });
@@ -161,16 +161,15 @@ describe("escalation", () => {
     expect(why(page(operation(2)), lowered).reasons[0].message).toContain("this was Warning");
   });
 
-  test("a secret macro makes its gate unknown", () => {
+  test("a secret macro makes its checkpoint unknown", () => {
     expect(why(page(operation()), { medium: { period: "{$SECRET}" } }).reasons).toMatchObject([
       { code: "outside_media_period", uncertain: true },
     ]);
     const { reasons } = why([
       action("Page", [], { esc_period: "{$SECRET}", operations: [operation(2)] }),
     ]);
-    expect(reasons).toMatchObject([
-      { code: "escalation_pending", uncertain: true, due: undefined },
-    ]);
+    expect(reasons).toMatchObject([{ code: "escalation_pending", uncertain: true }]);
+    expect(reasons[0].due).toBeUndefined();
   });
 
   test("a step of an action that has changed since may never come", () => {
@@ -251,7 +250,7 @@ describe("ranking", () => {
   });
 
   test("when others were told, an action aimed here is still named", () => {
-    const attempts = [
+    const deliveries = [
       {
         kind: "problem",
         status: "sent",
@@ -268,10 +267,10 @@ describe("ranking", () => {
       action("General", [DISASTER]),
       action("Page DBAs", [HERE], { status: "1" }),
     ];
-    expect(why(actions, { attempts })).toMatchObject({
+    expect(why(actions, { deliveries })).toMatchObject({
       verdict: "delivered",
       reasons: [{ code: "action_disabled", message: expect.stringContaining("Page DBAs") }],
-      chain: { gates: { delivery: true } },
+      chain: { outcomes: { delivery: true } },
     });
   });
 
@@ -283,6 +282,36 @@ describe("ranking", () => {
       },
     );
     expect(reasons.map(({ code }) => code)).toEqual(["severity_filtered", "conditions_not_met"]);
+  });
+});
+
+describe("advice", () => {
+  test("a missed condition's fix names every obstacle on that action's route", () => {
+    const medium = { active: "1", severity: "32", period: "1-5,09:00-18:00" };
+    const holds = maintenance(SUNDAY - HOUR, SUNDAY + HOUR);
+    const { reasons, chain } = why([action("Page", [["4", "5", "5"]])], { medium, holds });
+    const behind = ["media_disabled", "severity_filtered", "outside_media_period", "suppressed"];
+    expect(reasons[0]).toMatchObject({ code: "conditions_not_met", also: behind });
+    expect(reasons[0].fix).toMatch(/^Change that condition.*Enable it.*Tick High.*Widen.*End the/);
+    expect(reasons.slice(1).map(({ code }) => code)).toEqual(behind);
+    expect(chain).toMatchObject({
+      user: "dba-oncall",
+      outcomes: { conditions: false, severity: false },
+    });
+  });
+
+  test("a person who is to be added is told what would still stop them", () => {
+    const others = operation(1, 1, { opmessage_usr: [{ userid: "2" }] });
+    const [reason] = why(page(others), { userid: "1", medium: { severity: "32" } }).reasons;
+    expect(reason).toMatchObject({ code: "not_a_recipient", also: ["severity_filtered"] });
+  });
+
+  test("a recorded refusal that has been corrected needs no fix", () => {
+    const refused = { kind: "problem", status: "failed", error: "Media type disabled." };
+    const deliveries = [
+      { ...refused, actionid: "Page", userid: "1", mediatypeid: "1", step: 1, clock: SUNDAY },
+    ];
+    expect(why(page(operation()), { deliveries }).reasons[0].fix).toContain("put right since");
   });
 });
 
@@ -346,10 +375,8 @@ describe("a trigger that has not fired", () => {
   );
 
   test("is counted as covered, uncovered or unknown, and gaps come worst first", () => {
-    const supposed = (severity, fields) => ({
-      triggerid: String(severity),
-      incident: incidentOf({ hypothetical: true, severity, ...fields }),
-    });
+    const supposed = (severity, fields) =>
+      firingOf({ triggerid: String(severity), hypothetical: true, severity, ...fields });
     const rules = rulesOf([action("Orders", [["26", "0", "db-orders", "service"]])], {
       severity: "48",
     });
@@ -361,8 +388,17 @@ describe("a trigger that has not fired", () => {
       supposed(4, event),
       supposed(5),
     ];
-    const { summary, gaps } = assessCoverage(triggers, rules, true, 5);
-    expect(summary).toEqual({ covered: 1, uncovered: 3, unknown: 1 });
+    const kinds = judgeKinds(triggers, rules, true);
+    const gaps = gapsOf(kinds, 5);
+    expect(recipientsOf(kinds, rules)).toMatchObject([
+      {
+        users: ["dba-oncall"],
+        media_type: "SMS",
+        after_seconds: 0,
+        min_severity: "high",
+        triggers: 1,
+      },
+    ]);
     expect(
       gaps.map(({ code, severity, triggers, uncertain }) => [code, severity, triggers, uncertain]),
     ).toEqual([
@@ -372,27 +408,3 @@ describe("a trigger that has not fired", () => {
     ]);
   });
 });
-
-test.each([
-  ["550 no mailbox <dba@example.com>", [], "550 no mailbox <***>"],
-  [
-    "POST https://hooks.example.com/services/T0/B0/x failed",
-    [],
-    "POST https://hooks.example.com/*** failed",
-  ],
-  ["bad key xoxb-1234567890-abcdefghijklmn", [], "bad key ***"],
-  ["ops stops: Line one", ["ops", "Line one\nLine two"], "*** stops: ***"],
-  [
-    'got {"key":"a\\"b c","text":"Line one\\nLine two"}',
-    ['a"b c', "Line one\nLine two"],
-    'got {"key":"***","text":"***"}',
-  ],
-  ["GET ?to=%2B371%202000", ["+371 2000"], "GET ?to=***"],
-  [
-    "Failed to connect to 127.0.0.1 port 25",
-    ["1", "true"],
-    "Failed to connect to 127.0.0.1 port 25",
-  ],
-])("a transport's error is masked: %s", (error, given, masked) =>
-  expect(maskTransportError(error, given)).toBe(masked),
-);

@@ -4,6 +4,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { eachLab } from "../support/lab.ts";
 import { product } from "../support/product.ts";
+import { collectFixes, describeAdvice } from "./advice.ts";
 import { buildSetups, fireSetups } from "./build-setups.ts";
 import { buildRandom } from "./random.ts";
 import { SETUPS } from "./setups.ts";
@@ -78,6 +79,7 @@ eachLab("alerts", {}, (lab) => {
     stage.foreseen = await predictTriggers(lab, field(stage.cases, "triggerid"));
     await fireSetups(lab, stage.cases);
     await settle(stage.cases.filter(({ isSlow }) => !isSlow));
+    await collectFixes(lab, stage, setups);
   }, SLOW);
   afterAll(() => stage.mcp?.[Symbol.asyncDispose]());
 
@@ -150,4 +152,6 @@ eachLab("alerts", {}, (lab) => {
       SLOW,
     );
   });
+
+  describeAdvice(lab, stage, setups);
 });

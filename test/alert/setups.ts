@@ -330,4 +330,32 @@ export const SETUPS = {
     media: [{ active: 1, severity: 32 }],
     expect: ["not_sent", "media_disabled", "severity_filtered"],
   },
+  "a missed condition before media for disasters": needing(
+    ["not_sent", "conditions_not_met", "severity_filtered"],
+    [SEVERITY, AT_LEAST, 5],
+    { media: [{ severity: 32 }] },
+  ),
+  "no media of a type that is disabled and has no template": {
+    only: "Shelved",
+    expect: ["failed", "no_media", "media_type_disabled", "no_message_template"],
+  },
+  "a disabled action that addresses nobody": {
+    action: { status: 1 },
+    toEmptyGroup: true,
+    expect: ["not_sent", "action_disabled", "no_recipients"],
+  },
+  "everything in the way": {
+    conditions: () => [condition(SEVERITY, AT_LEAST, 5)],
+    action: { status: 1 },
+    maintenance: {},
+    rights: (ids) => [[ids.groupid, DENY]],
+    group: (ids) => ({ users_status: 1, tag_filters: [{ groupid: ids.otherGroupid }] }),
+    media: [{ type: "Shelved", active: 1, severity: 32, period: ANOTHER_DAY }],
+    expect: ["not_sent", "action_disabled", "user_disabled", "no_host_permission", "tag_filtered"],
+  },
+  "step 3 is due to a manager with media for disasters": {
+    toUser: true,
+    manager: { media: [{ severity: 32 }] },
+    expect: ["delivered", "severity_filtered"],
+  },
 };

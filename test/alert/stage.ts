@@ -1,9 +1,9 @@
 // Builds alerting set-ups in a lab, and compares the model's predictions with what the server then does.
-import { GATES, gatesThatSay } from "../../src/ops/alert/model/model.ts";
+import { CHECKPOINTS, checkpointsThatSay } from "../../src/ops/alert/model/checkpoints.ts";
 import { refusalIn } from "../../src/ops/alert/model/records.ts";
 import { predict } from "../../src/ops/alert/model/routes.ts";
 import { readEstate } from "../../src/ops/alert/queries/estate.ts";
-import { readModel } from "../../src/ops/alert/queries/incident.ts";
+import { readModel } from "../../src/ops/alert/queries/firing.ts";
 import { readOutline } from "../../src/ops/alert/queries/rules.ts";
 import { Reader } from "../../src/zabbix/client/reader.ts";
 import { Server } from "../../src/zabbix/client/server.ts";
@@ -92,6 +92,7 @@ export async function createMediaTypes(lab) {
     Chat: {},
     Phone: {},
     Retired: { status: 1 },
+    Shelved: { status: 1, message_templates: [template(1)] },
     Blank: { message_templates: [template(1)] },
     Broken: { ...failing, maxattempts: 1 },
     Flaky: { ...failing, maxattempts: 10, attempt_interval: "60s" },
@@ -171,11 +172,10 @@ export function escalatorRests(lab, triggerids, horizon = 0) {
   return lab.until(async () => (await lab.sql(due)).length === 0, "the escalator", 120_000);
 }
 
-/** Runs the product's readers through a proxy that refuses to show them any recorded alert. */
+/** Runs the product's readers through a proxy that shows them no recorded alert. */
 async function blindly(lab, work) {
   await using proxy = await startProxy(lab, {
-    onRequest: ({ calls }) =>
-      /alert\.get|select_?alerts/i.test(JSON.stringify(calls)) ? { status: 403 } : undefined,
+    onCall: ({ method }) => (method === "alert.get" ? { result: [] } : undefined),
   });
   const server = new Server({ url: proxy.url, timeoutSeconds: 60, headers: {}, tls: {} });
   const zabbix = new Reader(new Session(server, lab.token), new AbortController().signal);
@@ -193,20 +193,20 @@ async function blindly(lab, work) {
 const RECORDED = ["media", "period_valid", "media_type", "template"];
 
 /** The rows that the model expects in the alerts table by `now`, and how many it cannot call. */
-function expectedRows(triggerid, incident, rules, now) {
+function expectedRows(triggerid, firing, rules, now) {
   const rows = [];
   let undecided = 0;
-  for (const { action, user, medium, step, gates } of predict(incident, rules)) {
-    const [stop] = gatesThatSay(false, gates);
+  for (const { action, user, medium, step, outcomes } of predict(firing, rules)) {
+    const [stop] = checkpointsThatSay(false, outcomes);
     if (step.at > now || (stop && !RECORDED.includes(stop))) continue;
-    if (gatesThatSay(null, gates).length > 0) undecided++;
+    if (checkpointsThatSay(null, outcomes).length > 0) undecided++;
     else
       rows.push([
         triggerid,
         action.actionid,
         user.userid,
         medium?.mediatypeid ?? "0",
-        GATES[stop] ?? "message",
+        CHECKPOINTS[stop] ?? "message",
         step.number,
       ]);
   }
@@ -232,8 +232,8 @@ export const predictEvents = (lab, eventids) =>
     const outline = await readOutline(context);
     const predictOne = async (eventid) => {
       const event = await findEvent(context, eventid);
-      const { incident, rules } = await readModel(context, event, outline);
-      return expectedRows(event.objectid, incident, rules, context.now);
+      const { firing, rules } = await readModel(context, event, outline);
+      return expectedRows(event.objectid, firing, rules, context.now);
     };
     return merged(await Promise.all(eventids.map(predictOne)));
   });
@@ -241,12 +241,10 @@ export const predictEvents = (lab, eventids) =>
 /** What `alert coverage` would predict for the first step of triggers that have not fired yet. */
 export const predictTriggers = (lab, triggerids) =>
   blindly(lab, async (context) => {
-    const { rules, triggers } = await readEstate(context, Promise.resolve({}));
-    const chosen = triggers.filter(({ triggerid }) => triggerids.includes(triggerid));
+    const { rules, firings } = await readEstate(context, {});
+    const chosen = firings.filter(({ triggerid }) => triggerids.includes(triggerid));
     return merged(
-      chosen.map(({ triggerid, incident }) =>
-        expectedRows(triggerid, incident, rules, context.now),
-      ),
+      chosen.map((firing) => expectedRows(firing.triggerid, firing, rules, context.now)),
     );
   });
 
@@ -255,5 +253,5 @@ export async function recordedRows(lab, eventids) {
   const rows =
     await lab.sql(`select objectid, actionid, userid, coalesce(mediatypeid, 0), error, esc_step
     from alerts join events using (eventid) where eventid in (${eventids}) and alerttype = 0 and acknowledgeid is null`);
-  return lines(rows.map((row) => row.with(4, GATES[refusalIn(row[4])] ?? "message")));
+  return lines(rows.map((row) => row.with(4, CHECKPOINTS[refusalIn(row[4])] ?? "message")));
 }

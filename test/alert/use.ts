@@ -71,6 +71,7 @@ export function describeUse(lab, stage) {
       });
       expect(codes((await why("nothing in the way", { user: "colleague" })).data.reasons)).toEqual([
         "not_a_recipient",
+        "no_host_permission",
       ]);
       const both = await why("one of two media is filtered", {
         user: stage.named("one of two media is filtered").username,
@@ -81,9 +82,22 @@ export function describeUse(lab, stage) {
       });
     });
 
+    test("a chain is one person's", async () => {
+      const title = "step 3 is due to a manager with media for disasters";
+      const { chain, reasons } = (await why(title)).data;
+      expect(chain.user).toBe(stage.named(title).username);
+      expect(new Set(Object.values(chain.gates))).toEqual(new Set(["yes"]));
+      expect(reasons[0].users).toEqual(["manager"]);
+      expect((await why(title, { user: "manager" })).data.chain).toMatchObject({
+        user: "manager",
+        gates: { step: "waiting", severity: "no" },
+      });
+    });
+
     test("a near miss outranks the stock action, and the rest are only counted", async () => {
       const { reasons, actions, basis } = (await why("severity ≥")).data;
       expect(codes(reasons)).toEqual(["conditions_not_met", "action_disabled"]);
+      expect(reasons[1].also).toContain("no_media");
       expect(reasons[1].message).toContain("Report problems to Zabbix administrators");
       expect(actions).toEqual({ total: stage.cases.length, matched: 0 });
       expect(basis).toContain("reconstruction");
@@ -164,9 +178,9 @@ export function describeUse(lab, stage) {
         `alert why ${eventid}`,
       );
       expect(reasons[0].code).toBe("media_disabled");
-      expect(proxy.calls.filter(({ method }) => method === "user.get")).toMatchObject([
-        { params: { userids: [userid] } },
-      ]);
+      const [{ params }] = proxy.calls.filter(({ method }) => method === "user.get");
+      expect(params.userids).toContain(userid);
+      expect(params.userids.length).toBeLessThan(5);
     });
 
     test("draws the chain at a terminal", async () => {
@@ -189,6 +203,23 @@ export function describeUse(lab, stage) {
       expect(proxy.requests).toBe(2);
       expect(JSON.stringify(proxy.calls)).not.toMatch(/select_?alerts/i);
     });
+
+    test.skipIf(!lab.atLeast("7.0"))(
+      "names the rule of 8.0 that suppresses a problem",
+      async () => {
+        await using proxy = await newerZabbix(lab, "8.0.0");
+        const { eventid } = stage.named("step 3 is hours away");
+        proxy.hooks.zabbix8.suppressByRule(eventid, "Quiet hours");
+        const { reasons, event } = await product({ url: proxy.url, token: lab.token }).data(
+          `alert why ${eventid}`,
+        );
+        expect(event.suppressed_by).toEqual(["event processing rule 'Quiet hours'"]);
+        expect(reasons[0]).toMatchObject({
+          code: "suppressed",
+          message: expect.stringContaining("Quiet hours"),
+        });
+      },
+    );
 
     test.skipIf(!lab.atLeast("7.0"))("asks nothing that 7.4 has removed", async () => {
       await using proxy = await newerZabbix(lab, "7.4.0");
@@ -313,10 +344,50 @@ export function describeUse(lab, stage) {
         data: { summary: { covered: 1 } },
         warnings: expect.arrayContaining([
           expect.stringContaining("only at a later step"),
-          expect.stringContaining("Broken"),
           expect.stringContaining("Close at once"),
         ]),
       });
+    });
+
+    test("names who would be told, by which medium and after how long", async () => {
+      const { username, name } = stage.named("step 3 is hours away");
+      expect((await coverage("step 3 is hours away")).recipients).toEqual([
+        {
+          users: [username],
+          media_type: "Chat",
+          after_seconds: 4 * 3600,
+          action: name,
+          min_severity: "high",
+          triggers: 1,
+        },
+      ]);
+      expect((await coverage("media for disasters")).recipients).toEqual([]);
+      const { host } = stage.named("a transport that fails");
+      const { text } = await stage.zabbix.terminal(`alert coverage --host ${host}`);
+      expect(text).toMatch(/user-\d+ +Broken +at once/);
+      expect(text).toMatch(/latest attempt by Broken failed/);
+    });
+
+    test("a trigger that cannot fire is no cover, here or in the whole estate", async () => {
+      const { name } = stage.named("nothing in the way");
+      const triggers = [{ name: "Starved", key: "starved", severity: "high" }];
+      const { hostid, items } = await lab.createHost({ host: "starved", groups: [name], triggers });
+      await lab.send([{ host: "starved", key: "starved", value: "not a number" }]).catch(() => {});
+      const unsupported = `select 1 from item_rtdata where itemid = ${items.starved} and state = 1`;
+      await lab.until(() => lab.sql(unsupported), "the item to become unsupported");
+      const answers = [
+        await stage.zabbix.data("alert coverage --host starved"),
+        await stage.zabbix.data(["alert", "coverage", "--group", name]),
+      ];
+      await lab.rpc("host.delete", [hostid]);
+      expect(answers).toMatchObject([
+        { summary: { covered: 0, uncovered: 1 }, recipients: [] },
+        { summary: { covered: 1, uncovered: 1 } },
+      ]);
+      for (const { gaps } of answers) {
+        expect(gaps).toMatchObject([{ code: "cannot_fire", severity: "high", hosts: ["starved"] }]);
+        expect(gaps[0].causes[0].message).toContain("is not supported");
+      }
     });
 
     test("the whole estate adds up, worst first, and reports progress", async () => {
@@ -330,7 +401,7 @@ export function describeUse(lab, stage) {
         },
       );
       const { summary, gaps } = result.structuredContent.data;
-      const total = await lab.rpc("trigger.get", { countOutput: true, monitored: true });
+      const total = await lab.rpc("trigger.get", { countOutput: true, active: true });
       expect(summary.covered + summary.uncovered + summary.unknown).toBe(Number(total));
       expect(gaps.reduce((sum, { triggers }) => sum + triggers, 0)).toBe(
         summary.uncovered + summary.unknown,

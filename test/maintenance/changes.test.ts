@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from "bun:test";
-import { one, raw, user } from "../support/changes.ts";
+import { one, profiled, raw, user } from "../support/changes.ts";
 import { eachLab } from "../support/lab.ts";
 import { newerZabbix, startProxy } from "../support/proxy.ts";
 
@@ -21,7 +21,7 @@ eachLab("maintenance-changes", {}, (lab) => {
   });
   const selects = {
     selectHosts: ["host"],
-    selectGroups: ["name"],
+    selectHostGroups: ["name"],
     selectTags: "extend",
     selectTimeperiods: "extend",
   };
@@ -253,6 +253,102 @@ eachLab("maintenance-changes", {}, (lab) => {
     expect(await state()).toEqual(extended);
   });
 
+  test("the server runs a recurring window when its plan says, and on no other day", async () => {
+    const zoned = profiled(lab, { lab: 'timezone = "UTC"' });
+    const expected = {};
+    // At any hour, the date in one of the far zones is not the server's.
+    for (const TZ of ["Pacific/Kiritimati", "Pacific/Pago_Pago", "UTC"]) {
+      const now = Temporal.Now.zonedDateTimeISO(TZ);
+      const start = now.toPlainDateTime().toString({ smallestUnit: "minute" });
+      for (const day of [now, now.add({ days: 1 })]) {
+        const weekday = day.toLocaleString("en-GB", { weekday: "long" });
+        const week = ["first", "second", "third", "fourth", "last"][Math.floor((day.day - 1) / 7)];
+        for (const repeat of [weekday, `${week} ${weekday}`, `day ${day.day}`]) {
+          const host = `recurs-${Object.keys(expected).length}`;
+          const hostid = await lab.create("host", {
+            host,
+            groups: [{ groupid: await lab.groupId("Recurs") }],
+          });
+          const args = ["maintenance", "create", host, "--repeat", repeat, "--start-at", start];
+          const plan = await zoned.data([...args, "--for", "1h", "--apply"], { env: { TZ } });
+          const [next] = plan.changes.find(({ field }) => field === "next_runs").after;
+          expect(next).toContain(`${day.toPlainDate()} ${start.slice(11)}`);
+          // The server is to judge the rule, not the date from which it applies.
+          const [maintenanceid] = plan.result.maintenanceids;
+          await lab.rpc("maintenance.update", { maintenanceid, active_since: 1_600_000_000 });
+          expected[hostid] = day === now ? "1" : "0";
+        }
+      }
+    }
+    await lab.restartServer();
+    const hostids = Object.keys(expected);
+    const states = async () =>
+      Object.fromEntries(
+        await lab.sql(`select hostid, maintenance_status from hosts where hostid in (${hostids})`),
+      );
+    await lab.until(
+      async () => Object.values(await states()).includes("1"),
+      "the windows",
+      100_000,
+    );
+    expect(await states()).toEqual(expected);
+    await lab.rpc(
+      "maintenance.delete",
+      (await lab.sql("select maintenanceid from maintenances where name like 'recurs-%'")).flat(),
+    );
+  }, 200_000);
+
+  test("a recurring window is made once, listed by its state, and ended by its name", async () => {
+    const create =
+      "maintenance create web1 --repeat sat --start-at 2036-01-01T02:00 --for 1h --name Saturdays";
+    await me.apply(create);
+    expect((await me.apply(create)).notes.join()).toContain("no second one");
+    const listed = (flag) => me.data(`maintenance list --search Saturdays --active=${flag}`);
+    expect(await listed(true)).toEqual([]);
+    expect(await listed(false)).toMatchObject([
+      {
+        state: "upcoming",
+        from: "2036-01-05T02:00:00Z",
+        schedule: "weekly on Sat at 02:00 for 1h",
+      },
+    ]);
+    await me.apply("maintenance expire --name Saturdays");
+    expect(await listed(false)).toMatchObject([{ state: "expired" }]);
+    await me.refused("maintenance expire --name Sat", "NOT_FOUND");
+    await me.refused("maintenance create web1 --repeat daily --for 1h", "INVALID_ARGUMENTS");
+  });
+
+  test("a window with a setting that is not known here is never rebuilt", async () => {
+    const id = await lab.createMaintenance("Novel", { hostids: [hosts.db.hostid] });
+    const onReply = ({ result }, { method }) => {
+      if (method !== "maintenance.get") return;
+      for (const { timeperiods = [] } of result)
+        for (const period of timeperiods) period.zone = "UTC";
+    };
+    await using proxy = await startProxy(lab, { onReply });
+    const later = user({ url: proxy.url, token: lab.token });
+    expect(await later.data(`maintenance delete ${id}`)).toMatchObject({ undoable: false });
+    await later.refused(`maintenance extend ${id} --by 1h`, "UNSUPPORTED_ZABBIX_VERSION");
+    await lab.rpc("maintenance.delete", [id]);
+  });
+
+  if (lab.atLeast("7.0"))
+    test("8.0's triggers, event names and negative tags are shown, and survive delete with undo", async () => {
+      await using proxy = await newerZabbix(lab, "8.0.0");
+      const newer = user({ url: proxy.url, token: lab.token });
+      const narrowing = {
+        triggers: [{ triggerid: hosts.web1.triggers.Disk }],
+        event_names: [{ operator: 3, value: "backup" }],
+        tags: [{ tag: "env", operator: 1, value: "prod" }],
+      };
+      const eight = lab.behind({ url: proxy.url, version: "8.0" });
+      await eight.createMaintenance("Narrow", { hostids: [hosts.db.hostid] }, narrowing);
+      await newer.undo(await newer.apply("maintenance delete --name Narrow"));
+      expect(await newer.data("maintenance list --host web1 --search Narrow")).toMatchObject([
+        { triggers: [expect.any(String)], event_names: ["lacks 'backup'"], tags: ["env!=prod"] },
+      ]);
+    });
+
   test("a token that lacks the right is told so while planning", async () => {
     const as = async (type) =>
       user({
@@ -274,7 +370,7 @@ eachLab("maintenance-changes", {}, (lab) => {
       await using proxy = await newerZabbix(lab, "7.4.0");
       const newer = user({ url: proxy.url, token: lab.token });
       const plan = await newer.apply("maintenance create web10 --groups EUROPE --for 5h");
-      expect((await windowOf(plan)).groups).toMatchObject([{ name: "EUROPE" }]);
+      expect((await windowOf(plan)).hostgroups).toMatchObject([{ name: "EUROPE" }]);
       await newer.undo(plan);
       expect(await windowOf(plan)).toBeUndefined();
     });

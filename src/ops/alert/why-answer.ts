@@ -1,31 +1,29 @@
 import { plural, unique } from "../../core/collections.ts";
 import { rfc3339 } from "../../domain/time.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { describeEvent, type EventRow, findEvent, type ProblemEvent } from "../../zabbix/events.ts";
-import { namedUsers } from "./model/diagnosis.ts";
-import { GATE_ORDER, GATES, type Gate, type Reason } from "./model/model.ts";
-import type { Attempt } from "./model/records.ts";
-import { type Judgement, judge, type Verdict } from "./model/verdict.ts";
-import { readModel } from "./queries/incident.ts";
-import {
-  type AlertRow,
-  attemptsOf,
-  findUser,
-  MAX_ALERTS,
-  readAlerts,
-  readChanges,
-} from "./queries/records.ts";
+import { describeEvent, type EventRow, findEvent, isOfTrigger } from "../../zabbix/events.ts";
+import { CHECKPOINT_ORDER, type Checkpoint } from "./model/checkpoints.ts";
+import type { Delivery } from "./model/records.ts";
+import { readModel } from "./queries/firing.ts";
+import { MAX_ALERTS, readAlerts, readDeliveries, readLaterChanges } from "./queries/records.ts";
 import { type Outline, readOutline } from "./queries/rules.ts";
+import { findUser } from "./queries/users.ts";
+import { type Chain, namedUsers, type Reason } from "./reasons/reason.ts";
+import { type Evidence, type Judgement, judge, type Verdict } from "./reasons/verdict.ts";
 
 const MAX_REASONS = 6;
-const MAX_ATTEMPTS = 10;
+const MAX_DELIVERIES = 10;
+/** Stands for a person whom the token cannot see, and so matches no delivery and no recipient. */
+const HIDDEN_USER = "hidden";
+const RECONSTRUCTED =
+  "Zabbix does not record why it stays silent: this is a reconstruction from today's configuration.";
 
-export type GateState = "yes" | "no" | "unknown" | "waiting";
+export type CheckpointState = "yes" | "no" | "unknown" | "waiting";
 
-interface AttemptRow extends Pick<Attempt, "status" | "user" | "error"> {
+export interface DeliveryRow extends Pick<Delivery, "status" | "user" | "error"> {
   time: string;
   /** Left out for the problem's own message. */
-  kind?: Attempt["kind"];
+  kind?: Delivery["kind"];
   media_type?: string;
   action: string;
   step?: number;
@@ -40,149 +38,140 @@ export interface Answer {
   verdict: Verdict;
   notified?: { users: string[]; user_count?: number };
   reasons: Reason[];
-  chain?: { action?: string; user?: string; gates: Partial<Record<Gate, GateState>> };
-  delivery_attempts: AttemptRow[] | null;
+  chain?: { action?: string; user?: string; gates: Partial<Record<Checkpoint, CheckpointState>> };
+  delivery_attempts: DeliveryRow[] | null;
   actions?: { total: number; matched: number };
   basis?: string;
 }
 
-function attemptRows(context: Context, attempts: Attempt[], outline: Outline | null): AttemptRow[] {
-  const rank = ({ kind, status }: Attempt): number =>
+interface Input {
+  event: string;
+  user?: string;
+}
+
+function deliveryRow(repeats: Delivery[], outline: Outline | null): DeliveryRow {
+  const { clock, status, kind, user, mediaType, actionid, step, error, retries } =
+    repeats[0] as Delivery;
+  const action = outline?.actions.find((one) => one.actionid === actionid);
+  return {
+    time: rfc3339(clock),
+    status,
+    kind: kind === "problem" ? undefined : kind,
+    user,
+    media_type: mediaType,
+    action: action?.name ?? `action ${actionid}`,
+    step: kind === "problem" ? step : undefined,
+    error,
+    retries: (mediaType && retries) || undefined,
+    count: repeats.length > 1 ? repeats.length : undefined,
+  };
+}
+
+/** The problem's own messages come first, and failures first among those. */
+function deliveryRows(
+  context: Context,
+  deliveries: Delivery[],
+  outline: Outline | null,
+): DeliveryRow[] {
+  const rank = ({ kind, status }: Delivery): number =>
     (kind === "problem" ? 0 : 2) + Number(status === "sent");
   const repeats = Map.groupBy(
-    attempts.toSorted((a, b) => rank(a) - rank(b)),
+    deliveries.toSorted((a, b) => rank(a) - rank(b)),
     ({ kind, status, actionid, userid, mediatypeid, error }) =>
       [kind, status, actionid, userid, mediatypeid, error].join(),
   );
-  if (repeats.size > MAX_ATTEMPTS)
-    context.warn(
-      `Showing ${MAX_ATTEMPTS} of ${repeats.size} delivery attempts, failures first; name a user to see theirs.`,
-    );
-  return [...repeats.values()].slice(0, MAX_ATTEMPTS).map((same) => {
-    const { clock, status, kind, user, mediaType, actionid, step, error, retries } =
-      same[0] as Attempt;
-    return {
-      time: rfc3339(clock),
-      status,
-      kind: kind === "problem" ? undefined : kind,
-      user,
-      media_type: mediaType,
-      action:
-        outline?.actions.find((action) => action.actionid === actionid)?.name ??
-        `action ${actionid}`,
-      step: kind === "problem" ? step : undefined,
-      error,
-      retries: (mediaType && retries) || undefined,
-      count: same.length > 1 ? same.length : undefined,
-    };
-  });
+  if (repeats.size > MAX_DELIVERIES) {
+    const showing = `Showing ${MAX_DELIVERIES} of ${repeats.size} delivery attempts`;
+    context.warn(`${showing}, failures first; name a user to see theirs.`);
+  }
+  return [...repeats.values()].slice(0, MAX_DELIVERIES).map((same) => deliveryRow(same, outline));
 }
 
-function chainOf({ chain, reasons: [first] }: Judgement): Answer["chain"] {
-  if (!chain) return undefined;
-  const isAwaited = (gate: Gate): boolean =>
-    first?.code === GATES[gate] || first?.code === (gate === "step" && "escalation_pending");
-  const stateOf = (gate: Gate): GateState => {
-    const truth = chain.gates[gate];
-    if (truth === null) return gate === "delivery" ? "waiting" : "unknown";
-    return !truth ? "no" : isAwaited(gate) ? "waiting" : "yes";
+function chainRow({ action, user, outcomes, waitsAt }: Chain): Answer["chain"] {
+  const stateOf = (checkpoint: Checkpoint): CheckpointState => {
+    if (outcomes[checkpoint] === null) return "unknown";
+    if (!outcomes[checkpoint]) return "no";
+    return checkpoint === waitsAt ? "waiting" : "yes";
   };
-  const gates = GATE_ORDER.filter((gate) => chain.gates[gate] !== undefined).map((gate) => [
-    gate,
-    stateOf(gate),
-  ]);
-  return { action: chain.action?.name, user: chain.user, gates: Object.fromEntries(gates) };
+  const applying = CHECKPOINT_ORDER.filter((checkpoint) => outcomes[checkpoint] !== undefined);
+  const states = applying.map((checkpoint) => [checkpoint, stateOf(checkpoint)]);
+  return { action: action?.name || undefined, user, gates: Object.fromEntries(states) };
 }
 
-/** `early` were read before the event was known, and serve if it proved to be a trigger's problem. */
-async function readAttempts(
-  context: Context,
-  event: ProblemEvent,
-  early: AlertRow[] | undefined,
-): Promise<Attempt[]> {
-  const kind = { eventsource: Number(event.source), eventobject: Number(event.object) };
-  const read = (eventid: string): Promise<AlertRow[]> =>
-    readAlerts(context.zabbix, { ...kind, eventids: [eventid] });
-  const [ofProblem, ofRecovery] = await Promise.all([
-    early ?? read(event.eventid),
-    event.r_eventid === "0" ? [] : read(event.r_eventid),
-  ]);
-  if (ofProblem.length === MAX_ALERTS)
-    context.incomplete(`Only the first ${MAX_ALERTS} recorded attempts were read.`);
-  return attemptsOf(context, [...ofProblem, ...ofRecovery], event.eventid, kind);
-}
-
-export async function answerWhy(
-  input: { event: string; user?: string },
-  context: Context,
-): Promise<Answer> {
+/** Two requests: the event with the outline of the rules, then its hosts and its recipients. */
+async function gatherEvidence(input: Input, context: Context) {
   const { zabbix } = context;
-  const [event, outline, early, user] = await Promise.all([
+  const [event, outline, alerts, user] = await Promise.all([
     findEvent(context, input.event),
     context.optional("the alerting configuration", readOutline(context)),
     readAlerts(zabbix, { eventids: [input.event] }).catch(() => undefined),
     input.user === undefined ? undefined : findUser(zabbix, input.user),
   ]);
-  const identity = await zabbix.identity();
-  const isTriggers = event.source === "0";
+  // The id may have proved to be a recovery's, or not a trigger's.
+  const ownAlerts = isOfTrigger(event) && event.eventid === input.event ? alerts : undefined;
   // A deleted trigger leaves its events behind, without hosts.
-  const canModel = isTriggers && event.hosts.length > 0;
-  const guessed = isTriggers && event.eventid === input.event ? early : undefined;
-  // A person whom the token cannot see matches no attempt and no recipient.
-  const userid = input.user === undefined ? undefined : (user?.userid ?? "hidden");
-  const recorded = unique((guessed ?? []).map(({ actionid }) => actionid));
-  const [described, attempts, model] = await Promise.all([
+  const canModel = isOfTrigger(event) && event.hosts.length > 0;
+  const userid = input.user === undefined ? undefined : (user?.userid ?? HIDDEN_USER);
+  const recorded = unique((ownAlerts ?? []).map(({ actionid }) => actionid));
+  const modelling =
+    outline && canModel && userid !== HIDDEN_USER
+      ? readModel(context, event, outline, { userid, recorded })
+      : undefined;
+  const [described, deliveries, model, identity] = await Promise.all([
     describeEvent(context, event),
-    context.optional("the recorded messages", readAttempts(context, event, guessed)),
-    outline && canModel && userid !== "hidden"
-      ? context.optional(
-          "the recipients and the trigger",
-          readModel(context, event, outline, { userid, recorded }),
-        )
-      : undefined,
+    context.optional("the recorded messages", readDeliveries(context, event, ownAlerts)),
+    modelling && context.optional("the recipients and the trigger", modelling),
+    zabbix.identity(),
   ]);
 
   const seesAll = identity?.role === "super_admin";
-  const isWhole = attempts !== null && attempts.length < MAX_ALERTS;
-  const seesAttempts =
-    isWhole && (seesAll || (userid !== undefined && userid === identity?.userid));
-  const seesRules = seesAll && (Boolean(model) || !canModel);
-  const known = { attempts, model: model ?? undefined, userid, seesAttempts, seesRules };
-  let judgement = judge(known);
-  if (judgement.hangsOnChanges && seesAll && model) {
-    // The log only adds detail, and a role may deny it.
-    const changes = await readChanges(zabbix, model.incident.clock).catch(() => undefined);
-    judgement = judge({ ...known, model: { ...model, incident: { ...model.incident, changes } } });
-  }
-  const { verdict, reasons, matched } = judgement;
+  const isOwnCase = userid !== undefined && userid === identity?.userid;
+  const isWhole = deliveries !== null && deliveries.length < MAX_ALERTS;
+  const evidence: Evidence = {
+    deliveries,
+    model: model ?? undefined,
+    userid,
+    seesDeliveries: isWhole && (seesAll || isOwnCase),
+    seesRules: seesAll && (Boolean(model) || !canModel),
+  };
+  return { evidence, event: described, outline, username: user?.username ?? input.user };
+}
+
+/** The audit log is read only if it could change the answer. It adds detail, and may be denied. */
+async function judgeWithAuditLog({ zabbix }: Context, evidence: Evidence): Promise<Judgement> {
+  const { model, seesRules } = evidence;
+  const judgement = judge(evidence);
+  if (!judgement.hangsOnChanges || !seesRules || !model) return judgement;
+  const changes = await readLaterChanges(zabbix, model.firing.clock).catch(() => undefined);
+  return judge({ ...evidence, model: { ...model, firing: { ...model.firing, changes } } });
+}
+
+const isReconstructed = ({ recorded, code }: Reason): boolean =>
+  !recorded && code !== "not_visible" && code !== "not_modelled";
+
+export async function answerWhy(input: Input, context: Context): Promise<Answer> {
+  const { evidence, event, outline, username } = await gatherEvidence(input, context);
+  const { verdict, reasons, chain, matched } = await judgeWithAuditLog(context, evidence);
   if (reasons.some(({ code }) => code === "not_visible"))
     context.incomplete("Only part of the alerting could be seen.");
   if (reasons.length > MAX_REASONS)
     context.warn(`Left out: ${plural(reasons.length - MAX_REASONS, "lesser reason")}.`);
 
-  const own = attempts?.filter((attempt) => !userid || attempt.userid === userid);
-  const told = unique(
-    (own ?? []).flatMap(
-      ({ kind, status, user }) => (kind === "problem" && status === "sent" && user) || [],
-    ),
-  );
+  const { deliveries, userid, model, seesDeliveries, seesRules } = evidence;
+  const own = (deliveries ?? []).filter((delivery) => !userid || delivery.userid === userid);
+  const arrived = own.filter(({ kind, status }) => kind === "problem" && status === "sent");
+  const told = unique(arrived.flatMap(({ user }) => user ?? [])).sort();
+  const total = seesRules ? model?.rules.actions.length : undefined;
   return {
-    event: described,
-    user: user?.username ?? input.user,
+    event,
+    user: username,
     verdict,
-    notified: told.length > 0 ? namedUsers(told.sort()) : undefined,
+    notified: told.length > 0 ? namedUsers(told) : undefined,
     reasons: reasons.slice(0, MAX_REASONS),
-    chain: chainOf(judgement),
+    chain: chain && chainRow(chain),
     delivery_attempts:
-      own && (seesAttempts || own.length > 0) ? attemptRows(context, own, outline) : null,
-    actions:
-      seesRules && model && matched !== undefined
-        ? { total: model.rules.actions.length, matched }
-        : undefined,
-    basis: reasons.some(
-      ({ recorded, code }) => !recorded && code !== "not_visible" && code !== "not_modelled",
-    )
-      ? "Zabbix does not record why it stays silent: this is a reconstruction from today's configuration."
-      : undefined,
+      seesDeliveries || own.length > 0 ? deliveryRows(context, own, outline) : null,
+    actions: total === undefined ? undefined : { total, matched: matched ?? 0 },
+    basis: reasons.some(isReconstructed) ? RECONSTRUCTED : undefined,
   };
 }

@@ -1,144 +1,72 @@
-// Plans for a maintenance window that exists.
-
-import { unique } from "../../core/collections.ts";
-import {
-  type Draft,
-  type FieldChange,
-  NOTHING_TO_UNDO,
-  type Probe,
-  pick,
-  pin,
-  type Target,
-} from "../../domain/change.ts";
-import { type Retiming, writablePeriod } from "../../domain/maintenance-window.ts";
-import { describeSchedule, type TimePeriod } from "../../domain/periods.ts";
-import { formatTag } from "../../domain/tags.ts";
+// Plans a window's deletion, for the named operation and for the raw call.
+import { abridge, some } from "../../core/collections.ts";
+import { type Draft, type FieldChange, pick, pin, type Undo } from "../../domain/change.ts";
+import { NO_DATA_COLLECTION } from "../../domain/codes.ts";
+import { writablePeriod } from "../../domain/maintenance-window.ts";
+import { describeSchedule } from "../../domain/periods.ts";
 import { rfc3339 } from "../../domain/time.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { MAINTENANCE_QUERY, type Maintenance, readMaintenances } from "../../zabbix/maintenance.ts";
-import { probe, requireAll, requireWritable } from "../../zabbix/probes.ts";
-import { exactGroups } from "../../zabbix/write-targets.ts";
+import { describeNameTest, describeTagTest, type Maintenance } from "../../zabbix/maintenance.ts";
+import { unknownFields } from "./model/unknown-fields.ts";
+import { coveredBy, findWindow, impactOf, targetOf, windowProbe } from "./window.ts";
 
-export const windowProbe = (name: string, query: object): Probe =>
-  probe(`maintenance '${name}'`, "maintenance", { ...MAINTENANCE_QUERY, ...query });
-
-const targetOf = ({ maintenanceid, name }: Maintenance): Target => ({
-  kind: "maintenance",
-  id: maintenanceid,
-  name,
-});
-
-export async function findWindow(context: Context, maintenanceid: string): Promise<Maintenance> {
-  const found = await readMaintenances(context, { maintenanceids: [maintenanceid] });
-  const [window] = requireAll(
-    "maintenance",
-    "maintenanceid",
-    [maintenanceid],
-    found,
-    "maintenance.list",
-  ) as [Maintenance];
-  await requireWritable(context.zabbix, "maintenance", "maintenanceid", [targetOf(window)]);
-  return window;
-}
-
-const coveredBy = ({ hosts, hostgroups }: Maintenance): string[] => [
-  ...hosts.map(({ name }) => name),
-  ...hostgroups.map(({ name }) => `group ${name}`),
-];
-
-async function impactOf(
-  { zabbix }: Context,
-  windows: Maintenance[],
-): Promise<Pick<Draft, "impact" | "impactCount">> {
-  const groups = await exactGroups(
-    zabbix,
-    windows.flatMap(({ hostgroups }) => hostgroups.map(({ name }) => name)),
-  );
-  const named = windows.flatMap(({ hosts }) => hosts.map(({ hostid }) => hostid));
-  const hosts = new Set([...named, ...groups.flatMap(({ hostids }) => hostids)]).size;
-  return { impactCount: hosts, impact: { covers: unique(windows.flatMap(coveredBy)), hosts } };
-}
-
-/** Sends only the times that change; Zabbix keeps every list that is left out. */
-export async function retime(
-  context: Context,
-  window: Maintenance,
-  summary: string,
-  times: Retiming,
-  changes: FieldChange[],
-  notes: Draft["notes"],
-): Promise<Draft> {
-  const { maintenanceid, name } = window;
-  const update = (values: { timeperiods?: TimePeriod[] }) => ({
-    method: "maintenance.update",
-    params: { maintenanceid, ...values, timeperiods: values.timeperiods?.map(writablePeriod) },
-  });
-  const watch = windowProbe(name, { maintenanceids: [maintenanceid] });
-  const isSameTime = changes.every(({ before, after }) => before === after);
-  return {
-    summary,
-    targets: [targetOf(window)],
-    ...(await impactOf(context, [window])),
-    changes,
-    notes,
-    calls: [update(times)],
-    preconditions: [pin(watch, [window])],
-    undo: isSameTime
-      ? NOTHING_TO_UNDO
-      : { calls: [update(pick(window, Object.keys(times)))], watch: [watch] },
-  };
-}
-
-export const timeChange = (field: string, before: number | string, after: number): FieldChange => ({
-  field,
-  before: rfc3339(before),
-  after: rfc3339(after),
-});
-
-const idsOnly = (rows: object[], key: string): object[] => rows.map((row) => pick(row, [key]));
+const only = (rows: object[] = [], ...fields: string[]): object[] =>
+  rows.map((row) => pick(row, fields));
 
 /** The parameters that would create `window` again. */
-function creationOf(window: Maintenance): object {
-  const hasTags = window.tags.length > 0;
+const creationOf = (window: Maintenance): object => ({
+  ...pick(window, ["name", "description", "maintenance_type", "active_since", "active_till"]),
+  tags_evaltype: window.maintenance_type === NO_DATA_COLLECTION ? undefined : window.tags_evaltype,
+  tags: some(only(window.tags, "tag", "operator", "value")),
+  triggers: some(only(window.triggers, "triggerid")),
+  event_names: some(only(window.event_names, "operator", "value")),
+  hosts: only(window.hosts, "hostid"),
+  groups: only(window.hostgroups, "groupid"),
+  timeperiods: window.timeperiods.map(writablePeriod),
+});
+
+function undoOf(windows: Maintenance[]): Undo {
+  const unknown = windows.flatMap(unknownFields);
+  if (unknown.length > 0)
+    return { impossible: `it has settings that could not be made again (${abridge(unknown)})` };
+  const names = windows.map(({ name }) => name);
   return {
-    ...pick(window, ["name", "description", "maintenance_type", "active_since", "active_till"]),
-    ...(window.maintenance_type === "0" && { tags_evaltype: window.tags_evaltype }),
-    ...(hasTags && { tags: window.tags }),
-    hosts: idsOnly(window.hosts, "hostid"),
-    groups: idsOnly(window.hostgroups, "groupid"),
-    timeperiods: window.timeperiods.map(writablePeriod),
+    calls: [{ method: "maintenance.create", params: windows.map(creationOf) }],
+    watch: [windowProbe(names.join(), { filter: { name: names } })],
+    leaves: "the window's id, which will be a new one",
   };
 }
 
-export async function planDeletion(context: Context, ids: string[]): Promise<Draft> {
-  const windows = await Promise.all(ids.map((maintenanceid) => findWindow(context, maintenanceid)));
-  const names = windows.map(({ name }) => name);
-  const changes = windows.flatMap((window) =>
-    Object.entries({
-      name: window.name,
-      active_since: rfc3339(window.active_since),
-      active_till: rfc3339(window.active_till),
-      schedule: describeSchedule(window),
-      covers: coveredBy(window),
-      ...(window.tags.length > 0 && { tags: window.tags.map(formatTag) }),
-    }).map(([field, before]) => ({
-      target: ids.length > 1 ? window.name : undefined,
-      field,
-      before,
-      after: null,
-    })),
+function whatGoes(window: Maintenance, target?: string): FieldChange[] {
+  const fields = {
+    name: window.name,
+    active_since: rfc3339(window.active_since),
+    active_till: rfc3339(window.active_till),
+    schedule: describeSchedule(window),
+    covers: coveredBy(window),
+    tags: some(window.tags.map(describeTagTest)),
+    event_names: some(window.event_names?.map(describeNameTest) ?? []),
+  };
+  return Object.entries(fields).flatMap(([field, before]) =>
+    before ? { target, field, before, after: null } : [],
   );
+}
+
+export async function deletionOf(context: Context, windows: Maintenance[]): Promise<Draft> {
+  const names = windows.map(({ name }) => name);
+  const maintenanceids = windows.map(({ maintenanceid }) => maintenanceid);
   return {
     summary: `Delete maintenance "${names.join('", "')}"`,
     targets: windows.map(targetOf),
     ...(await impactOf(context, windows)),
-    changes,
-    calls: [{ method: "maintenance.delete", params: ids }],
-    preconditions: [pin(windowProbe(names.join(), { maintenanceids: ids }), windows)],
-    undo: {
-      calls: [{ method: "maintenance.create", params: windows.map(creationOf) }],
-      watch: [windowProbe(names.join(), { filter: { name: names } })],
-      leaves: "the window's id, which will be a new one",
-    },
+    changes: windows.flatMap((window) =>
+      whatGoes(window, windows.length > 1 ? window.name : undefined),
+    ),
+    calls: [{ method: "maintenance.delete", params: maintenanceids }],
+    preconditions: [pin(windowProbe(names.join(), { maintenanceids }), windows)],
+    undo: undoOf(windows),
   };
 }
+
+export const planDeletion = async (context: Context, ids: string[]): Promise<Draft> =>
+  deletionOf(context, await Promise.all(ids.map((id) => findWindow(context, { id }))));

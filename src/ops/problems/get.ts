@@ -12,7 +12,7 @@ import type { Context } from "../../zabbix/context.ts";
 import { describeEvent, findEvent, type ProblemEvent } from "../../zabbix/events.ts";
 import { itemLabel, lastReading, type Reading, storedReading } from "../../zabbix/items.ts";
 import { loadMacros } from "../../zabbix/macros.ts";
-import { authorNamer, updateNames } from "../../zabbix/updates.ts";
+import { authorNamer, operationsOf } from "../../zabbix/updates.ts";
 import { defineRead } from "../define.ts";
 import { problemState, timeAndAge } from "../views.ts";
 
@@ -26,15 +26,12 @@ async function readNotes(context: Context, { acknowledges }: ProblemEvent) {
   if (newest.length === 0) return undefined;
   if (acknowledges.length > MAX_NOTES)
     context.warn(`Showing the newest ${MAX_NOTES} of ${acknowledges.length} updates.`);
-  const authorOf = await authorNamer(
-    context,
-    newest.map(({ userid }) => userid),
-  );
+  const authorOf = await authorNamer(context, newest);
   return newest.map((update) => {
-    const operations = updateNames(update.action);
+    const operations = operationsOf(update);
     return {
       time: rfc3339(update.clock),
-      user: authorOf(update.userid),
+      user: authorOf(update),
       operations,
       message: update.message || undefined,
       severity: operations.includes("severity") ? severityName(update.new_severity) : undefined,

@@ -89,7 +89,10 @@ async function complete(context: Context, drafts: Draft[]): Promise<Timeline["en
   const records = drafts.flatMap(({ record }) => record ?? []);
   const [hosts, authorOf, changes] = await Promise.all([
     context.optional("the problems' hosts", hostsByTrigger(context, triggers)),
-    authorNamer(context, userids),
+    authorNamer(
+      context,
+      userids.map((userid) => ({ userid })),
+    ),
     context.optional("what was changed", readFieldChanges(context, records)),
   ]);
   const changesOf = (auditid: string): Entry["changes"] => {
@@ -104,7 +107,7 @@ async function complete(context: Context, drafts: Draft[]): Promise<Timeline["en
     time: rfc3339(clock),
     ...entry,
     ...(objectid && { hosts: hosts?.get(objectid)?.map(({ name }) => name) ?? null }),
-    ...(userid && { user: authorOf(userid) }),
+    ...(userid && { user: authorOf({ userid }) }),
     ...(record && { changes: changesOf(record.auditid) }),
   }));
 }

@@ -1,5 +1,6 @@
+import type { EventFacts, Firing, Hold } from "./firing.ts";
 import { evaluate } from "./formula.ts";
-import type { Action, Condition, EventFacts, Hold, Incident, Rules } from "./model.ts";
+import type { Action, Condition, Rules } from "./rules.ts";
 import { contains, isInPeriod, isValidPeriod } from "./schedule.ts";
 import { all, any, not, type Truth } from "./truth.ts";
 
@@ -15,6 +16,9 @@ export const TYPE = {
   tag: "25",
   tagValue: "26",
 } as const;
+
+/** The condition types that say on which hosts a problem must be. */
+export const PLACES: string[] = [TYPE.group, TYPE.host];
 
 export const OPERATOR = {
   equals: "0",
@@ -32,6 +36,12 @@ export const OPERATOR = {
 const NEGATIVE: string[] = [OPERATOR.differs, OPERATOR.lacks, OPERATOR.outside, OPERATOR.no];
 export const isNegative = ({ operator }: Condition): boolean => NEGATIVE.includes(operator);
 
+export const isSearch = ({ operator }: Pick<Condition, "operator">): boolean =>
+  operator === OPERATOR.contains || operator === OPERATOR.lacks;
+
+export const testsTags = ({ conditiontype }: Condition): boolean =>
+  conditiontype === TYPE.tag || conditiontype === TYPE.tagValue;
+
 /** From the first macro to the last, which also takes in nested ones. */
 const MACRO_SPAN = /\{[$?{A-Z].*\}/s;
 const MACRO = /\{+[$?A-Z][^}]*\}/;
@@ -43,9 +53,12 @@ function compare(
   operator: string,
   wanted: string,
 ): Truth {
-  const isSearch = operator === OPERATOR.contains || operator === OPERATOR.lacks;
-  if (!hypothetical || !MACRO.test(text)) return isSearch ? text.includes(wanted) : text === wanted;
-  if (isSearch) return text.split(MACRO).some((literal) => literal.includes(wanted)) || null;
+  const isLiteral = !hypothetical || !MACRO.test(text);
+  if (isSearch({ operator })) {
+    if (isLiteral) return text.includes(wanted);
+    return text.split(MACRO).some((literal) => literal.includes(wanted)) || null;
+  }
+  if (isLiteral) return text === wanted;
   const [before = "", after = ""] = text.split(MACRO_SPAN);
   return wanted.startsWith(before) && wanted.endsWith(after) && null;
 }
@@ -79,18 +92,18 @@ export function eventMeets(event: EventFacts, condition: Condition): Truth {
   }
 }
 
-export const suppressionsAtStart = ({ holds, clock }: Incident): Hold[] =>
-  holds.filter((hold) => hold.gate === "suppression" && contains(hold, clock));
+export const suppressionsAtStart = ({ holds, clock }: Firing): Hold[] =>
+  holds.filter((hold) => hold.checkpoint === "suppression" && contains(hold, clock));
 
 export function meets(
-  incident: Incident,
+  firing: Firing,
   condition: Condition,
   rules: Pick<Rules, "expand" | "serverZone">,
 ): Truth {
-  const { hosts, lineage } = incident;
+  const { hosts, ancestry } = firing;
   const { conditiontype, value } = condition;
   const descends = (ids: string[]): Truth =>
-    signed(condition, ids.includes(value) || (!lineage.complete && null));
+    signed(condition, ids.includes(value) || (!ancestry.complete && null));
   switch (conditiontype) {
     case TYPE.group:
       return signed(
@@ -101,37 +114,37 @@ export function meets(
       // Unlike the other negatives, this holds if any one of the trigger's hosts differs.
       return hosts.some(({ hostid }) => (hostid === value) !== isNegative(condition));
     case TYPE.trigger:
-      return descends(lineage.triggerids);
+      return descends([firing.triggerid, ...ancestry.ids]);
     case TYPE.template:
-      return descends(lineage.templateids);
+      return descends(ancestry.templateids);
     case TYPE.suppressed:
       return signed(
         condition,
-        any(suppressionsAtStart(incident).map(({ certain }) => certain || null)),
+        any(suppressionsAtStart(firing).map(({ certain }) => certain || null)),
       );
     case TYPE.time: {
       const period = rules.expand(value);
       return all([
         isValidPeriod(period),
-        signed(condition, isInPeriod(period, incident.clock, rules.serverZone)),
+        signed(condition, isInPeriod(period, firing.clock, rules.serverZone)),
       ]);
     }
     default:
-      return eventMeets(incident, condition);
+      return eventMeets(firing, condition);
   }
 }
 
-export type Judge = (condition: Condition) => Truth;
+export type ConditionTest = (condition: Condition) => Truth;
 
 /** The truth of each label in an action's formula. */
 export const byLabel =
-  ({ conditions }: Action, judge: Judge) =>
+  ({ conditions }: Action, judge: ConditionTest) =>
   (label: string): Truth => {
     const condition = conditions.get(label);
     return condition ? judge(condition) : null;
   };
 
-export const filterHolds = (action: Action, judge: Judge): Truth =>
+export const filterHolds = (action: Action, judge: ConditionTest): Truth =>
   action.formula ? evaluate(action.formula, byLabel(action, judge)) : null;
 
 /** The condition that a tag filter or a maintenance's tag amounts to. */
@@ -143,3 +156,9 @@ export const tagCondition = (
   value === undefined
     ? { conditiontype: TYPE.tag, operator, value: tag, value2: "" }
     : { conditiontype: TYPE.tagValue, operator, value, value2: tag };
+
+export function distinctConditions(conditions: Condition[]): Condition[] {
+  const keyOf = ({ conditiontype, operator, value, value2 }: Condition): string =>
+    JSON.stringify([conditiontype, operator, value, value2]);
+  return [...new Map(conditions.map((condition) => [keyOf(condition), condition])).values()];
+}

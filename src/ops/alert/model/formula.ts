@@ -36,11 +36,8 @@ export function parseFormula(text: string): Formula | undefined {
 export function evaluate(formula: Formula, truthOf: (label: string) => Truth): Truth {
   if (typeof formula === "string") return truthOf(formula);
   const truths = formula.operands.map((operand) => evaluate(operand, truthOf));
-  return formula.operator === "or"
-    ? any(truths)
-    : formula.operator === "and"
-      ? all(truths)
-      : not(all(truths));
+  if (formula.operator === "or") return any(truths);
+  return formula.operator === "and" ? all(truths) : not(all(truths));
 }
 
 export interface Need {

@@ -1,11 +1,10 @@
 // What Zabbix recorded of its attempts to deliver. These are facts; the rest of the model is reconstruction.
-import { abridge, unique } from "../../../core/collections.ts";
+import { unique } from "../../../core/collections.ts";
 import { MASK, maskUrlPaths } from "../../../domain/secrets.ts";
-import { namedUsers } from "./diagnosis.ts";
-import { GATES, type Incident, type Reason } from "./model.ts";
-import { recordedWordings, type Wording } from "./wording.ts";
+import type { Firing } from "./firing.ts";
 
-export interface Attempt {
+/** One row of Zabbix's record: a message or a command, whether or not it went out. */
+export interface Delivery {
   kind: "problem" | "update" | "recovery" | "command";
   status: "sent" | "failed" | "queued" | "retrying";
   clock: number;
@@ -28,7 +27,9 @@ const REFUSALS = [
   ["No message defined for media type", "template"],
 ] as const;
 
-export const refusalIn = (error = ""): (typeof REFUSALS)[number][1] | undefined =>
+export type Refusal = (typeof REFUSALS)[number][1];
+
+export const refusalIn = (error = ""): Refusal | undefined =>
   REFUSALS.find(([text]) => error.startsWith(text))?.[1];
 
 const ADDRESS = /[\w.+-]{1,64}@[\w-]{1,63}(\.[\w-]{1,63})+/g;
@@ -56,53 +57,10 @@ export function maskTransportError(error: string, given: string[]): string {
     .trim();
 }
 
-export function stepsRun(attempts: Attempt[]): NonNullable<Incident["stepsRun"]> {
+/** When each step of each action first ran, going by a problem's own messages. */
+export function stepsRun(messages: Delivery[]): NonNullable<Firing["stepsRun"]> {
   const actions = new Map<string, Map<number, number>>();
-  for (const { actionid, step, clock, kind } of attempts)
-    if (kind === "problem")
-      actions.getOrInsertComputed(actionid, () => new Map()).getOrInsert(step, clock);
+  for (const { actionid, step, clock } of messages)
+    actions.getOrInsertComputed(actionid, () => new Map()).getOrInsert(step, clock);
   return actions;
-}
-
-function wordsFor(
-  { status, error, mediaType }: Attempt,
-  who: string,
-): Pick<Reason, "code" | "message" | "fix"> {
-  const refusal = refusalIn(error);
-  const sending = `'${mediaType}' to ${who}`;
-  if (status !== "failed") {
-    const state = status === "queued" ? "is queued" : `is being retried after: ${error}`;
-    const fix = `Ask again shortly; if it stays, check media type '${mediaType}' and the server's alerters.`;
-    return { code: "delivery_pending", message: `The message by ${sending} ${state}`, fix };
-  }
-  const [cause, fix]: Wording = refusal
-    ? recordedWordings(who, mediaType)[refusal]
-    : ["", `Repair media type '${mediaType}' or the recipient's address, and use its Test button.`];
-  const message = refusal
-    ? `Zabbix did not send the message because ${cause}.`
-    : `Sending by ${sending} failed: ${error}`;
-  return { code: GATES[refusal ?? "delivery"], message, fix };
-}
-
-/** Reasons for the attempts that have not arrived, failures first. */
-export function explainAttempts(attempts: Attempt[]): { reason: Reason; attempt: Attempt }[] {
-  const rank = ({ status, error }: Attempt): number =>
-    status !== "failed" ? 2 : refusalIn(error) === "media" ? 1 : 0;
-  const unsent = attempts
-    .filter(({ status }) => status !== "sent")
-    .sort((a, b) => rank(a) - rank(b));
-  return [...Map.groupBy(unsent, (attempt) => wordsFor(attempt, "").message).values()].map(
-    (shared) => {
-      const attempt = shared[0] as Attempt;
-      const usernames = unique(shared.map(({ user, userid }) => user ?? `user ${userid}`)).sort();
-      return {
-        attempt,
-        reason: {
-          ...wordsFor(attempt, abridge(usernames)),
-          ...namedUsers(usernames),
-          recorded: true,
-        },
-      };
-    },
-  );
 }

@@ -1,32 +1,33 @@
-// The model's prediction: every way in which an action could reach someone, with the answer of each gate.
+// The model's prediction: every way in which an action could reach someone, and what it meets on the way.
 
 import { unique } from "../../../core/collections.ts";
 import { ALL_MEDIA, ENABLED } from "../../../domain/codes.ts";
-import { accessGates } from "./access.ts";
+import { accessOutcomes } from "./access.ts";
+import { type Outcomes, passes } from "./checkpoints.ts";
 import { filterHolds, meets } from "./conditions.ts";
 import { type Step, stepsOf } from "./escalation.ts";
-import type { Action, Gates, Incident, Medium, Operation, Rules, User } from "./model.ts";
+import type { Firing } from "./firing.ts";
+import type { Action, ActionOperation, MediaType, Medium, Rules, User } from "./rules.ts";
 import { isInPeriod, isValidPeriod, zoneOf } from "./schedule.ts";
-import { all, type Truth } from "./truth.ts";
+
+const DEFAULT_MESSAGE = "1";
 
 export interface Route {
   action: Action;
-  operation: Operation;
+  operation: ActionOperation;
   user: User;
   medium?: Medium;
   /** The first step that may send, or else the first of all. */
   step: Step;
-  gates: Gates;
+  outcomes: Outcomes;
   /** The operation's first step, when that sends nothing but a repeat may. */
-  firstTry?: Pick<Route, "step" | "gates">;
+  firstTry?: Pick<Route, "step" | "outcomes">;
 }
 
-type Timing = Pick<Route, "step" | "gates" | "firstTry">;
-
-export const passes = (gates: Gates): Truth => all(Object.values(gates));
+type Timing = Pick<Route, "step" | "outcomes" | "firstTry">;
 
 const addressees = (
-  { opmessage_usr = [], opmessage_grp = [] }: Operation,
+  { opmessage_usr = [], opmessage_grp = [] }: ActionOperation,
   members: Rules["members"],
 ): string[] =>
   unique([
@@ -38,92 +39,108 @@ export const recipientsOf = ({ operations }: Action, members: Rules["members"]):
   unique(operations.flatMap((operation) => addressees(operation, members)));
 
 /** Whether an action starts an escalation. One that has left a record did, whatever its conditions say today. */
-export const actionGates = (action: Action, incident: Incident, rules: Rules): Gates => ({
-  ...(incident.closedByCorrelation && { correlation: false }),
+export const actionOutcomes = (action: Action, firing: Firing, rules: Rules): Outcomes => ({
+  ...(firing.closedByCorrelation && { correlation: false }),
   action: action.status === ENABLED,
   conditions:
-    incident.stepsRun?.has(action.actionid) ||
-    filterHolds(action, (condition) => meets(incident, condition, rules)),
+    firing.stepsRun?.has(action.actionid) ||
+    filterHolds(action, (condition) => meets(firing, condition, rules)),
 });
 
 /** Media go by the trigger's severity at the time of sending, never by one that a person gave the problem. */
-export const severityAt = ({ number, hold }: Step, incident: Incident): number =>
-  number === 1 && !hold ? incident.severity : incident.priority;
+export const severityAt = ({ number, hold }: Step, firing: Firing): number =>
+  number === 1 && !hold ? firing.severity : firing.priority;
 
-function timingOf(steps: Iterable<Step>, gatesAt: (step: Step) => Gates): Timing {
+function timingOf(steps: Iterable<Step>, outcomesAt: (step: Step) => Outcomes): Timing {
   let firstTry: Timing | undefined;
   for (const step of steps) {
-    const gates = { ...step.gates, ...gatesAt(step) };
-    if (passes(gates) !== false) return { step, gates, firstTry };
-    firstTry ??= { step, gates };
+    const outcomes = { ...step.outcomes, ...outcomesAt(step) };
+    if (passes(outcomes) !== false) return { step, outcomes, firstTry };
+    firstTry ??= { step, outcomes };
   }
   return firstTry as Timing;
 }
 
-function mediumGates(medium: Medium, { opmessage }: Operation, rules: Rules): Gates {
-  const type = rules.mediaTypes.get(medium.mediatypeid);
-  return {
-    media: true,
-    media_enabled: medium.active === ENABLED,
+export const acceptsSeverity = (medium: Medium, level: number): boolean =>
+  ((Number(medium.severity) >> level) & 1) === 1;
+
+/** That of the route's medium or, if the user has none, the one that the operation asks for. */
+export const mediaTypeOf = (
+  { medium, operation }: Pick<Route, "medium" | "operation">,
+  rules: Rules,
+): MediaType | undefined =>
+  rules.mediaTypes.get(medium?.mediatypeid ?? operation.opmessage?.mediatypeid ?? "");
+
+function mediaOutcomes(
+  user: User,
+  medium: Medium | undefined,
+  operation: ActionOperation,
+  rules: Rules,
+): Outcomes {
+  if (!user.medias) return { media: null };
+  const type = mediaTypeOf({ medium, operation }, rules);
+  const needsTemplate = operation.opmessage?.default_msg === DEFAULT_MESSAGE;
+  const ofType = {
     media_type: type?.enabled ?? null,
-    template: opmessage?.default_msg !== "1" || (type?.hasProblemTemplate ?? null),
+    template: !needsTemplate || (type?.hasProblemTemplate ?? null),
   };
+  if (medium) return { media: true, media_enabled: medium.active === ENABLED, ...ofType };
+  return { media: false, ...(type && ofType) };
+}
+
+/** What a medium says to a step, which can differ from one repeat to the next. */
+function mediumTest(medium: Medium, zone: string | undefined, firing: Firing, rules: Rules) {
+  const period = rules.expand(medium.period);
+  const isValid = isValidPeriod(period) !== false;
+  return (step: Step): Outcomes => ({
+    severity: acceptsSeverity(medium, severityAt(step, firing)),
+    ...(isValid ? { period: isInPeriod(period, step.at, zone) } : { period_valid: false }),
+  });
 }
 
 function* routesOfOperation(
   action: Action,
-  operation: Operation,
-  incident: Incident,
+  operation: ActionOperation,
+  firing: Firing,
   rules: Rules,
 ): Generator<Route> {
-  const wanted = operation.opmessage?.mediatypeid;
-  const steps = (): Iterable<Step> => stepsOf(action, operation, incident, rules);
-  // Most people's media are set alike, and following a repeating operation through a week is the costly part.
+  // Most people's media are set alike, and following repeats through a week is the costly part.
   const timings = new Map<string, Timing>();
-  const timingFor = (medium: Medium, zone?: string): Timing =>
-    timings.getOrInsertComputed(`${medium.severity} ${zone} ${medium.period}`, () => {
-      const period = rules.expand(medium.period);
-      const isValid = isValidPeriod(period) !== false;
-      return timingOf(steps(), (step) => ({
-        severity: ((Number(medium.severity) >> severityAt(step, incident)) & 1) === 1,
-        ...(isValid ? { period: isInPeriod(period, step.at, zone) } : { period_valid: false }),
-      }));
+  const timingFor = (medium: Medium | undefined, zone: string | undefined): Timing =>
+    timings.getOrInsertComputed(`${medium?.severity} ${medium?.period} ${zone}`, () => {
+      const test = medium ? mediumTest(medium, zone, firing, rules) : () => ({});
+      return timingOf(stepsOf(action, operation, firing, rules), test);
     });
+  const wanted = operation.opmessage?.mediatypeid;
+  const isWanted = ({ mediatypeid }: Medium): boolean =>
+    wanted === ALL_MEDIA || wanted === mediatypeid;
 
-  for (const user of addressees(operation, rules.members).flatMap(
-    (userid) => rules.users.get(userid) ?? [],
-  )) {
-    const access = accessGates(user, incident, rules);
-    const route = (timing: Timing, own: Gates, medium?: Medium): Route => ({
-      ...{ action, operation, user, medium },
-      ...timing,
-      gates: { ...timing.gates, ...access, ...own },
-    });
-    const media = user.medias?.filter(
-      ({ mediatypeid }) => wanted === ALL_MEDIA || wanted === mediatypeid,
-    );
-    if (!media?.length)
-      yield route(
-        timingOf(steps(), () => ({})),
-        { media: media ? false : null },
-      );
-    for (const medium of media ?? [])
-      yield route(
-        timingFor(medium, zoneOf(user, rules)),
-        mediumGates(medium, operation, rules),
-        medium,
-      );
+  for (const userid of addressees(operation, rules.members)) {
+    const user = rules.users.get(userid);
+    if (!user) continue;
+    const access = accessOutcomes(user, firing, rules);
+    const media = user.medias?.filter(isWanted) ?? [];
+    for (const medium of media.length > 0 ? media : [undefined]) {
+      const timing = timingFor(medium, zoneOf(user, rules));
+      const ofMedia = mediaOutcomes(user, medium, operation, rules);
+      const outcomes = { recipients: true, ...timing.outcomes, ...access, ...ofMedia };
+      yield { action, operation, user, medium, ...timing, outcomes };
+    }
   }
 }
 
-/** Lazy, so that a caller who needs only one open route pays for no more. */
-export function* predict(incident: Incident, rules: Rules): Generator<Route> {
+/** The routes that an action would take if it started. */
+export function* routesOfAction(action: Action, firing: Firing, rules: Rules): Generator<Route> {
+  for (const operation of action.operations)
+    yield* routesOfOperation(action, operation, firing, rules);
+}
+
+/** The routes of every action that starts, or may. */
+export function* predict(firing: Firing, rules: Rules): Generator<Route> {
   for (const action of rules.actions) {
-    const start = actionGates(action, incident, rules);
+    const start = actionOutcomes(action, firing, rules);
     if (passes(start) === false) continue;
-    for (const operation of action.operations) {
-      for (const route of routesOfOperation(action, operation, incident, rules))
-        yield { ...route, gates: { ...start, recipients: true, ...route.gates } };
-    }
+    for (const route of routesOfAction(action, firing, rules))
+      yield { ...route, outcomes: { ...start, ...route.outcomes } };
   }
 }

@@ -10,7 +10,7 @@ import {
   type Schedule,
 } from "../../../domain/periods.ts";
 import type { Window } from "../../../domain/time.ts";
-import type { Rules, User } from "./model.ts";
+import type { Rules, User } from "./rules.ts";
 import { agreed, type Truth } from "./truth.ts";
 
 const [WESTMOST, EASTMOST] = [-12 * HOUR, 14 * HOUR];

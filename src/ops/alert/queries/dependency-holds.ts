@@ -7,7 +7,7 @@ import { allRows, rowsById } from "../../../zabbix/bulk.ts";
 import type { Row } from "../../../zabbix/client/rows.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import { walkLinks } from "../../../zabbix/walk.ts";
-import type { Hold } from "../model/model.ts";
+import type { Hold } from "../model/firing.ts";
 
 const LINKS = { output: ["triggerid", "value"], selectDependencies: ["triggerid"] } as const;
 const HOLDER = {
@@ -59,7 +59,7 @@ export async function readDependencyHolds(
 
   const holds = new Map<string, Hold>();
   const hold = (by: string, from: number): Hold => ({
-    gate: "dependency",
+    checkpoint: "dependency",
     by,
     from,
     to: Number.POSITIVE_INFINITY,

@@ -1,223 +1,181 @@
-// Supposes that each enabled trigger fires, reading the estate in parts that fit the frontend's 128 MB.
-
-import { chunks, indexBy, unique, uniqueBy } from "../../../core/collections.ts";
-import { ENABLED } from "../../../domain/codes.ts";
+// Supposes that each enabled trigger fires. The first round reads the rules' outline and the ids in
+// scope; the second reads no more of each trigger than those rules can tell apart.
+import { unique } from "../../../core/collections.ts";
 import { withHostNames } from "../../../domain/macros.ts";
 import type { Tag } from "../../../domain/tags.ts";
-import { inChunks } from "../../../zabbix/bulk.ts";
-import { completeRows, type Reader } from "../../../zabbix/client/reader.ts";
+import { inChunks, rowsById } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import type { Scope } from "../../../zabbix/lookups.ts";
-import { TYPE } from "../model/conditions.ts";
-import { distinguishingConditions, PATIENCE, type Supposed } from "../model/coverage.ts";
-import type { EventFacts, Rules } from "../model/model.ts";
+import type { Firing, Host } from "../model/firing.ts";
 import { recipientsOf } from "../model/routes.ts";
+import type { Rules } from "../model/rules.ts";
 import { maintenanceHolds } from "../model/suppression.ts";
-import { readDependencyHolds } from "./dependency-holds.ts";
-import { completeRules, readOutline } from "./rules.ts";
+import { PATIENCE } from "../reasons/coverage.ts";
 import {
-  HOST_QUERY,
-  hostMaker,
-  needsLineage,
+  NO_ANCESTRY,
   ROWS_PER_REQUEST,
-  readAncestry,
-  readLineages,
+  readTriggerAncestry,
   TRIGGER_ORIGIN,
   type TriggerOrigin,
-} from "./subjects.ts";
+  testsAncestry,
+} from "./ancestry.ts";
+import { readDependencyHolds } from "./dependency-holds.ts";
+import { readFaults } from "./faults.ts";
+import { HOST_QUERY, type HostRow, readCalendar } from "./hosts.ts";
+import { readInheritedTags, readItemTags, readTemplateTags, TAGS } from "./item-tags.ts";
+import { completeRules, type Outline, readOutline } from "./rules.ts";
 
-const TAGS = { selectTags: ["tag", "value"] } as const;
-
-type TriggerRow = TriggerOrigin &
-  Record<"description" | "event_name" | "priority", string> & {
-    hosts: { hostid: string }[];
-    tags?: Tag[];
-    functions?: { itemid: string }[];
-  };
-type ItemRow = {
-  itemid: string;
-  templateid: string;
-  tags: Tag[];
-  itemDiscovery?: { parent_itemid?: string };
-};
-type HostCount = { hostid: string; triggers: string };
+export interface Supposition {
+  /** When they fire. Without it they fire now, and firing triggers hold back their dependents. */
+  at?: number;
+  minSeverity?: number;
+}
 
 export interface Estate {
   rules: Rules;
-  triggers: Supposed[];
+  firings: Firing[];
   /** The monitored hosts in scope. */
   hostids: string[];
 }
 
-/** Host ids in parts of about equal weight, since one host may have a thousand triggers and the next none. */
-function partsOf(hosts: HostCount[]): string[][] {
-  let weight = 0;
-  const parts = Map.groupBy(hosts, ({ triggers }) => {
-    weight += Number(triggers) + 1;
-    return Math.floor(weight / ROWS_PER_REQUEST);
-  });
-  return [...parts.values()].map((part) => part.map(({ hostid }) => hostid));
-}
+type TriggerRow = TriggerOrigin &
+  Record<"triggerid" | "description" | "event_name" | "priority", string> & {
+    hosts: { hostid: string }[];
+    tags?: Tag[];
+  };
+type TaggedHost = HostRow & { tags?: Tag[] };
 
-/** An event also gets the tags of its trigger's items, and of the templates that those items come from. */
-async function readItemTags(
-  zabbix: Reader,
-  triggers: TriggerRow[],
-): Promise<(trigger: TriggerRow) => Pick<EventFacts, "tags" | "mayHaveMoreTags">> {
-  const itemidsOf = ({ functions = [] }: TriggerRow): string[] =>
-    functions.map(({ itemid }) => itemid);
+/** The triggers, each with its ancestry and with every tag that does not come from a host. */
+async function readTriggers(context: Context, scope: Scope, ids: string[], outline: Outline) {
+  const { tagTests, actions } = outline;
   const query = {
-    output: ["itemid", "templateid"],
-    webitems: true,
-    selectItemDiscovery: ["parent_itemid"],
-    ...TAGS,
+    output: ["triggerid", "description", "event_name", "priority", "templateid"],
+    selectHosts: ["hostid"],
+    ...(tagTests.length > 0 && TAGS),
+    ...((tagTests.length > 0 || testsAncestry(actions)) && TRIGGER_ORIGIN),
   };
-  const parts = await Promise.all(
-    chunks(unique(triggers.flatMap(itemidsOf)), ROWS_PER_REQUEST).map((itemids, index) =>
-      zabbix.list<ItemRow>("item", { ...query, itemids }, { lane: `items ${index}` }),
+  const [rows, itemTags, templateTags] = await Promise.all([
+    inChunks(context, "triggers", ids, ROWS_PER_REQUEST, (triggerids, lane) =>
+      context.zabbix.list<TriggerRow>("trigger", { ...query, triggerids }, { lane }),
     ),
-  );
-  const items = indexBy(
-    parts.flat().map((item) => ({ ...item, prototypeid: item.itemDiscovery?.parent_itemid })),
-    "itemid",
-  );
-  const [ancestryOf, templates] = await Promise.all([
-    readAncestry(zabbix, "item", [...items.values()]),
-    items.size > 0 ? zabbix.get("template", { output: ["templateid"], ...TAGS }) : [],
+    readItemTags(context, scope, tagTests),
+    readTemplateTags(context, tagTests),
   ]);
-  const templateTags = new Map(templates.map(({ templateid, tags }) => [templateid, tags]));
-  return (trigger) => {
-    const own = itemidsOf(trigger).flatMap((itemid) => items.get(itemid) ?? []);
-    const ancestries = own.map(ancestryOf);
-    const inherited = ancestries.flatMap(({ templateids }) =>
-      templateids.flatMap((id) => templateTags.get(id) ?? []),
-    );
+  // A limited token may be shown no template, and then cannot know what tags they add.
+  const mayInherit =
+    templateTags.size > 0 || (tagTests.length > 0 && !(await context.zabbix.seesEverything()));
+  const ancestryOf =
+    mayInherit || testsAncestry(actions)
+      ? await readTriggerAncestry(context, rows)
+      : () => NO_ANCESTRY;
+  const inheritedOf = await readInheritedTags(
+    context,
+    mayInherit ? rows : [],
+    ancestryOf,
+    templateTags,
+  );
+  return rows.map((row) => {
+    const { tags, mayHaveMoreTags } = inheritedOf(row);
     return {
-      tags: [...own.flatMap(({ tags }) => tags), ...inherited],
-      mayHaveMoreTags: ancestries.some(({ complete }) => !complete),
+      ...row,
+      ancestry: ancestryOf(row),
+      tags: [...(row.tags ?? []), ...(itemTags.get(row.triggerid) ?? []), ...tags],
+      mayHaveMoreTags,
     };
+  });
+}
+
+type Trigger = Awaited<ReturnType<typeof readTriggers>>[number];
+
+function supposedFiring(
+  trigger: Trigger,
+  own: { row: TaggedHost; host: Host }[],
+  clock: number,
+): Firing {
+  const onlyHost = own.length === 1 ? own[0]?.row : undefined;
+  const named = (text: string): string => (onlyHost ? withHostNames(text, onlyHost) : text);
+  const tags = [...trigger.tags, ...own.flatMap(({ row }) => row.tags ?? [])];
+  const severity = Number(trigger.priority);
+  return {
+    hypothetical: true,
+    triggerid: trigger.triggerid,
+    name: named(trigger.event_name || trigger.description),
+    tags: tags.map(({ tag, value }) => ({ tag: named(tag), value: named(value) })),
+    mayHaveMoreTags: trigger.mayHaveMoreTags,
+    severity,
+    priority: severity,
+    clock,
+    now: clock + PATIENCE,
+    hosts: own.map(({ host }) => host),
+    ancestry: trigger.ancestry,
+    holds: [],
+    acknowledgements: [],
   };
 }
 
-/** `at` is when they fire; without it they fire now, and triggers that are firing hold back their dependents. */
+async function readIds({ zabbix }: Context, scope: Scope, matching: object) {
+  const lane = scope.hostids ? undefined : "ids";
+  const [hosts, triggers] = await Promise.all([
+    zabbix.get("host", { output: ["hostid"], ...scope, monitored_hosts: true }, { lane }),
+    zabbix.get("trigger", { output: ["triggerid"], ...matching }, { lane }),
+  ]);
+  return {
+    hostids: hosts.map(({ hostid }) => hostid),
+    triggerids: triggers.map(({ triggerid }) => triggerid),
+  };
+}
+
 export async function readEstate(
   context: Context,
-  scope: Promise<Scope>,
-  minSeverity?: number,
-  at?: number,
+  scope: Scope,
+  { at, minSeverity }: Supposition = {},
 ): Promise<Estate> {
-  const { zabbix } = context;
-  const clock = at ?? context.now;
   context.progress("Reading actions and hosts");
-  const matching = { monitored: true, min_severity: minSeverity };
-  const [outline, counted, dependencies] = await Promise.all([
-    readOutline(context),
-    scope.then((within) =>
-      zabbix.list<HostCount>(
-        "host",
-        { output: ["hostid"], ...within, monitored_hosts: true, selectTriggers: "count" },
-        { lane: "hosts" },
-      ),
-    ),
-    at === undefined
-      ? scope.then((within) => readDependencyHolds(context, { ...within, ...matching }))
-      : undefined,
+  // Unlike `monitored`, this keeps the triggers that a disabled item stops.
+  const matching = { ...scope, active: true, min_severity: minSeverity };
+  const isNow = at === undefined;
+  const [subjects, dependencies, faultOf] = await Promise.all([
+    readSubjects(context, scope, matching, at),
+    isNow ? readDependencyHolds(context, matching) : undefined,
+    context.optional("which triggers cannot fire", readFaults(context, scope, isNow)),
   ]);
-  const enabled = outline.actions.filter(({ status }) => status === ENABLED);
-  const [rules, maker] = await Promise.all([
-    completeRules(
-      zabbix,
-      outline,
-      unique(enabled.flatMap((action) => recipientsOf(action, outline.members))),
-    ),
-    hostMaker(context, outline, { from: clock, to: clock + PATIENCE }),
-  ]);
-
-  // Tags cost several times what the rest does, so they are read only if something looks at them.
-  const needsTags =
-    maker.testsTags ||
-    distinguishingConditions(rules).some(
-      ({ conditiontype }) => conditiontype === TYPE.tag || conditiontype === TYPE.tagValue,
-    );
-  const readHosts = (hostids: string[], lane?: string) =>
-    zabbix.get("host", { ...HOST_QUERY, ...(needsTags && TAGS), hostids }, { lane });
-  const triggerQuery = {
-    output: ["triggerid", "description", "event_name", "priority", "templateid"],
-    ...matching,
-    selectHosts: ["hostid"],
-    ...(needsLineage(outline.actions) && TRIGGER_ORIGIN),
-    ...(needsTags && { ...TAGS, selectFunctions: ["itemid"] }),
-  };
-  const parts = await inChunks(
-    context,
-    "the hosts' triggers",
-    partsOf(counted),
-    1,
-    async ([hostids = []], lane) => {
-      const [hosts, triggers] = await Promise.all([
-        readHosts(hostids, lane),
-        zabbix.list<TriggerRow>("trigger", { ...triggerQuery, hostids }, { lane }),
-      ]);
-      return [{ hosts, triggers }];
-    },
-  );
-
-  // A trigger of several hosts can come in two parts, and can reach outside the scope.
-  const rows = uniqueBy(
-    parts.flatMap(({ triggers }) => triggers),
-    "triggerid",
-  );
-  const hostids = rows.flatMap(({ hosts }) => hosts.map(({ hostid }) => hostid));
-  if (needsTags || needsLineage(outline.actions)) context.progress("Reading items and templates");
-  const [hostRows, lineageOf, itemTagsOf] = await Promise.all([
-    completeRows(
-      "hostid",
-      hostids,
-      parts.flatMap(({ hosts }) => hosts),
-      readHosts,
-    ),
-    readLineages(zabbix, rows, outline.actions),
-    readItemTags(zabbix, rows),
-  ]);
-  const hostsById = new Map(
-    hostRows.values().map((row) => [row.hostid, { row, host: maker.make(row) }]),
-  );
-
-  const triggers = rows.map((trigger): Supposed => {
-    const own = trigger.hosts.flatMap(({ hostid }) => hostsById.get(hostid) ?? []);
-    const hosts = own.map(({ host }) => host);
-    const only = own.length === 1 ? own[0]?.row : undefined;
-    const named = (text: string): string => (only ? withHostNames(text, only) : text);
-    const { tags, mayHaveMoreTags } = itemTagsOf(trigger);
-    const severity = Number(trigger.priority);
-    const facts: EventFacts = {
-      name: named(trigger.event_name || trigger.description),
-      tags: [
-        ...(trigger.tags ?? []),
-        ...own.flatMap(({ row }) => (row as { tags?: Tag[] }).tags ?? []),
-        ...tags,
-      ].map(({ tag, value }) => ({
-        tag: named(tag),
-        value: named(value),
-      })),
-      ...{ severity, mayHaveMoreTags, hypothetical: true },
-    };
-    const dependency = dependencies?.get(trigger.triggerid);
-    const holds = [
-      ...(dependency ? [{ ...dependency, from: clock }] : []),
-      ...maintenanceHolds(facts, hosts),
-    ];
-    const incident = {
-      ...facts,
-      clock,
-      now: clock + PATIENCE,
-      priority: severity,
-      hosts,
-      holds,
-      lineage: lineageOf(trigger),
-      acknowledgements: [],
-    };
-    return { triggerid: trigger.triggerid, incident };
+  const { rules, hostids, clock, hosts, calendar } = subjects;
+  const firings = subjects.triggers.map((trigger) => {
+    const { triggerid } = trigger;
+    const own = trigger.hosts.flatMap(({ hostid }) => hosts.get(hostid) ?? []);
+    const firing = supposedFiring(trigger, own, clock);
+    const dependency = dependencies?.get(triggerid);
+    if (dependency) firing.holds.push({ ...dependency, from: clock });
+    firing.holds.push(...maintenanceHolds(firing, firing.hosts, calendar.ofTrigger(triggerid)));
+    firing.fault = faultOf?.(triggerid);
+    return firing;
   });
-  return { rules, triggers, hostids: counted.map(({ hostid }) => hostid) };
+  return { rules, hostids, firings };
+}
+
+async function readSubjects(context: Context, scope: Scope, matching: object, at?: number) {
+  const [outline, { hostids, triggerids }] = await Promise.all([
+    readOutline(context),
+    readIds(context, scope, matching),
+  ]);
+  const clock = at ?? context.now;
+  const hostQuery = { ...HOST_QUERY, ...(outline.tagTests.length > 0 && TAGS) };
+  const readHosts = (ids: string[]): Promise<TaggedHost[]> =>
+    rowsById(context, "host", ids, hostQuery) as Promise<TaggedHost[]>;
+  const userids = unique(
+    outline.actions.flatMap((action) => recipientsOf(action, outline.members)),
+  );
+  const [rules, calendar, inScope, triggers] = await Promise.all([
+    completeRules(context, outline, userids),
+    readCalendar(context, outline, { from: clock, to: clock + PATIENCE }),
+    readHosts(hostids),
+    readTriggers(context, scope, triggerids, outline),
+  ]);
+  // A trigger of several hosts can reach outside the scope.
+  const used = new Set(triggers.flatMap(({ hosts }) => hosts.map(({ hostid }) => hostid)));
+  const outside = await readHosts([...used.difference(new Set(hostids))]);
+  const hosts = new Map(
+    [...inScope, ...outside].map((row) => [row.hostid, { row, host: calendar.hostOf(row) }]),
+  );
+  return { rules, hostids, clock, triggers, hosts, calendar };
 }

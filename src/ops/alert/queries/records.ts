@@ -1,20 +1,20 @@
-import { firstFilled, unique, uniqueBy } from "../../../core/collections.ts";
-import { Failure } from "../../../core/errors.ts";
+// What Zabbix has recorded: its attempts to deliver, and changes to the alerting rules.
+import { unique, uniqueBy } from "../../../core/collections.ts";
 import { DAY } from "../../../domain/calendar.ts";
-import { ENABLED } from "../../../domain/codes.ts";
-import { matcher } from "../../../domain/patterns.ts";
+import { ALERT_STATUS, COMMAND_ALERT } from "../../../zabbix/alerts.ts";
 import type { Reader } from "../../../zabbix/client/reader.ts";
 import type { Context } from "../../../zabbix/context.ts";
-import { ambiguous, searchFor } from "../../../zabbix/lookups.ts";
-import type { Change } from "../model/model.ts";
-import { type Attempt, maskTransportError, refusalIn } from "../model/records.ts";
+import { isResolved, type ProblemEvent } from "../../../zabbix/events.ts";
+import { showErrors } from "../../../zabbix/shown.ts";
+import type { LaterChange } from "../model/firing.ts";
+import { type Delivery, maskTransportError, refusalIn } from "../model/records.ts";
 
 export const MAX_ALERTS = 5000;
 const MAX_ERRORS_READ = 200;
 const MAX_CHANGES = 200;
-const COMMAND = "1";
-const CLOSE_NEW = "1";
-const [SENT, FAILED] = ["1", "2"];
+const RECENT_ALERTS = 200;
+/** The `acknowledgeid` of a message that tells of no update. */
+const NO_UPDATE = "0";
 const WITHHELD = "(the error is withheld, since it may quote a secret)";
 
 const FIELDS = [
@@ -37,7 +37,7 @@ export type AlertRow = Record<(typeof FIELDS)[number], string> & {
   mediatypes?: { name: string }[];
 };
 
-/** Through alert.get alone: on 6.0, alerts selected through event.get come with their media types' passwords. */
+/** On 6.0, alerts selected through event.get would come with their media types' passwords. */
 export const readAlerts = (zabbix: Reader, query: object): Promise<AlertRow[]> =>
   zabbix.list("alert", {
     output: FIELDS,
@@ -90,128 +90,95 @@ export async function maskedErrors(
   );
 }
 
-/** `kind` is the source and object of the problem, as alert.get takes them. */
-export async function attemptsOf(
+function kindOf(row: AlertRow, problemid: string): Delivery["kind"] {
+  if (row.alerttype === COMMAND_ALERT) return "command";
+  if (row.acknowledgeid !== NO_UPDATE) return "update";
+  return row.eventid === problemid ? "problem" : "recovery";
+}
+
+function statusOf({ status, error }: AlertRow): Delivery["status"] {
+  if (status === ALERT_STATUS.sent) return "sent";
+  if (status === ALERT_STATUS.failed) return "failed";
+  return error ? "retrying" : "queued";
+}
+
+/** Gives each row's error as it may be shown. Zabbix's own refusals quote nothing. */
+async function errorShower(
   context: Context,
   rows: AlertRow[],
-  problemid: string,
-  kind: object,
-): Promise<Attempt[]> {
-  const quoting = rows.filter(
-    ({ error, alerttype }) => error && alerttype !== COMMAND && !refusalIn(error),
-  );
+): Promise<(row: AlertRow) => string | undefined> {
+  const hasError = ({ error, status }: AlertRow): boolean =>
+    error !== "" && status !== ALERT_STATUS.sent;
+  const quoting = rows.filter((row) => hasError(row) && !refusalIn(row.error));
   const distinct = uniqueBy(quoting, "error").slice(0, MAX_ERRORS_READ);
-  const masked = await context.optional(
-    "the transports' errors",
-    maskedErrors(context.zabbix, distinct, kind),
-  );
-  const errors = new Map(distinct.map(({ alertid, error }) => [error, masked?.get(alertid)]));
-  return rows.map((row) => ({
-    kind:
-      row.alerttype === COMMAND
-        ? "command"
-        : row.acknowledgeid !== "0"
-          ? "update"
-          : row.eventid === problemid
-            ? "problem"
-            : "recovery",
-    status:
-      row.status === SENT
-        ? "sent"
-        : row.status === FAILED
-          ? "failed"
-          : row.error
-            ? "retrying"
-            : "queued",
-    clock: Number(row.clock),
-    step: Number(row.esc_step),
-    actionid: row.actionid,
-    userid: row.userid,
-    mediatypeid: row.mediatypeid,
-    user: row.users?.[0]?.username,
-    mediaType: row.mediatypes?.[0]?.name,
-    error:
-      row.error && row.status !== SENT
-        ? refusalIn(row.error)
-          ? row.error
-          : (errors.get(row.error) ?? WITHHELD)
-        : undefined,
-    retries: Number(row.retries),
-  }));
+  const masked = await showErrors(context, "alert", distinct);
+  const shown = new Map(distinct.map(({ error }, index) => [error, masked[index]?.error]));
+  return (row) => {
+    if (!hasError(row)) return undefined;
+    return refusalIn(row.error) ? row.error : (shown.get(row.error) ?? WITHHELD);
+  };
 }
 
-/** The media types whose latest attempt in the past day failed in transport. */
-export async function failingMediaTypes({ zabbix, now }: Context): Promise<string[]> {
-  const rows = await readAlerts(zabbix, {
-    time_from: now - DAY,
-    filter: { status: [SENT, FAILED] },
-    sortorder: "DESC",
-    limit: 500,
-  });
-  const tried = rows.filter(({ mediatypeid, error }) => mediatypeid !== "0" && !refusalIn(error));
-  const latest = uniqueBy(tried.reverse(), "mediatypeid");
-  return latest.flatMap(
-    ({ status, mediatypes }) => (status === FAILED && mediatypes?.[0]?.name) || [],
-  );
-}
-
-/** The enabled correlation rules that can close a new problem before any action sees it. */
-export async function closingCorrelations({ zabbix }: Context): Promise<string[]> {
-  const rules = await zabbix.list<{ name: string; operations: { type: string }[] }>("correlation", {
-    output: ["name"],
-    filter: { status: ENABLED },
-    selectOperations: ["type"],
-  });
-  return rules
-    .filter(({ operations }) => operations.some(({ type }) => type === CLOSE_NEW))
-    .map(({ name }) => name);
-}
-
-/** By username, id or full name. Undefined if there is none that a limited token can see. */
-export async function findUser(
-  zabbix: Reader,
-  text: string,
-): Promise<{ userid: string; username: string } | undefined> {
-  const output = ["userid", "username", "name", "surname"] as const;
-  const [exact, numbered, similar] = await Promise.all([
-    zabbix.get("user", { output, filter: { username: text } }),
-    /^\d{1,18}$/.test(text) ? zabbix.get("user", { output, userids: [text] }) : [],
-    zabbix.get("user", {
-      output,
-      ...searchFor(text.split(" ").at(-1), "username", "name", "surname"),
-      limit: 500,
-    }),
+/** Those of a problem and of its recovery. `ownAlerts` are the problem's, if they are at hand. */
+export async function readDeliveries(
+  context: Context,
+  event: ProblemEvent,
+  ownAlerts?: AlertRow[],
+): Promise<Delivery[]> {
+  const kind = { eventsource: Number(event.source), eventobject: Number(event.object) };
+  const read = async (eventid: string, atHand?: AlertRow[]): Promise<Delivery[]> => {
+    const rows = atHand ?? (await readAlerts(context.zabbix, { ...kind, eventids: [eventid] }));
+    if (rows.length === MAX_ALERTS)
+      context.incomplete(`Only the first ${MAX_ALERTS} recorded attempts were read.`);
+    const errorOf = await errorShower(context, rows);
+    return rows.map((row) => ({
+      kind: kindOf(row, event.eventid),
+      status: statusOf(row),
+      clock: Number(row.clock),
+      step: Number(row.esc_step),
+      actionid: row.actionid,
+      userid: row.userid,
+      mediatypeid: row.mediatypeid,
+      user: row.users?.[0]?.username,
+      mediaType: row.mediatypes?.[0]?.name,
+      error: errorOf(row),
+      retries: Number(row.retries),
+    }));
+  };
+  const [ofProblem, ofRecovery] = await Promise.all([
+    read(event.eventid, ownAlerts),
+    isResolved(event) ? read(event.r_eventid) : [],
   ]);
-  const labels = (user: (typeof similar)[number]): string[] => [
-    user.username,
-    `${user.name} ${user.surname}`.trim(),
-  ];
-  const fitting = (pattern: string) =>
-    similar.filter((user) => labels(user).some(matcher(pattern)));
-  const [user, ...others] = firstFilled([exact, numbered, fitting(text), fitting(`*${text}*`)]);
-  if (user && others.length > 0)
-    throw ambiguous(
-      "users",
-      text,
-      [user, ...others].map(({ username }) => username),
-    );
-  if (user || !(await zabbix.seesEverything())) return user;
-  throw new Failure("NOT_FOUND", `user '${text}' was not found`, {
-    suggestion: "give a Zabbix username, or leave user out to hear about every recipient",
-  });
+  return [...ofProblem, ...ofRecovery];
 }
 
-const AUDITED: Record<string, Change["kind"]> = {
+/** The ids of the media types whose latest attempt in the past day failed in transport. */
+export async function failingMediaTypes({ zabbix, now }: Context): Promise<string[]> {
+  const newestFirst = await zabbix.get("alert", {
+    output: ["mediatypeid", "status", "error"],
+    time_from: now - DAY,
+    filter: { status: [ALERT_STATUS.sent, ALERT_STATUS.failed] },
+    sortfield: "alertid",
+    sortorder: "DESC",
+    limit: RECENT_ALERTS,
+  });
+  const tried = newestFirst.filter(({ error }) => !refusalIn(error));
+  return uniqueBy(tried.reverse(), "mediatypeid")
+    .filter(({ status }) => status === ALERT_STATUS.failed)
+    .map(({ mediatypeid }) => mediatypeid);
+}
+
+const AUDITED: Record<string, LaterChange["kind"]> = {
   0: "user",
   3: "media type",
   5: "action",
   11: "user group",
   27: "maintenance",
 };
-const VERBS: Change["verb"][] = ["created", "changed", "deleted"];
+const VERBS: LaterChange["verb"][] = ["created", "changed", "deleted"];
 
-/** Only a Super admin may read the audit log, and its `details`, which can hold secrets, are never asked for. */
-export async function readChanges(zabbix: Reader, since: number): Promise<Change[]> {
+/** Only a Super admin may read the audit log. Its `details` can hold secrets, and are left out. */
+export async function readLaterChanges(zabbix: Reader, since: number): Promise<LaterChange[]> {
   const rows = await zabbix.get("auditlog", {
     output: ["clock", "action", "resourcetype", "resourceid", "resourcename"],
     filter: { resourcetype: Object.keys(AUDITED), action: Object.keys(VERBS) },
@@ -221,10 +188,10 @@ export async function readChanges(zabbix: Reader, since: number): Promise<Change
     limit: MAX_CHANGES,
   });
   return rows.map((row) => ({
-    kind: AUDITED[row.resourcetype] as Change["kind"],
+    kind: AUDITED[row.resourcetype] as LaterChange["kind"],
     id: row.resourceid,
     name: row.resourcename,
-    verb: VERBS[Number(row.action)] as Change["verb"],
+    verb: VERBS[Number(row.action)] as LaterChange["verb"],
     clock: Number(row.clock),
   }));
 }

@@ -1,16 +1,19 @@
-// Reads Zabbix's alerting configuration in two rounds: what every question needs, then the people who matter.
-
+// Zabbix's alerting rules, read in two rounds: their outline, then the people who matter.
 import { chunks, indexBy, unique } from "../../../core/collections.ts";
 import { ENABLED, TEXT_MACRO } from "../../../domain/codes.ts";
 import { expandMacros, macroLookup, macrosIn } from "../../../domain/macros.ts";
 import type { Reader } from "../../../zabbix/client/reader.ts";
+import type { Identity } from "../../../zabbix/client/session.ts";
 import type { Context } from "../../../zabbix/context.ts";
+import { TRIGGER_SOURCE } from "../../../zabbix/events.ts";
 import type { Group } from "../../../zabbix/lookups.ts";
-import { TYPE } from "../model/conditions.ts";
+import { filterCondition } from "../model/access.ts";
+import { distinctConditions, TYPE, tagCondition, testsTags } from "../model/conditions.ts";
 import { parseFormula } from "../model/formula.ts";
-import type { Action, Condition, Medium, Rules, User } from "../model/model.ts";
+import type { Action, Condition, Medium, Rules, User } from "../model/rules.ts";
+import { failingMediaTypes } from "./records.ts";
 
-const TRIGGER_SOURCE = "0";
+const CLOSE_NEW_EVENT = "1";
 const PROBLEM_MESSAGE = "0";
 const SUPER_ADMIN = "3";
 const USERS_PER_REQUEST = 2000;
@@ -29,6 +32,8 @@ type UserRow = Record<"userid" | "username", string> & {
 
 export interface Outline extends Omit<Rules, "users" | "nameOf"> {
   hostGroups: Group[];
+  /** Every test of a tag that an action, a user group or a maintenance makes. */
+  tagTests: Condition[];
   /** Just enough of each maintenance to tell whether it is worth reading. */
   windows: Record<"maintenanceid" | "active_since" | "active_till", string>[];
 }
@@ -88,12 +93,19 @@ async function readExpander(zabbix: Reader): Promise<Rules["expand"]> {
   );
   const isSecret = (reference: string): boolean =>
     lookup(reference) !== undefined && lookup(reference)?.value === undefined;
-  return (text) =>
-    !text.includes("{$")
-      ? text
-      : macrosIn(text).some(isSecret)
-        ? undefined
-        : expandMacros(text, lookup);
+  return (text) => (macrosIn(text).some(isSecret) ? undefined : expandMacros(text, lookup));
+}
+
+/** The enabled correlation rules that can close a new problem before any action sees it. */
+export async function closingCorrelations({ zabbix }: Context): Promise<string[]> {
+  const rules = await zabbix.list<{ name: string; operations: { type: string }[] }>("correlation", {
+    output: ["name"],
+    filter: { status: ENABLED },
+    selectOperations: ["type"],
+  });
+  return rules
+    .filter(({ operations }) => operations.some(({ type }) => type === CLOSE_NEW_EVENT))
+    .map(({ name }) => name);
 }
 
 export async function readOutline({ zabbix, serverZone }: Context): Promise<Outline> {
@@ -102,19 +114,46 @@ export async function readOutline({ zabbix, serverZone }: Context): Promise<Outl
       readActions(zabbix),
       readMediaTypes(zabbix),
       readExpander(zabbix),
-      zabbix.get("usergroup", { output: ["usrgrpid"], selectUsers: ["userid"] }),
+      zabbix.get("usergroup", {
+        output: ["usrgrpid"],
+        selectUsers: ["userid"],
+        selectTagFilters: ["groupid", "tag", "value"],
+      }),
       zabbix.get("hostgroup", { output: ["groupid", "name"] }),
-      zabbix.get("maintenance", { output: ["maintenanceid", "active_since", "active_till"] }),
+      zabbix.get("maintenance", {
+        output: ["maintenanceid", "active_since", "active_till"],
+        selectTags: ["tag", "operator", "value"],
+      }),
       zabbix.call("settings.get", { output: ["default_timezone"] }),
     ]);
+  const tagTests = [
+    ...actions.flatMap(({ conditions }) => [...conditions.values()].filter(testsTags)),
+    ...userGroups.flatMap(({ tag_filters }) =>
+      tag_filters.flatMap((filter) => filterCondition(filter) ?? []),
+    ),
+    ...windows.flatMap(({ tags }) =>
+      tags.map(({ tag, value, operator }) => tagCondition(tag, value, operator)),
+    ),
+  ];
   return {
-    ...{ actions, mediaTypes, expand, hostGroups, windows, serverZone },
+    tagTests: distinctConditions(tagTests),
+    actions,
+    mediaTypes,
+    expand,
+    hostGroups,
+    windows,
+    serverZone,
     members: new Map(
       userGroups.map(({ usrgrpid, users }) => [usrgrpid, users.map(({ userid }) => userid)]),
     ),
     defaultZone: (settings as { default_timezone: string }).default_timezone,
     needsRightsOnEveryHost: await zabbix.supports("permission on every host of a trigger"),
   };
+}
+
+function sightOf(userid: string, viewer: Identity | undefined): User["sight"] {
+  if (viewer?.role === "super_admin") return "full";
+  return viewer?.userid === userid ? "own" : "partial";
 }
 
 async function readUsers(
@@ -152,12 +191,7 @@ async function readUsers(
     ({ role, ...user }): User => ({
       ...user,
       isSuperAdmin: role?.type === SUPER_ADMIN,
-      sight:
-        identity?.role === "super_admin"
-          ? "full"
-          : identity?.userid === user.userid
-            ? "own"
-            : "partial",
+      sight: sightOf(user.userid, identity),
       groups: groupidsOf.get(user.userid)?.flatMap((usrgrpid) => byId.get(usrgrpid) ?? []) ?? [],
     }),
   );
@@ -192,13 +226,17 @@ async function readNames(
 }
 
 export async function completeRules(
-  zabbix: Reader,
+  context: Context,
   outline: Outline,
   userids: string[],
 ): Promise<Rules> {
-  const [users, nameOf] = await Promise.all([
-    readUsers(zabbix, outline, userids),
-    readNames(zabbix, outline),
+  const [users, nameOf, failing] = await Promise.all([
+    readUsers(context.zabbix, outline, userids),
+    readNames(context.zabbix, outline),
+    context.optional("recent deliveries", failingMediaTypes(context)),
   ]);
-  return { ...outline, users, nameOf };
+  const mediaTypes = new Map(outline.mediaTypes);
+  for (const [id, type] of mediaTypes)
+    if (failing?.includes(id)) mediaTypes.set(id, { ...type, isFailing: true });
+  return { ...outline, users, nameOf, mediaTypes };
 }
