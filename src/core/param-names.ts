@@ -92,8 +92,8 @@ export interface ParamNames {
   "maintenance.extend": "id" | "name" | "by" | "apply" | "confirm";
   "maintenance.list": "host" | "search" | "active" | "limit" | "cursor";
   mcp: "read_only" | "http" | "bearer_token" | "caller_tokens" | "allow_remote" | "trusted_origin";
-  "mediatypes.disable": "mediatypeid" | "apply" | "confirm";
-  "mediatypes.enable": "mediatypeid" | "apply" | "confirm";
+  "mediatypes.disable": "name" | "mediatypeid" | "apply" | "confirm";
+  "mediatypes.enable": "name" | "mediatypeid" | "apply" | "confirm";
   "mediatypes.list": "search" | "limit" | "cursor";
   "metrics.changed":
     | "event"

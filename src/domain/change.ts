@@ -193,6 +193,8 @@ export interface OwnChange {
   operation: string;
   summary: string;
   targets: Target[];
+  /** The hosts that existed and that it reached, through groups and templates too. */
+  hostids: string[];
   authorised_by: string;
   zabbix_user?: string;
   undoable: boolean;

@@ -4,9 +4,10 @@ import type { Result } from "../core/declaration.ts";
 import { Failure } from "../core/errors.ts";
 import type { OwnChange } from "../domain/change.ts";
 import type { Window } from "../domain/time.ts";
+import type { Approval } from "../gate/approval.ts";
 import { interrupted } from "../gate/failures.ts";
 import type { Gate } from "../gate/gate.ts";
-import { isUndoable, type Plan, type PresentedPlan, presentPlan } from "../gate/plan.ts";
+import { hostidsOf, isUndoable, type Plan, type PresentedPlan, presentPlan } from "../gate/plan.ts";
 import type { Consent, Verdict } from "../gate/policy.ts";
 import type { Owner, Store, StoreOptions } from "../gate/store.ts";
 import type { Change } from "../ops/define.ts";
@@ -111,6 +112,16 @@ export async function change(
   return { data: presentPlan(plan, call.caller.suggest) };
 }
 
+/** What a person must see of a stored plan before `applyPlan`. It throws if the plan cannot run. */
+export async function reviewForPerson(call: Call, planId: string): Promise<Approval> {
+  const [{ approvalOf }, passage] = await Promise.all([
+    import("../gate/approval.ts"),
+    Passage.open(call),
+  ]);
+  const plan = await passage.store.get(planId);
+  return approvalOf(plan, await passage.review(plan), call.caller.suggest, call.secrets);
+}
+
 /** Applies a stored plan, if it still fits what is in Zabbix. */
 export async function applyPlan(
   call: Call,
@@ -155,6 +166,7 @@ export async function ownChanges(
       operation: plan.description.operation,
       summary: plan.description.summary,
       targets: plan.description.targets,
+      hostids: hostidsOf(plan),
       authorised_by: String(plan.authority),
       zabbix_user: plan.user?.username,
       undoable: isUndoable(plan),

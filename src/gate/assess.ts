@@ -10,6 +10,7 @@ import { reachOf, subjectIds } from "./effects/reach.ts";
 import { maintenanceSilences, type Silence, suppressionSeconds } from "./effects/silence.ts";
 import {
   assessCall,
+  isId,
   objectOf,
   type Risk,
   rowsOf,
@@ -27,6 +28,7 @@ export interface Assessment {
   scope?: WriteScope;
   risk: Risk;
   effects: Effects;
+  hostids: string[];
   hiddenProblems: Problem[];
 }
 
@@ -70,8 +72,9 @@ export async function assess(context: Context, calls: ApiCall[], undo: Undo): Pr
   const found = calls.map((call, index) => findingsOf(context, call, classes[index]?.person));
   const findings = (await Promise.all(found)).flat();
 
-  const count = (field: "hostids" | "stoppedHostids"): number =>
-    unique(findings.flatMap((finding) => finding[field] ?? [])).length;
+  const hostsIn = (field: "hostids" | "stoppedHostids"): string[] =>
+    unique(findings.flatMap((finding) => finding[field] ?? []));
+  const hostids = hostsIn("hostids");
   const longest = (field: "silenceSeconds" | "noDataSeconds"): number =>
     Math.max(0, ...findings.map((finding) => finding[field] ?? 0));
   const isExempt = calls.every(({ method }) => writeRule(method, { raw: false }).isExempt);
@@ -82,13 +85,14 @@ export async function assess(context: Context, calls: ApiCall[], undo: Undo): Pr
       harm: findings.find(({ harm }) => harm)?.harm,
       lasting: whyLasting(undo),
       isExempt,
-      hosts: count("hostids"),
+      hosts: hostids.length,
       objects: countObjects(calls),
-      stoppedHosts: count("stoppedHostids"),
+      stoppedHosts: hostsIn("stoppedHostids").length,
       hasUnseenHosts: findings.some(({ hasUnseenHosts }) => hasUnseenHosts),
       silenceSeconds: longest("silenceSeconds"),
       noDataSeconds: longest("noDataSeconds"),
     },
+    hostids: hostids.filter(isId),
     hiddenProblems: findings.flatMap(({ problems }) => problems ?? []),
   };
 }

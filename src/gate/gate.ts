@@ -109,6 +109,7 @@ export class Gate {
       expiresAt: createdAt + PLAN_LIFE_SECONDS,
       uselessAfter,
       description: cleanDeep(describe(operation, draft, assessment, verdict), secrets),
+      hostids: assessment.hostids,
       preconditions,
       undo,
       steps: draft.steps?.map((step) => ({ ...step, summary: cleanText(step.summary, secrets) })),

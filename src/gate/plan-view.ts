@@ -5,7 +5,7 @@ import { type FieldChange, isSame } from "../domain/change.ts";
 import type { PlanStatus, PresentedPlan } from "./plan.ts";
 
 /** All that a plan needs of a terminal. */
-type Pen = Pick<Ui, "paint" | "bullets" | "fields" | "time">;
+export type Pen = Pick<Ui, "paint" | "bullets" | "fields" | "time">;
 
 const MOST_ENTRIES = 50;
 const STATUS_STYLES: Record<string, Style> = {
@@ -31,10 +31,7 @@ function recordText({ tag, macro, hostmacroid: _id, ...fields }: Record<string, 
 }
 
 function textOf(value: unknown): string {
-  if (Array.isArray(value)) {
-    const entries = value.map(textOf);
-    return abridge(entries, MOST_ENTRIES) || "none";
-  }
+  if (Array.isArray(value)) return value.map(textOf).join(", ") || "none";
   if (isRecord(value)) return recordText(value);
   return value === "" ? '""' : String(value);
 }
@@ -86,21 +83,31 @@ function undoText({ undone_by, undo_command, undoable, undo_note }: PresentedPla
 }
 
 /** A list of rows gets a line for each. */
-function impactText(value: unknown): Cell {
+function impactText(value: unknown, most: number): Cell {
   if (value === null) return null;
-  const isTable = Array.isArray(value) && value.length <= MOST_ENTRIES && value.some(isRecord);
-  return isTable ? value.map(textOf).join("\n") : textOf(value);
+  if (!Array.isArray(value)) return textOf(value);
+  return value.some(isRecord)
+    ? value.map(textOf).join("\n")
+    : abridge(value.map(textOf), most) || "none";
 }
 
-function facts(ui: Pen, plan: PresentedPlan): string {
+const resultText = (result: unknown): Cell =>
+  Object.entries((result ?? {}) as Record<string, string[]>)
+    .map(([name, ids]) => `${name} ${abridge(ids, MOST_ENTRIES)}`)
+    .join("; ");
+
+function facts(ui: Pen, plan: PresentedPlan, most: number): string {
   const targets = [...Map.groupBy(plan.targets, ({ kind }) => kind)].map(([kind, own]) => [
     labelOf(own.length > 1 ? `${own.length} ${kind}s` : kind),
-    textOf(own.map(({ name }) => name)),
+    abridge(
+      own.map(({ name }) => name),
+      most,
+    ),
   ]);
   // The notes tell of hidden problems.
   const impact = Object.entries(plan.impact ?? {})
     .filter(([key]) => !key.startsWith("hidden_problem"))
-    .map(([key, value]) => [labelOf(key), impactText(value)]);
+    .map(([key, value]) => [labelOf(key), impactText(value, most)]);
   const user = plan.zabbix_user ? `, as ${plan.zabbix_user}` : "";
   return ui.fields({
     ...Object.fromEntries([...targets, ...impact]),
@@ -109,39 +116,22 @@ function facts(ui: Pen, plan: PresentedPlan): string {
     "Needs a person": plan.status === "planned" && plan.needs_person,
     "Confirm with": plan.confirm,
     "Authorised by": plan.authorised_by,
-    Result: isRecord(plan.result) && textOf(plan.result),
+    Result: resultText(plan.result),
     Error: plan.error,
     Undo: undoText(plan),
     Expires: plan.expires_at && ui.time(plan.expires_at),
   });
 }
 
-export function planView(plan: PresentedPlan, ui: Pen): Block[] {
+export function planView(plan: PresentedPlan, ui: Pen, { namesEveryTarget = false } = {}): Block[] {
   const summary = ui.paint("bold", ui.bullets([plan.summary], ""));
   return [
     `${statusLabel(ui, plan.status)} ${ui.paint("dim", plan.plan_id)}\n${summary}`,
     diff(ui, plan.changes),
     stepList(ui, plan),
-    facts(ui, plan),
+    facts(ui, plan, namesEveryTarget ? Number.POSITIVE_INFINITY : MOST_ENTRIES),
     ui.bullets(plan.notes ?? [], ui.paint("yellow", "! ")),
     plan.approve_command &&
       `Nothing has changed yet. To apply it:\n${ui.paint("cyan", plan.approve_command)}`,
   ];
 }
-
-const PLAIN: Pen = {
-  paint: (_style, text) => text,
-  bullets: (lines, marker = "- ") => lines.map((line) => marker + line).join("\n"),
-  fields: (values) =>
-    Object.entries(values)
-      .filter(([, value]) => value !== undefined && value !== false && value !== "")
-      .map(([label, value]) => `${label}: ${value ?? "unknown"}`)
-      .join("\n"),
-  time: (time) => time,
-};
-
-/** The whole plan for a form that asks for its approval. */
-export const planText = (plan: PresentedPlan): string =>
-  planView({ ...plan, approve_command: undefined }, PLAIN)
-    .filter(Boolean)
-    .join("\n\n");

@@ -1,4 +1,5 @@
 import type { WriteScope } from "../config/config-file.ts";
+import { unique } from "../core/collections.ts";
 import type { Suggest } from "../core/errors.ts";
 import {
   type ApiCall,
@@ -59,6 +60,8 @@ export interface PlanBody {
   expiresAt: number;
   uselessAfter?: number;
   description: Description;
+  /** The hosts that it reaches, by which changes are listed. */
+  hostids?: string[];
   preconditions: Precondition[];
   undo: Undo;
   steps?: Step[];
@@ -143,6 +146,13 @@ export const isUndoable = (plan: Plan): boolean =>
 
 export const presentSteps = ({ steps, outcome }: Plan) =>
   steps?.map(({ summary }, index) => ({ summary, status: outcome?.steps?.[index]?.status }));
+
+/** A new host has an id only once its plan has been applied. */
+export function hostidsOf({ hostids = [], description, outcome }: Plan): string[] {
+  const named = description.targets.flatMap(({ kind, id }) => (kind === "host" && id) || []);
+  const { hostids: returned = [] } = (outcome?.result ?? {}) as { hostids?: string[] };
+  return unique([...hostids, ...named, ...returned]);
+}
 
 export const undoCommand = (plan: Plan, suggest: Suggest): string | undefined =>
   plan.outcome && isUndoable(plan)

@@ -1,14 +1,12 @@
-import { ENVIRONMENT_PROFILE } from "../../config/config-file.ts";
 import { normaliseUrl } from "../../config/profile.ts";
 import type { Input } from "../../core/declaration.ts";
 import { Failure, invalid } from "../../core/errors.ts";
 import { flag, json, optional, text } from "../../core/params.ts";
-import { ENV_PREFIX } from "../../core/product.ts";
 import { cleanDeep } from "../../domain/untrusted.ts";
-import { applyPlan, openStore, Passage } from "../../execute/change.ts";
+import { applyPlan, Passage } from "../../execute/change.ts";
 import { readInput } from "../../execute/input.ts";
-import { confirmation, describeNeed, type Plan, presentPlan } from "../../gate/plan.ts";
-import { planView, statusLabel } from "../../gate/plan-view.ts";
+import { confirmation, type Plan } from "../../gate/plan.ts";
+import { statusLabel } from "../../gate/plan-view.ts";
 import type { Verdict } from "../../gate/policy.ts";
 import { isChange } from "../../ops/define.ts";
 import { operations } from "../../ops/registry.ts";
@@ -16,6 +14,7 @@ import { defineLocal, type Shell } from "../command.ts";
 import { ask } from "../prompts.ts";
 import { createUi } from "../ui.ts";
 import { stopSignal } from "./interrupt.ts";
+import { locatePlan, withConnection } from "./plan-place.ts";
 
 const INPUT = {
   plan_id: optional(text("The plan's id", 64)),
@@ -28,22 +27,10 @@ const INPUT = {
 
 type Request = Input<typeof INPUT>;
 
-/** With the class and the calls as the gate sees them now. */
-async function show(plan: Plan, { risk, need }: Verdict, shell: Shell): Promise<void> {
-  const { shownCalls } = await import("../../gate/storable.ts");
-  const { system, call } = shell;
-  const ui = createUi(system, system.stderr, shell.ui.command);
-  const shown = {
-    ...presentPlan(plan, ui.command),
-    risk,
-    ...describeNeed(need),
-    approve_command: undefined,
-  };
-  const calls = shownCalls(plan.calls ?? []).map(
-    ({ method, params }) => `${method} ${JSON.stringify(params)}`,
-  );
-  const sends = ui.paint("dim", ui.bullets(cleanDeep(calls, call.secrets), "> "));
-  const blocks = [...planView(cleanDeep(shown, call.secrets), ui), sends];
+async function show(plan: Plan, verdict: Verdict, { system, call, ui }: Shell): Promise<void> {
+  const { approvalOf } = await import("../../gate/approval.ts");
+  const approval = approvalOf(plan, verdict, ui.command, call.secrets);
+  const blocks = approval.blocks(createUi(system, system.stderr, ui.command));
   await system.stderr.write(`${blocks.filter(Boolean).join("\n\n")}\n\n`);
 }
 
@@ -70,21 +57,6 @@ async function askPerson(plan: Plan, verdict: Verdict, { yes, confirm }: Request
     suggestion: (suggest) =>
       `it stays open until it expires, or until ${suggest("reject", { plan_id: plan.id })}`,
   });
-}
-
-function explainMissingVariables(plan: Plan, error: unknown): never {
-  const lacksProfile = error instanceof Failure && error.code === "NO_PROFILE";
-  if (plan.profile !== ENVIRONMENT_PROFILE || !lacksProfile) throw error;
-  const message = `plan ${plan.id} was made with no stored profile, and this shell lacks its connection`;
-  throw new Failure("NO_PROFILE", message, {
-    suggestion: `set ${ENV_PREFIX}URL to ${plan.url} and ${ENV_PREFIX}TOKEN to your token, and run this again`,
-  });
-}
-
-async function storedPlan(planId: string, { runtime, call }: Shell): Promise<[Plan, Verdict]> {
-  const plan = await (await openStore(runtime)).get(planId);
-  const passage = await Passage.open(call).catch((error) => explainMissingVariables(plan, error));
-  return [plan, await passage.review(plan)];
 }
 
 async function requireUrl(given: string, { call }: Shell): Promise<void> {
@@ -115,6 +87,24 @@ async function plannedAgain(request: Request, { call }: Shell): Promise<[Plan, V
   return (await Passage.open(call)).plan(operation, input);
 }
 
+async function approveReviewed(plan: Plan, verdict: Verdict, request: Request, shell: Shell) {
+  const confirm = await askPerson(plan, verdict, request, shell);
+  const consent = { by: "approve", confirm } as const;
+  const stop = stopSignal(shell.system);
+  // A person may have taken minutes to answer.
+  if (shell.interactive) return applyPlan(shell.call, plan.id, consent, stop);
+  return (await Passage.open(shell.call, stop)).apply(plan, verdict, consent);
+}
+
+async function approveStored(planId: string, request: Request, given: Shell) {
+  const { plan, shell: located } = await locatePlan(planId, given);
+  const shell = await withConnection(plan, located);
+  const verdict = await (await Passage.open(shell.call)).review(plan);
+  const result = await approveReviewed(plan, verdict, request, shell);
+  for (const warning of shell.call.warnings) given.call.warn(warning);
+  return result;
+}
+
 export const approve = defineLocal({
   name: "approve",
   prompts: true,
@@ -132,14 +122,8 @@ export const approve = defineLocal({
       );
     }
     if (url) await requireUrl(url, shell);
-    const stored = plan_id === undefined ? undefined : storedPlan(plan_id, shell);
-    const [plan, verdict] = await (stored ?? plannedAgain(request, shell));
-    const confirm = await askPerson(plan, verdict, request, shell);
-    const consent = { by: "approve", confirm } as const;
-    const stop = stopSignal(shell.system);
-    // A person may have taken minutes to answer.
-    if (shell.interactive) return applyPlan(shell.call, plan.id, consent, stop);
-    return (await Passage.open(shell.call, stop)).apply(plan, verdict, consent);
+    if (plan_id !== undefined) return approveStored(plan_id, request, shell);
+    return approveReviewed(...(await plannedAgain(request, shell)), request, shell);
   },
   view: ({ status, summary, undo_command }, ui) => [
     `${statusLabel(ui, status)} ${summary}`,

@@ -5,6 +5,7 @@ import { openStore } from "../../execute/change.ts";
 import { PLAN_STATUSES, presentPlan } from "../../gate/plan.ts";
 import { planView, statusLabel } from "../../gate/plan-view.ts";
 import { defineLocal } from "../command.ts";
+import { locatePlan } from "./plan-place.ts";
 
 const ONE_PLAN = {
   input: { plan_id: text("The plan's id", 64) },
@@ -49,11 +50,11 @@ export const plansShow = defineLocal({
   name: "plans.show",
   summary: "One plan, and what became of it",
   ...ONE_PLAN,
-  async run(input, { runtime, ui }) {
+  async run(input, shell) {
     const { shownCalls } = await import("../../gate/storable.ts");
-    const plan = await (await openStore(runtime)).get(input.plan_id);
+    const { plan } = await locatePlan(input.plan_id, shell);
     return {
-      data: { ...presentPlan(plan, ui.command), calls: plan.calls && shownCalls(plan.calls) },
+      data: { ...presentPlan(plan, shell.ui.command), calls: plan.calls && shownCalls(plan.calls) },
     };
   },
   view: planView,
@@ -63,16 +64,16 @@ export const reject = defineLocal({
   name: "reject",
   summary: "Close a plan without applying it",
   ...ONE_PLAN,
-  async run(input, { runtime, ui }) {
-    const [store, { requireOpen }] = await Promise.all([
-      openStore(runtime),
-      import("../../gate/policy.ts"),
-    ]);
-    const { id } = await store.get(input.plan_id);
+  async run(input, shell) {
+    const { requireOpen } = await import("../../gate/policy.ts");
+    const {
+      store,
+      plan: { id },
+    } = await locatePlan(input.plan_id, shell);
     await store.close(id, "rejected");
     const plan = await store.get(id);
     if (plan.status !== "rejected") requireOpen(plan);
-    return { data: presentPlan(plan, ui.command) };
+    return { data: presentPlan(plan, shell.ui.command) };
   },
   view: ({ status, summary }, ui) => [`${statusLabel(ui, status)} ${summary}`],
 });
