@@ -32,7 +32,7 @@ export const tracesOf = ({ label, points, gaps, others = [] }: Plot): Trace[] =>
 /** How many points a panel of a picture can show. */
 export const PICTURE_POINTS = 440;
 
-const MISSED_VALUES = 3;
+export const MISSED_VALUES = 3;
 const NEIGHBOURS = 7;
 
 /** The lower of two middle steps, so that a gap among few values does not raise their spacing. */

@@ -110,16 +110,20 @@ export interface ParamNames {
   "metrics.history":
     | "host"
     | "search"
+    | "group"
     | "last"
     | "from"
     | "to"
     | "period"
+    | "compare"
+    | "contains"
     | "items"
     | "limit"
     | "chart";
   "metrics.latest": "host" | "search" | "limit" | "cursor";
   "metrics.top":
     | "search"
+    | "host"
     | "group"
     | "by"
     | "last"

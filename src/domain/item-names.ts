@@ -1,6 +1,7 @@
 // An item's name and key as they are shown, and the name of what it measures.
 import { DISCOVERED } from "./codes.ts";
 import { type KeyOwner, maskItemKey } from "./masking/keys.ts";
+import { stockMetricOf } from "./stock-metrics.ts";
 
 export interface NamedItem extends KeyOwner {
   name: string;
@@ -45,3 +46,7 @@ export function metricName(item: NamedItem): string {
     PATH.test(word) || (isDiscovered && word === instance);
   return words.filter((word) => word && !isInstance(word)).join(" ") || name;
 }
+
+/** One name for a metric, whichever template an item came from. */
+export const metricTitle = (item: NamedItem): string =>
+  stockMetricOf(item)?.name ?? metricName(item);

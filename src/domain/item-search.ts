@@ -99,7 +99,7 @@ export function matchOf(search: string): (item: SearchedItem) => Match | undefin
 }
 
 /** Pads numbers, so that port 9 sorts before port 10. */
-const naturalOrder = (name: string): string =>
+export const naturalOrder = (name: string): string =>
   foldCase(name).replace(/\d+/g, (digits) => digits.padStart(12, "0"));
 
 export interface Ranked<Item> {

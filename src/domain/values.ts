@@ -29,8 +29,8 @@ function formatSeconds(seconds: number): string {
 export function formatUnits(value: number | string, units: string): string {
   const number = typeof value === "number" ? value : toNumber(value);
   if (!Number.isFinite(number)) return String(value);
-  if (units === "unixtime")
-    return number > 0 && number < YEAR_10000 ? rfc3339(number) : number ? String(value) : "never";
+  if (units === "unixtime" && number === 0) return "never";
+  if (units === "unixtime") return number > 0 && number < YEAR_10000 ? rfc3339(number) : `${value}`;
   if (units === "uptime") return formatDuration(number);
   if (units === "s") return formatSeconds(number);
   if (units.startsWith("!") || UNSCALED.includes(units)) {
@@ -78,6 +78,8 @@ export function formatValue(
   item: { units: string; value_type: string },
   mappings: Mapping[],
 ): string {
+  if (item.value_type === BINARY)
+    return `binary, ${formatUnits(Buffer.byteLength(raw, "base64"), "B")}`;
   const numeric = isNumeric(item);
   let chosen = mappings.find(({ type }) => type === FALLBACK);
   for (const mapping of mappings) {

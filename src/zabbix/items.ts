@@ -81,20 +81,35 @@ const ITEM_QUERY = { output: [...ITEM_FIELDS, "history"] } as const;
 
 export type FoundItem = Row<typeof ITEM_QUERY>;
 
-/** Most people give the technical name, by which items can be asked for while the host is still being looked up. */
-export async function findItems(
+/**
+ * Finds a host, and reads something by its technical name. Most people give that name, so the read
+ * starts while the host is still being looked up.
+ */
+export async function withHost<Value>(
+  context: Context,
+  text: string,
+  read: (technicalName: string) => Promise<Value>,
+): Promise<[HostRef, Value]> {
+  const guessed = read(text);
+  // A failure matters only if the guess is used.
+  guessed.catch(() => {});
+  const host = await findHost(context, text);
+  return [host, await (host.host === text ? guessed : read(host.host))];
+}
+
+/** A host, and those of its items that a search picks, the likeliest first. */
+export function findItems(
   context: Context,
   host: string,
   search: string | undefined,
 ): Promise<[HostRef, FoundItem[]]> {
   const { zabbix } = context;
-  const itemsOf = (name: string): Promise<FoundItem[]> =>
+  return withHost(context, host, (name) =>
     zabbix.remembered(`items ${name} ${search}`, async () => {
       const query = { ...ITEM_QUERY, host: name, ...itemSearch(search), sortfield: "itemid" };
       return pickItems(await zabbix.get("item", query), search);
-    });
-  const [ref, guessed] = await Promise.all([findHost(context, host), itemsOf(host)]);
-  return [ref, ref.host === host ? guessed : await itemsOf(ref.host)];
+    }),
+  );
 }
 
 /** Whether a remembered lookup is a short one of `findItems`, with no key that an answer would mask. */
@@ -205,7 +220,7 @@ export async function loadDeadlines(
     [hostid],
     [
       ...family.flatMap(rhythmTexts),
-      ...items.flatMap((item) => [item.name, ...(item.error ? errorSources(item) : [])]),
+      ...items.flatMap((item) => [itemName(item), ...(item.error ? errorSources(item) : [])]),
     ],
   );
   const expand = (text: string): string => expandMacros(text, macros);

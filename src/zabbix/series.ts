@@ -2,7 +2,7 @@ import { invalid } from "../core/errors.ts";
 import { HOUR } from "../domain/calendar.ts";
 import { UNSIGNED } from "../domain/codes.ts";
 import { type Sample, sampleOf } from "../domain/series.ts";
-import type { Window } from "../domain/time.ts";
+import { lengthOf, type Window } from "../domain/time.ts";
 import type { CallOptions, Reader } from "./client/reader.ts";
 
 /** A window of up to this many hours is read value by value, however few points are wanted. */
@@ -85,13 +85,18 @@ export function roundingLoss(item: NumericItem, samples: Sample[]): number {
 }
 
 /** The oldest values of a window, and where to resume if there are more. */
+interface Chunk {
+  values: Sample[];
+  resume?: number;
+}
+
 async function readChunk(
   zabbix: Reader,
   item: NumericItem,
   window: Window,
   limit: number,
   options?: CallOptions,
-): Promise<{ values: Sample[]; resume?: number }> {
+): Promise<Chunk> {
   const query = {
     output: ["clock", "value"],
     ...historyQuery(item, window),
@@ -194,6 +199,11 @@ async function readUntrended(
   return (await Promise.all(parts.map((part) => readBulk(zabbix, item, part)))).flat();
 }
 
+function sourceOf(hasHistory: boolean, hasTrends: boolean): Series["source"] {
+  if (hasTrends) return hasHistory ? "both" : "trends";
+  return hasHistory ? "history" : "none";
+}
+
 /** For each whole hour, the source that holds more of it. */
 function merge(history: Sample[], wholeHours: Sample[], cutHours: Sample[]): Series {
   const byHour = Map.groupBy(history, ({ clock }) => hourOf(clock));
@@ -208,35 +218,80 @@ function merge(history: Sample[], wholeHours: Sample[], cutHours: Sample[]): Ser
   const used = history.length + fuller.length > 0 ? fuller : cutHours;
   const trendHours = new Set(used.map(({ clock }) => clock));
   const kept = history.filter(({ clock }) => !trendHours.has(hourOf(clock)));
-  const source =
-    used.length > 0 ? (kept.length > 0 ? "both" : "trends") : kept.length > 0 ? "history" : "none";
   return {
     samples: used.concat(kept).sort((a, b) => a.clock - b.clock),
-    source,
+    source: sourceOf(kept.length > 0, used.length > 0),
     trendHours,
     cutHours,
   };
 }
 
-/** All that Zabbix holds for a numeric item in a window. The data chooses the source, since retention settings can mislead. */
+/** The first of a window's values, and how many history holds in it and in its two end hours. */
+interface Opening {
+  head: Chunk;
+  stored: number;
+  inFirstHour: number;
+  inLastHour: number;
+}
+
+async function readOpening(
+  zabbix: Reader,
+  item: NumericItem,
+  window: Window,
+  head: Promise<Chunk> | Chunk,
+  options: CallOptions,
+): Promise<Opening> {
+  const spans = [window, hourAround(window.from), hourAround(window.to)];
+  const counts = spans.map((span) => zabbix.count("history", historyQuery(item, span), options));
+  const [read, [stored = 0, inFirstHour = 0, inLastHour = 0]] = await Promise.all([
+    head,
+    Promise.all(counts),
+  ]);
+  return { head: read, stored, inFirstHour, inLastHour };
+}
+
+/** A short window is read out to whole hours, which usually saves Zabbix the three counts. */
+async function readShortOpening(
+  zabbix: Reader,
+  item: NumericItem,
+  window: Window,
+  options: CallOptions,
+): Promise<Opening> {
+  const hours = { from: hourOf(window.from), to: hourAround(window.to).to };
+  const { values, resume } = await readChunk(zabbix, item, hours, FIRST_CHUNK, options);
+  const within = ({ from, to }: Window): Sample[] =>
+    values.filter(({ clock }) => clock >= from && clock <= to);
+  if (resume !== undefined) {
+    const rest = resume > window.to ? undefined : Math.max(resume, window.from);
+    return readOpening(zabbix, item, window, { values: within(window), resume: rest }, options);
+  }
+  return {
+    head: { values: within(window) },
+    stored: within(window).length,
+    inFirstHour: within(hourAround(window.from)).length,
+    inLastHour: within(hourAround(window.to)).length,
+  };
+}
+
+/** All that Zabbix holds of an item in a window. Retention settings can mislead, so the data chooses the source. */
 export async function readSeries(
   zabbix: Reader,
   item: NumericItem,
   window: Window,
   { points = 0, among = 1, onLongRead, ...options }: SeriesOptions = {},
 ): Promise<Series> {
-  const count = (part: Window): Promise<number> =>
-    zabbix.count("history", historyQuery(item, part), options);
-  const isFine = window.to - window.from <= Math.max(points, ALWAYS_FINE_HOURS) * HOUR;
+  const isShort = lengthOf(window) <= ALWAYS_FINE_HOURS * HOUR;
+  const isFine = isShort || lengthOf(window) <= points * HOUR;
+  const readHead = (): Promise<Chunk> =>
+    readChunk(zabbix, item, window, isFine ? FIRST_CHUNK : COARSE_FIRST_CHUNK, options);
   // The last two hours may not have their trends yet.
   const recent = { from: Math.max(window.from, hourOf(window.to) - HOUR), to: window.to };
-  const [trends, head, tail, stored, inFirstHour, inLastHour] = await Promise.all([
+  const [trends, tail, { head, stored, inFirstHour, inLastHour }] = await Promise.all([
     readTrends(zabbix, item, window, options),
-    readChunk(zabbix, item, window, isFine ? FIRST_CHUNK : COARSE_FIRST_CHUNK, options),
     isFine ? undefined : readHistory(zabbix, item, recent, options),
-    count(window),
-    count(hourAround(window.from)),
-    count(hourAround(window.to)),
+    isShort
+      ? readShortOpening(zabbix, item, window, options)
+      : readOpening(zabbix, item, window, readHead(), options),
   ]);
   const wholeHours = trends.filter(({ clock }) => isWithin(clock, window));
   const cutHours = trends.filter(

@@ -8,7 +8,6 @@ import { rpcError, startProxy } from "../support/proxy.ts";
 import { DAY, HOUR, seedHistory } from "./history-seed.ts";
 
 const TOOL = "zabbix_metrics_history";
-const BRAILLE = /[\u2801-\u28ff]/;
 
 /** Whether an indexed PNG has something close to the colour of a disaster, which nothing else in a chart is. */
 function showsDisaster(png) {
@@ -161,7 +160,7 @@ eachLab("history", {}, (lab) => {
       code: "INVALID_ARGUMENTS",
       suggestion: expect.stringContaining("shorter window"),
     });
-    expect(proxy.calls.filter(({ params }) => params.limit > 5000)).toEqual([]);
+    expect(proxy.calls.filter(({ params }) => params.history && params.limit > 5000)).toEqual([]);
   });
 
   test("coverage and gaps are stated", async () => {
@@ -268,7 +267,7 @@ eachLab("history", {}, (lab) => {
       Math.max(...text.split("\n").map((line) => (/http/.test(line) ? 0 : line.length)));
     expect(one.text).toMatch(/^100 % ┤ +[\u2801-\u28ff]+$/m);
     expect(one.screen).not.toContain("[36m");
-    expect(many.text).not.toMatch(BRAILLE);
+    expect(many.text).not.toContain("┤");
     expect(many.text).toMatch(/^Gappy +[▁-█]+ +█ +[▁-█]+ /m);
     expect(widest(one)).toBeLessThanOrEqual(60);
     expect(widest(many)).toBeLessThanOrEqual(80);
@@ -297,11 +296,14 @@ eachLab("history", {}, (lab) => {
       const limited = product({ url: lab.url, token });
       await using server = await limited.mcp();
       const input = { host, search: "fired", last: "24h", chart: true };
-      const { content, structuredContent } = await server.client.callTool({
+      const { content } = await server.client.callTool({
         name: TOOL,
         arguments: input,
       });
-      expect(structuredContent.data.series[0].summary).toMatchObject({ count: 3, max: 1 });
+      expect(JSON.parse(content[0].text).data.series[0].summary).toMatchObject({
+        count: 3,
+        max: 1,
+      });
       expect(content[1]).toMatchObject({ type: "image", mimeType: "image/png" });
       expect(showsDisaster(Buffer.from(content[1].data, "base64"))).toBe(true);
       expect(

@@ -9,7 +9,7 @@ import { HOST_NAMES } from "../../zabbix/lookups.ts";
 import { defineRead } from "../define.ts";
 import { configurationRows } from "./changed/configuration.ts";
 import { byRank, type NumericChanges, numericChanges } from "./changed/numbers.ts";
-import { plotOf, shownSpan } from "./changed/picture.ts";
+import { plotOf, shownSpan } from "./changed/plots.ts";
 import { rowOf, storiesOf } from "./changed/rows.ts";
 import { DEFAULT_LAST, itemsIn, type Periods, periodsOf, scopeOf } from "./changed/scope.ts";
 import { textChanges } from "./changed/texts.ts";
@@ -97,7 +97,9 @@ export const metricsChanged = defineRead({
     const span = shownSpan(periods);
     const withPlots = (): ShownRow[] =>
       data.map((row, index) => ({ ...row, plot: shown[index] && plotOf(shown[index].lead, span) }));
+    const picture = input.chart ? await import("./changed/picture.ts") : undefined;
     return {
+      image: await picture?.drawChanges(context, withPlots(), span),
       data,
       page: { total, limit, keys: data.map(() => []), more: total > data.length },
       window: { from: rfc3339(periods.window.from), to: rfc3339(periods.window.to) },

@@ -1,80 +1,30 @@
 import { PICTURE_POINTS } from "../../chart/plot.ts";
-import { abridge } from "../../core/collections.ts";
-import { Failure } from "../../core/errors.ts";
-import { flag, host, optional, text, whole, window } from "../../core/params.ts";
+import { abridge, unique } from "../../core/collections.ts";
+import { invalid } from "../../core/errors.ts";
+import { flag, group, optional, text, whole, window } from "../../core/params.ts";
 import { MINUTE, wallText } from "../../domain/calendar.ts";
-import { ENABLED } from "../../domain/codes.ts";
 import { itemName } from "../../domain/item-names.ts";
-import { resolveWindow, rfc3339, type Window, zabbixSeconds } from "../../domain/time.ts";
-import { formatUnits, isNumeric } from "../../domain/values.ts";
+import type { MacroLookup } from "../../domain/macros.ts";
+import { parseLast, resolveWindow, type Window } from "../../domain/time.ts";
+import { isNumeric } from "../../domain/values.ts";
 import { scheduleZone } from "../../zabbix/clock.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { type FoundItem, findItems, showItem, storedReading } from "../../zabbix/items.ts";
-import type { HostRef } from "../../zabbix/lookups.ts";
+import { type FoundItem, showItem } from "../../zabbix/items.ts";
 import { loadMacros } from "../../zabbix/macros.ts";
 import { defineRead } from "../define.ts";
 import { hostTitle } from "../views.ts";
-import {
-  BINARY,
-  type Measurement,
-  measureNumbers,
-  measureText,
-  type Request,
-} from "./history-measure.ts";
-import { type History, viewHistory } from "./history-view.ts";
+import { chooseItems, type HostItem, namesSeveralHosts } from "./history/items.ts";
+import { periodOf, type Request } from "./history/measure.ts";
+import { comparedOf, readSubject, type Subject } from "./history/subjects.ts";
+import { type History, viewHistory, withPlots } from "./history/view.ts";
+import { hostFields, visibleName } from "./hosts.ts";
 
-const DEFAULT_ITEMS = 5;
+const DEFAULT_LAST = "1h";
 const DEFAULT_POINTS = 30;
-/** By default many items share this many points, so that the answer needs no cutting. */
+/** By default many series share this many points, so that the answer needs no cutting. */
 const POINTS_IN_ALL = 240;
 const MAX_POINTS = 500;
-const ITEMS_PER_REQUEST = 5;
-
-type Found = Measurement & { item: FoundItem; before?: { time: string; value: string } | null };
-
-function chooseItems(
-  context: Context,
-  ref: HostRef,
-  found: FoundItem[],
-  search: string | undefined,
-  most: number,
-): FoundItem[] {
-  if (found.length === 0) {
-    throw new Failure("NOT_FOUND", `no item of ${ref.host} matches '${search ?? "*"}'`, {
-      suggestion: (suggest) => `${suggest("metrics.latest", { host: ref.host })} lists its items`,
-    });
-  }
-  const rank = (item: FoundItem): number => Number(item.status) * 2 + Number(!isNumeric(item));
-  const ranked = search ? found : found.toSorted((a, b) => rank(a) - rank(b));
-  const others = ranked.slice(most).map(itemName);
-  if (others.length > 0) context.warn(`Also matching, and not shown: ${abridge(others)}.`);
-  return ranked.slice(0, most);
-}
-
-/** A rarely stored item may have nothing in the window and still have a value. */
-async function valueBefore(
-  { zabbix }: Context,
-  item: FoundItem,
-  clock: number,
-): Promise<Found["before"]> {
-  const reading = await storedReading(zabbix, item, { clock: String(clock), ns: "0" });
-  if (!reading) return undefined;
-  const value = isNumeric(item) ? formatUnits(reading.value, item.units) : reading.value;
-  return { time: rfc3339(reading.clock), value };
-}
-
-async function measure(context: Context, item: FoundItem, request: Request): Promise<Found> {
-  const found = await (isNumeric(item) ? measureNumbers : measureText)(context, item, request);
-  if (found.measured.summary.count > 0) return { item, ...found };
-  if (item.status !== ENABLED) found.cautions.push("the item is disabled");
-  if (zabbixSeconds(item.history) === 0) found.cautions.push("the item is set to keep no history");
-  if (item.value_type === BINARY) return { item, ...found };
-  const before = await context.optional(
-    "an earlier value",
-    valueBefore(context, item, request.window.from),
-  );
-  return { item, ...found, before };
-}
+const SERIES_PER_REQUEST = 5;
 
 /** The web UI's graph of the numeric items, or else its list of the first item's values. */
 function historyLink(
@@ -85,7 +35,7 @@ function historyLink(
 ): string {
   const numeric = items.filter(isNumeric);
   const shown = numeric.length > 0 ? numeric : items.slice(0, 1);
-  // The page refuses a shorter period, and reads dates in its own zone, which is probably the server's.
+  // The page refuses a shorter period, and reads dates in its own zone, probably the server's.
   const length = Math.max(MINUTE, to - from);
   const zone = scheduleZone(context);
   return context.link("history.php", {
@@ -96,16 +46,69 @@ function historyLink(
   });
 }
 
+function readSubjects(
+  context: Context,
+  chosen: HostItem[],
+  asked: Pick<Request, "window" | "contains"> & { limit?: number; chart?: boolean },
+  shift?: number,
+): Promise<Subject[]> {
+  const windows = shift ? 2 : 1;
+  const among = chosen.length * windows;
+  const limit = asked.limit ?? Math.min(DEFAULT_POINTS, Math.floor(POINTS_IN_ALL / among));
+  const request: Request = {
+    ...asked,
+    limit,
+    among,
+    points: Math.max(limit, asked.chart ? PICTURE_POINTS : 0),
+    onLongRead: (values) => context.progress(`Reading a history of ${values} values`),
+  };
+  const reads = chosen.map((one, index) => {
+    const batch = Math.floor((index * windows) / SERIES_PER_REQUEST);
+    const lane = batch === 0 ? undefined : `items ${batch}`;
+    return readSubject(context, one, { ...request, lane }, shift);
+  });
+  return Promise.all(reads);
+}
+
+function warnOf(context: Context, subjects: Subject[], titles: string[]): void {
+  for (const [index, { cautions, earlier }] of subjects.entries()) {
+    const title = titles[index];
+    for (const caution of cautions) context.warn(`${title}: ${caution}.`);
+    for (const caution of earlier?.cautions ?? []) context.warn(`${title}, earlier: ${caution}.`);
+  }
+  const warnWhere = (sentence: string, holds: (subject: Subject) => unknown): void => {
+    const names = titles.filter((_, index) => holds(subjects[index] as Subject));
+    if (names.length > 0) context.warn(`${sentence}: ${abridge(names)}.`);
+  };
+  warnWhere("Values cover only part of the window for", ({ fallsShort }) => fallsShort);
+  warnWhere(
+    "Values cover only part of the earlier window, or none, for",
+    ({ earlier }) => earlier?.fallsShort || earlier?.measured.summary.count === 0,
+  );
+}
+
+/** Before 7.0, Zabbix leaves the macros in an item's name to its reader. */
+async function nameMacros(context: Context, chosen: HostItem[]): Promise<MacroLookup | undefined> {
+  const hostids = unique(chosen.map(({ host }) => host.hostid));
+  if (hostids.length > 1) return undefined;
+  const names = chosen.map(({ item }) => itemName(item));
+  const macros = loadMacros(context.zabbix, hostids, names);
+  return (await context.optional("the macros in item names", macros)) ?? undefined;
+}
+
 export const metricsHistory = defineRead({
   name: "metrics.history",
   tool: "zabbix_metrics_history",
-  summary: "A host's metrics over time",
+  summary: "Metrics or logs over time, for a host or across hosts",
   details: "The summary covers the whole window; points keep spikes.",
   input: {
-    host,
+    host: optional(text("Host, or a pattern for one metric on several")),
     search: optional(text("Words of an item name or key")),
-    ...window("1h"),
-    items: optional(whole(`Most items (default ${DEFAULT_ITEMS})`, 1, 20)),
+    group,
+    ...window(DEFAULT_LAST),
+    compare: optional(text("Also the window this much earlier, such as 7d")),
+    contains: optional(text("Only log or text values with this")),
+    items: optional(whole("Most items (default 5, or 10 across hosts)", 1, 20)),
     limit: optional(whole(`Points for each item (default ${DEFAULT_POINTS})`, 1, MAX_POINTS)),
     chart: flag("Add a PNG"),
   },
@@ -113,75 +116,55 @@ export const metricsHistory = defineRead({
   image: "chart",
   examples: {
     "CPU over the last day": { host: "web1", search: "CPU", last: "24h" },
-    "A fixed window": {
-      host: "db1",
-      search: "queue",
-      from: "2026-03-09 03:00",
-      to: "2026-03-09 05:00",
-    },
     "A picture, with problems shaded": { host: "web1", search: "CPU", last: "7d", chart: true },
+    "Several hosts on one chart": { host: "web*", search: "CPU", last: "24h" },
+    "Today against a week ago": { host: "web1", search: "CPU", period: "today", compare: "7d" },
+    "Search a log": { host: "db1", search: "log", contains: "deadlock", last: "7d" },
   },
   async run(input, context) {
     // A bad window is refused before Zabbix is asked anything, its time included.
-    resolveWindow(input, "1h", context.now, context.zone);
-    const [ref, matching] = await findItems(context, input.host, input.search);
-    const items = chooseItems(context, ref, matching, input.search, input.items ?? DEFAULT_ITEMS);
-    const span = resolveWindow(input, "1h", context.now, context.zone);
-
-    const share = Math.min(DEFAULT_POINTS, Math.floor(POINTS_IN_ALL / items.length));
-    // A terminal draws two dots in each column.
-    const drawn = context.columns && Math.min(MAX_POINTS, context.columns * 2);
-    const names = items.map(itemName);
-    const [macros, ...all] = await Promise.all([
-      context.optional("the macros in item names", loadMacros(context.zabbix, [ref.hostid], names)),
-      ...items.map((item, index) => {
-        const limit = input.limit ?? ((isNumeric(item) && drawn) || share);
-        const points = Math.max(limit, input.chart ? PICTURE_POINTS : 0);
-        const lane =
-          index < ITEMS_PER_REQUEST ? undefined : `items ${Math.floor(index / ITEMS_PER_REQUEST)}`;
-        const onLongRead = (values: number): void =>
-          context.progress(`Reading a history of ${values} values`);
-        return measure(context, item, {
-          window: span,
-          limit,
-          points,
-          lane,
-          among: items.length,
-          onLongRead,
-        });
-      }),
+    const { from } = resolveWindow(input, DEFAULT_LAST, context.now, context.zone);
+    const shift = input.compare === undefined ? undefined : parseLast(input.compare);
+    if (shift && shift > from) throw invalid("compare reaches back before 1970", "use 7d, say");
+    const chosen = await chooseItems(context, input);
+    const span = resolveWindow(input, DEFAULT_LAST, context.now, context.zone);
+    const { limit, chart, contains } = input;
+    const [macros, subjects] = await Promise.all([
+      nameMacros(context, chosen),
+      readSubjects(context, chosen, { window: span, limit, chart, contains }, shift),
     ]);
-    const found = all.map((one) => ({
-      ...one,
-      ...showItem(context, one.item, macros ?? undefined),
-      units: one.item.units,
+
+    const sole = namesSeveralHosts(input) ? undefined : chosen[0]?.host;
+    const series = subjects.map((subject) => ({
+      ...(!sole && hostFields(subject.host)),
+      ...showItem(context, subject.item, macros),
+      units: subject.item.units || undefined,
+      ...subject.measured,
+      last_before: subject.before,
+      compared: comparedOf(subject),
     }));
-
-    for (const { name, cautions } of found)
-      for (const caution of cautions) context.warn(`${name}: ${caution}.`);
-    const short = found.filter(({ fallsShort }) => fallsShort).map(({ name }) => name);
-    if (short.length > 0)
-      context.warn(`Values cover only part of the window for: ${abridge(short)}.`);
-
+    const titles = series.map((row) => (sole ? row.name : `${visibleName(row)}: ${row.name}`));
+    warnOf(context, subjects, titles);
+    const items = chosen.map(({ item }) => item);
+    const url = historyLink(context, items, span, !input.from && !input.to && !input.period);
     const data: History = {
-      host: ref.host,
-      from: rfc3339(span.from),
-      to: rfc3339(span.to),
-      series: found.map(({ itemid, name, key, units, measured, before }) => ({
-        ...{ itemid, name, key, units: units || undefined },
-        ...measured,
-        last_before: before,
-      })),
-      url: historyLink(context, items, span, !input.from && !input.to),
+      ...(sole && hostFields(sole)),
+      ...periodOf(span),
+      contains,
+      series,
+      url,
     };
-    if (!input.chart) return { data };
-    const numeric = found.filter(({ item }) => isNumeric(item));
+    const answer = { data, forView: () => withPlots(data, subjects) };
+    if (!chart) return answer;
+
+    const numeric = subjects.filter(({ item }) => isNumeric(item));
     if (numeric.length === 0) {
       context.warn("There is no chart, because no numeric item matches.");
-      return { data };
+      return answer;
     }
-    const { drawHistory } = await import("./history-picture.ts");
-    return { data, image: await drawHistory(context, hostTitle(ref), numeric, span) };
+    const { drawHistory } = await import("./history/picture.ts");
+    const title = sole ? hostTitle(sole) : [input.group, input.host].filter(Boolean).join(", ");
+    return { ...answer, image: await drawHistory(context, title, numeric, span) };
   },
   view: viewHistory,
 });

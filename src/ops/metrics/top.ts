@@ -1,17 +1,20 @@
 import { indexBy, plural, unique } from "../../core/collections.ts";
-import { invalid } from "../../core/errors.ts";
+import { Failure, invalid } from "../../core/errors.ts";
 import { paginate } from "../../core/paging.ts";
 import { choice, flag, group, optional, paging, text } from "../../core/params.ts";
 import { parseDuration, rfc3339 } from "../../domain/time.ts";
-import { formatUnits } from "../../domain/values.ts";
+import { formatUnits, isNumeric } from "../../domain/values.ts";
 import { rowsById } from "../../zabbix/bulk.ts";
 import { showItem } from "../../zabbix/items.ts";
 import { HOST_NAMES } from "../../zabbix/lookups.ts";
 import { defineRead } from "../define.ts";
 import { boundedWindow } from "../scope.ts";
 import { duration, warnOfLimitedSight } from "../wording.ts";
-import { type Figures, type Item, RANKINGS, tidy, warnOfUnranked } from "./rankings.ts";
-import { chooseItems } from "./top-items.ts";
+import { hostFields, visibleName } from "./hosts.ts";
+import { capacityOf } from "./model/capacity.ts";
+import { chooseMetric, type Item, matchingItems } from "./one-metric.ts";
+import { ageCell } from "./stamps.ts";
+import { type Figures, RANKINGS, tidy, warnOfUnranked } from "./top/rankings.ts";
 
 /** A bound on the value, with Zabbix's suffixes; or, as a duration, on the time that a forecast leaves. */
 function parseBound(
@@ -43,7 +46,8 @@ export const metricsTop = defineRead({
   tool: "zabbix_metrics_top",
   summary: "Rank one metric across hosts, or forecast when it is full",
   input: {
-    search: text("Item name or key"),
+    search: text("Words of an item name or key"),
+    host: optional(text("Host or pattern")),
     group,
     by: optional(choice("Default last", Object.keys(RANKINGS) as (keyof typeof RANKINGS)[])),
     last: optional(text("Window (1h; time-to-full 4d)")),
@@ -66,7 +70,21 @@ export const metricsTop = defineRead({
     const by = input.by ?? "last";
     const isForecast = by === "time-to-full";
     const span = boundedWindow(input, RANKINGS[by].defaultLast, context);
-    const items = await chooseItems(context, input, isForecast);
+    const matches = await matchingItems(context, input);
+    const numeric = matches.filter(({ item }) => isNumeric(item));
+    if (numeric.length === 0) {
+      throw new Failure("NOT_FOUND", `no numeric item matches '${input.search}'`, {
+        suggestion: (suggest) =>
+          `${suggest("metrics.history", { host: input.host ?? "*", search: input.search })} shows text`,
+      });
+    }
+    const suits = isForecast ? capacityOf : undefined;
+    const items = chooseMetric(context, numeric, {
+      ...input,
+      verb: "Ranked",
+      takesUnits: true,
+      suits,
+    });
     const { units } = items[0] as Item;
     const [overAbove, overBelow] = [input.above, input.below].map((bound) =>
       bound === undefined ? undefined : parseBound(bound, units, isForecast),
@@ -90,8 +108,12 @@ export const metricsTop = defineRead({
       await rowsById(context, "host", hostids, { output: HOST_NAMES }),
       "hostid",
     );
+    const hostOf = ({ hostid }: Item) => {
+      const host = hosts.get(hostid);
+      return host ? hostFields(host) : { host: null };
+    };
     const data = rows.map(({ item, figures }) => ({
-      host: hosts.get(item.hostid)?.host ?? null,
+      ...hostOf(item),
       ...showItem(context, item),
       ...figures,
       value: by === "last" || by === "max" ? figures.value : tidy(figures.value),
@@ -114,10 +136,10 @@ export const metricsTop = defineRead({
         .join(", ");
     return [
       ui.table(rows, {
-        Host: (row) => row.host,
+        Host: visibleName,
         Item: (row) => row.name,
         Value: (row) => row.current === undefined && ui.paint("bold", show(row.value, row.units)),
-        Age: (row) => row.timestamp && ui.paint("dim", ui.age(row.timestamp)),
+        Age: (row) => row.timestamp && ui.paint("dim", ageCell(ui, row.timestamp, row)),
         "Data from": (row) => row.data_from && ui.time(row.data_from),
         Change: (row) =>
           row.current !== undefined && ui.paint("bold", signed(row.value, row.units)),

@@ -10,9 +10,10 @@ import type { Context } from "../../../zabbix/context.ts";
 import { showItem } from "../../../zabbix/items.ts";
 import type { HostRef } from "../../../zabbix/lookups.ts";
 import { clip } from "../../wording.ts";
+import { hostFields } from "../hosts.ts";
 import type { ChangeKind } from "../model/change.ts";
 import { subjectOf } from "../model/subject.ts";
-import { tidy } from "../rankings.ts";
+import { tidy } from "../top/rankings.ts";
 import type { Finding } from "./numbers.ts";
 
 /** Items of one subject that began this far apart did not move together. */
@@ -114,17 +115,12 @@ function summaryOf({ lead, related }: Story): string {
   return isRate ? `growth ${phrase} an hour` : phrase;
 }
 
-export const hostFields = (host?: HostRef): Pick<ChangeRow, "host" | "host_name"> => ({
-  host: host?.host ?? null,
-  host_name: host?.name === host?.host ? undefined : host?.name,
-});
-
 export function rowOf(context: Context, story: Story, host?: HostRef): ChangeRow {
   const { lead, related } = story;
   const { item, change } = lead;
   const names = related.slice(0, MOST_RELATED).map((other) => itemName(other.item));
   return {
-    ...hostFields(host),
+    ...(host ? hostFields(host) : { host: null }),
     ...showItem(context, item),
     change: change.kind,
     summary: summaryOf(story),

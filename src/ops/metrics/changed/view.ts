@@ -2,6 +2,7 @@ import type { Plot } from "../../../chart/plot.ts";
 import { terminalSparkline } from "../../../chart/terminal.ts";
 import { firstOf, unique } from "../../../core/collections.ts";
 import type { Block, Ui } from "../../../core/ui.ts";
+import { visibleName } from "../hosts.ts";
 import type { ChangeRow } from "./rows.ts";
 
 /** A terminal's rows also hold what they draw. */
@@ -13,10 +14,8 @@ const FEWEST_BARS = 8;
 const MOST_BARS = 24;
 const COLUMNS_FOR_EACH_BAR = 6;
 
-const hostOf = (row: ChangeRow): string | null => row.host_name ?? row.host;
-
 export function viewChanges(rows: ShownRow[], ui: Ui): Block[] {
-  const hosts = unique(rows.map(hostOf).filter(Boolean));
+  const hosts = unique(rows.map(visibleName).filter(Boolean));
   const bars = Math.min(
     MOST_BARS,
     Math.max(FEWEST_BARS, Math.floor(ui.width / COLUMNS_FOR_EACH_BAR)),
@@ -25,7 +24,7 @@ export function viewChanges(rows: ShownRow[], ui: Ui): Block[] {
     related ? `With ${name}: ${firstOf(related, related.length + more_related)}` : [],
   );
   const table = ui.table(rows, {
-    Host: (row) => hosts.length > 1 && hostOf(row),
+    Host: (row) => hosts.length > 1 && visibleName(row),
     Item: (row) => row.name,
     Shape: ({ plot }) => plot && ui.paint("cyan", terminalSparkline(plot, bars)),
     "What changed": (row) =>

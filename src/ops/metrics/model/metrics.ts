@@ -2,7 +2,7 @@
 
 import { compareKeys, type SortKey } from "../../../core/paging.ts";
 import { DISCOVERED } from "../../../domain/codes.ts";
-import { keyFamily, metricName, type NamedItem } from "../../../domain/item-names.ts";
+import { keyFamily, metricName, metricTitle, type NamedItem } from "../../../domain/item-names.ts";
 import type { Match, Ranked } from "../../../domain/item-search.ts";
 import { stockMetricOf } from "../../../domain/stock-metrics.ts";
 
@@ -37,8 +37,7 @@ export function metricsAmong<Item extends HostItem>(ranked: Ranked<Item>[]): Met
   for (const namesakes of Map.groupBy(ranked, ({ item }) => identityOf(item)).values()) {
     const { item: best, match } = namesakes[0] as Ranked<Item>;
     const known = namesakes.map(({ item }) => byKey.get(item.key_)).find(Boolean);
-    const name = stockMetricOf(best)?.name ?? metricName(best);
-    const metric = known ?? { name, items: [], match };
+    const metric = known ?? { name: metricTitle(best), items: [], match };
     if (!known) metrics.push(metric);
     for (const { item } of namesakes) {
       metric.items.push(item);

@@ -1,19 +1,20 @@
 // The ways to rank one metric. Each gives figures for the items that it can, and warns of those that it cannot.
 
-import { plural, unique } from "../../core/collections.ts";
-import { invalid } from "../../core/errors.ts";
-import { DAY, HOUR } from "../../domain/calendar.ts";
-import { UNSIGNED } from "../../domain/codes.ts";
-import { roundNumber } from "../../domain/series.ts";
-import { sum } from "../../domain/statistics.ts";
-import { rfc3339, type Window } from "../../domain/time.ts";
-import { inChunks, rowsById } from "../../zabbix/bulk.ts";
-import type { Row } from "../../zabbix/client/rows.ts";
-import type { Context } from "../../zabbix/context.ts";
-import { ITEM_FIELDS, storedReading } from "../../zabbix/items.ts";
+import { plural, unique } from "../../../core/collections.ts";
+import { invalid } from "../../../core/errors.ts";
+import { DAY, HOUR } from "../../../domain/calendar.ts";
+import { UNSIGNED } from "../../../domain/codes.ts";
+import { roundNumber } from "../../../domain/series.ts";
+import { sum } from "../../../domain/statistics.ts";
+import { rfc3339, type Window } from "../../../domain/time.ts";
+import { inChunks, rowsById } from "../../../zabbix/bulk.ts";
+import type { Context } from "../../../zabbix/context.ts";
+import { storedReading } from "../../../zabbix/items.ts";
+import { capacityOf } from "../model/capacity.ts";
+import { currentLevel, type Forecast, forecast, type Refusal } from "../model/forecast.ts";
+import type { Item } from "../one-metric.ts";
+import { type Stamp, stampOf } from "../stamps.ts";
 import { type FleetPoint, judgeSeries, type TrendField } from "./fleet-series.ts";
-import { capacityOf } from "./model/capacity.ts";
-import { currentLevel, type Forecast, forecast, type Refusal } from "./model/forecast.ts";
 
 /** Zabbix runs two queries for each last value. */
 const LAST_VALUES_PER_CALL = 1000;
@@ -24,15 +25,8 @@ const MAX_SPARSE = 1000;
 /** Below this, dropping a fraction can change an order. */
 const SMALL_INTEGER = 100;
 
-export const ITEM_QUERY = {
-  output: [...ITEM_FIELDS, "hostid"],
-  webitems: true,
-} as const;
-export type Item = Row<typeof ITEM_QUERY>;
-
-export interface Figures {
+export interface Figures extends Partial<Stamp> {
   value: number;
-  timestamp?: string;
   data_from?: string;
   previous?: number;
   current?: number;
@@ -99,7 +93,7 @@ const byLast: Ranking = async (context, items, window) => {
   return items.map((item) => {
     const reading = readings.get(item.itemid);
     if (!reading || reading.clock < window.from) return { item, without: NO_VALUES };
-    return { item, figures: { value: Number(reading.value), timestamp: rfc3339(reading.clock) } };
+    return { item, figures: { value: Number(reading.value), ...stampOf(reading, context.now) } };
   });
 };
 

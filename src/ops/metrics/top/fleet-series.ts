@@ -1,12 +1,12 @@
 // One metric across many hosts. Items are read a chunk at a time, and only a figure for each is kept.
-import { invalid } from "../../core/errors.ts";
-import { HOUR, MINUTE } from "../../domain/calendar.ts";
-import type { Point } from "../../domain/series.ts";
-import { sum } from "../../domain/statistics.ts";
-import { rfc3339, type Window } from "../../domain/time.ts";
-import { inChunks } from "../../zabbix/bulk.ts";
-import type { Context } from "../../zabbix/context.ts";
-import type { NumericItem } from "../../zabbix/series.ts";
+import { invalid } from "../../../core/errors.ts";
+import { HOUR, MINUTE } from "../../../domain/calendar.ts";
+import type { Point } from "../../../domain/series.ts";
+import { sum } from "../../../domain/statistics.ts";
+import { rfc3339, type Window } from "../../../domain/time.ts";
+import { inChunks } from "../../../zabbix/bulk.ts";
+import type { Context } from "../../../zabbix/context.ts";
+import type { NumericItem } from "../../../zabbix/series.ts";
 
 /** A row takes about half a kilobyte of the frontend's memory. */
 const USUAL_ROWS = 50_000;

@@ -1,12 +1,17 @@
-import { gapsIn } from "../../chart/plot.ts";
-import { some } from "../../core/collections.ts";
-import { HOUR } from "../../domain/calendar.ts";
-import { bucket, roundNumber, type Sample, type Summary, summarise } from "../../domain/series.ts";
-import { lengthOf, overlapOf, rfc3339, type Window } from "../../domain/time.ts";
-import { formatUnits } from "../../domain/values.ts";
-import type { Context } from "../../zabbix/context.ts";
+import { gapsIn, MISSED_VALUES } from "../../../chart/plot.ts";
+import { some } from "../../../core/collections.ts";
+import { HOUR } from "../../../domain/calendar.ts";
 import {
-  historyQuery,
+  bucket,
+  roundNumber,
+  type Sample,
+  type Summary,
+  summarise,
+} from "../../../domain/series.ts";
+import { lengthOf, overlapOf, rfc3339, type Window } from "../../../domain/time.ts";
+import { formatUnits } from "../../../domain/values.ts";
+import type { Context } from "../../../zabbix/context.ts";
+import {
   hourAround,
   type NumericItem,
   readHistory,
@@ -14,14 +19,12 @@ import {
   roundingLoss,
   type Series,
   type SeriesOptions,
-} from "../../zabbix/series.ts";
+} from "../../../zabbix/series.ts";
 
 /** A gap counts from this share of the window, which is about what a chart can show. */
 const SHORTEST_GAP = 1 / 500;
 const LISTED_GAPS = 5;
-const TEXTS_SHARING_A_REQUEST = 50;
-export const BINARY = "5";
-const NO_NUMBERS = { min: null, max: null, avg: null };
+export const NO_NUMBERS = { min: null, max: null, avg: null };
 
 export interface Period {
   from: string;
@@ -49,6 +52,7 @@ export interface Measured {
 }
 
 export interface Measurement {
+  window: Window;
   measured: Measured;
   /** Sentences about the item that its figures need beside them. */
   cautions: string[];
@@ -62,20 +66,24 @@ export interface Request extends SeriesOptions {
   window: Window;
   /** The most points in the answer. */
   limit: number;
+  /** Text that a value must hold. */
+  contains?: string;
 }
 
-const periodOf = ({ from, to }: Window): Period => ({ from: rfc3339(from), to: rfc3339(to) });
+export const periodOf = ({ from, to }: Window): Period => ({
+  from: rfc3339(from),
+  to: rfc3339(to),
+});
 
 /** Shortens numbers, but keeps the extremes exact and enough digits to show a narrow range far from zero. */
 function rounderFor({ min, max }: Summary): (value: number) => number {
   const decimals = Math.max(0, Math.min(100, 2 - Math.floor(Math.log10(max - min))));
   return (value) => {
-    if (value <= min || value >= max) return value <= min ? min : max;
+    if (value <= min) return min;
+    if (value >= max) return max;
     const [short, fine] = [roundNumber(value), Number(value.toFixed(decimals))];
-    return Math.max(
-      min,
-      Math.min(max, Math.abs(short - value) <= Math.abs(fine - value) ? short : fine),
-    );
+    const nearest = Math.abs(short - value) <= Math.abs(fine - value) ? short : fine;
+    return Math.max(min, Math.min(max, nearest));
   };
 }
 
@@ -101,8 +109,15 @@ function cautionsOn(
   return cautions;
 }
 
+/** A lone value tells nothing of the item's spacing, which is then taken to be up to an hour. */
+function fallsShort(covers: Window, window: Window, count: number): boolean {
+  const spacing = count > 1 ? lengthOf(covers) / (count - 1) : HOUR;
+  const uncovered = lengthOf(window) - lengthOf(covers);
+  return uncovered > Math.max(lengthOf(window) / 10, MISSED_VALUES * spacing);
+}
+
 export async function measureNumbers(
-  { zabbix, columns }: Context,
+  { zabbix }: Context,
   item: NumericItem & { units: string },
   { window, limit, ...options }: Request,
 ): Promise<Measurement> {
@@ -110,7 +125,11 @@ export async function measureNumbers(
   const { samples, source, trendHours } = series;
   const found = summarise(samples);
   if (!found)
-    return { measured: { source, summary: { ...NO_NUMBERS, count: 0 }, points: [] }, cautions: [] };
+    return {
+      window,
+      measured: { source, summary: { ...NO_NUMBERS, count: 0 }, points: [] },
+      cautions: [],
+    };
 
   const { min, max, avg, count, max_at } = found;
   // A trend gives only the hour of the peak; history may still hold its second.
@@ -125,11 +144,8 @@ export async function measureNumbers(
     from: first,
     to: trendHours.has(last) ? last + HOUR - 1 : last,
   });
-  const uncovered = lengthOf(window) - lengthOf(covers);
   const gaps = gapsIn(samples, trendHours, lengthOf(window) * SHORTEST_GAP);
-  const listed = columns
-    ? gaps
-    : gaps.toSorted((a, b) => lengthOf(b) - lengthOf(a)).slice(0, LISTED_GAPS);
+  const listed = gaps.toSorted((a, b) => lengthOf(b) - lengthOf(a)).slice(0, LISTED_GAPS);
   const round = rounderFor(found);
   const toPoint = (point: Sample): Measured["points"][number] => ({
     time: rfc3339(Math.max(point.clock, window.from)),
@@ -137,6 +153,7 @@ export async function measureNumbers(
     ...(point.min !== point.max && { min: round(point.min), max: round(point.max) }),
   });
   return {
+    window,
     measured: {
       source,
       covers: periodOf(covers),
@@ -150,44 +167,7 @@ export async function measureNumbers(
       points: bucket(samples, window, limit).map(toPoint),
     },
     cautions: cautionsOn(item, series, found),
-    fallsShort:
-      count > 1 &&
-      uncovered > Math.max(lengthOf(window) / 10, (3 * lengthOf(covers)) / (count - 1)),
+    fallsShort: fallsShort(covers, window, count),
     detail: { series, gaps },
-  };
-}
-
-/** Newest first, so that an answer cut to fit loses the oldest. */
-export async function measureText(
-  { zabbix }: Context,
-  item: NumericItem,
-  { window, limit, lane }: Request,
-): Promise<Measurement> {
-  // A binary value is a picture or a file, of up to 16 MB.
-  const output = item.value_type === BINARY ? ["clock", "ns"] : ["clock", "ns", "value"];
-  const query = { ...historyQuery(item, window), sortfield: "clock" };
-  const [count, [oldest], newest] = await Promise.all([
-    zabbix.count("history", historyQuery(item, window), { lane }),
-    zabbix.get("history", { output: ["clock"], ...query, limit: 1 }, { lane }),
-    zabbix.list<{ clock: string; ns: string; value?: string }>(
-      "history",
-      { output, ...query, sortorder: "DESC", limit },
-      // A text can be 64 KB long.
-      { lane: limit > TEXTS_SHARING_A_REQUEST ? `text ${item.itemid}` : lane },
-    ),
-  ]);
-  newest.sort((a, b) => Number(b.clock) - Number(a.clock) || Number(b.ns) - Number(a.ns));
-  const older = `for older ones, raise 'limit' or set 'to' to ${rfc3339(newest.at(-1)?.clock ?? 0)}`;
-  return {
-    measured: {
-      source: count > 0 ? "history" : "none",
-      covers: oldest && newest[0] && { from: rfc3339(oldest.clock), to: rfc3339(newest[0].clock) },
-      summary: { ...NO_NUMBERS, count },
-      points: newest.map(({ clock, value = "(binary)" }) => ({ time: rfc3339(clock), value })),
-    },
-    cautions:
-      count > newest.length
-        ? [`these are the newest ${newest.length} of ${count} values; ${older}`]
-        : [],
   };
 }

@@ -1,0 +1,131 @@
+// From a search on many hosts to the items of one metric, all in the same units.
+
+import { abridge, firstFilled, plural, unique } from "../../core/collections.ts";
+import { Failure, invalid } from "../../core/errors.ts";
+import { metricName } from "../../domain/item-names.ts";
+import { EXACT, type Ranked, rankItems } from "../../domain/item-search.ts";
+import { foldCase, isPattern } from "../../domain/patterns.ts";
+import { allRows } from "../../zabbix/bulk.ts";
+import type { Row } from "../../zabbix/client/rows.ts";
+import type { Context } from "../../zabbix/context.ts";
+import { ITEM_FIELDS, itemSearch } from "../../zabbix/items.ts";
+import { findScope } from "../../zabbix/lookups.ts";
+import { clip } from "../wording.ts";
+import { metricsAmong } from "./model/metrics.ts";
+
+const NO_UNITS = "none";
+/** Three words have six orders, and the database tries each on every item. */
+const WORDS_TOGETHER = 3;
+const MOST_LISTED = 5;
+
+const ITEM_QUERY = { output: [...ITEM_FIELDS, "hostid", "history"] } as const;
+export type Item = Row<typeof ITEM_QUERY>;
+
+const inUnits = (units: string): string =>
+  units === NO_UNITS ? `with units '${NO_UNITS}'` : `in ${units}`;
+const unitsOf = ({ units }: Item): string => units.replace(/^!/, "") || NO_UNITS;
+const itemsOf = (ranked: Ranked<Item>[]): Item[] => ranked.map(({ item }) => item);
+const isExact = ({ match }: Ranked<Item>): boolean => match.closeness === EXACT;
+
+/** The commonest units first. */
+const byUnits = (items: Item[]): [string, Item[]][] =>
+  [...Map.groupBy(items, unitsOf)].sort(
+    (a, b) => b[1].length - a[1].length || (a[0] < b[0] ? -1 : 1),
+  );
+
+function listUnits(ranked: Ranked<Item>[]): string {
+  const counts = byUnits(itemsOf(ranked)).map(([units, own]) => `${own.length} ${inUnits(units)}`);
+  return abridge(counts, MOST_LISTED);
+}
+
+function listMetrics(ranked: Ranked<Item>[]): string {
+  const names = metricsAmong(ranked).map(({ name }) => `'${clip(name, 60)}'`);
+  return abridge(names, MOST_LISTED);
+}
+
+/** The monitored items in scope that match, the likeliest first. */
+export async function matchingItems(
+  context: Context,
+  input: { search: string; host?: string; group?: string },
+): Promise<Ranked<Item>[]> {
+  const { search } = input;
+  const scope = { ...(await findScope(context, input)), monitored: true };
+  async function matches(wordsTogether: number): Promise<Ranked<Item>[]> {
+    const where = { ...scope, ...itemSearch(search, { wordsTogether }) };
+    return rankItems(await allRows(context, "item", where, ITEM_QUERY), search);
+  }
+  const close = await matches(WORDS_TOGETHER);
+  const found = close.length === 0 && search.includes(" ") ? await matches(1) : close;
+  if (found.length > 0) return found;
+  throw new Failure("NOT_FOUND", `no monitored item matches '${search}'`, {
+    suggestion: (suggest) =>
+      `${suggest("metrics.latest", { host: "HOST" })} shows one host's item names and keys`,
+  });
+}
+
+interface Choice {
+  search: string;
+  units?: string;
+  /** Whether the command has `units` to choose with. */
+  takesUnits?: boolean;
+  /** Opens a sentence about what was chosen, such as "Ranked". */
+  verb: string;
+  /** Metrics with such items are preferred. */
+  suits?(item: Item): unknown;
+}
+
+/** An exact key stands alone, and so does a name with its instance, such as `/var: Free space`. */
+function narrowToExact(context: Context, found: Ranked<Item>[], choice: Choice): Ranked<Item>[] {
+  const exact = found.filter(isExact);
+  const namesMetric = ({ item }: Ranked<Item>): boolean =>
+    foldCase(metricName(item)) === foldCase(choice.search);
+  if (exact.length === 0 || exact.some(namesMetric)) return found;
+  if (exact.length < found.length) {
+    const others = plural(found.length - exact.length, "other item");
+    context.warn(`${choice.verb} the exact matches only, and not ${others} with the same words.`);
+  }
+  return exact;
+}
+
+function withUnits(found: Ranked<Item>[], units: string | undefined): Ranked<Item>[] {
+  const eligible = found.filter(({ item }) => units === undefined || unitsOf(item) === units);
+  if (eligible.length > 0) return eligible;
+  throw invalid(`no matching item has the units '${units}'`, `there are ${listUnits(found)}`);
+}
+
+/** The likeliest metric, and with it whatever has the very name or key that was asked for. */
+const likeliestMetric = (candidates: Ranked<Item>[]): Item[] =>
+  unique([...(metricsAmong(candidates)[0]?.items ?? []), ...itemsOf(candidates.filter(isExact))]);
+
+/** A pattern takes all that it matches, and any other search finds one metric. */
+export function chooseMetric(context: Context, found: Ranked<Item>[], choice: Choice): Item[] {
+  const { search, verb, suits } = choice;
+  const eligible = withUnits(narrowToExact(context, found, choice), choice.units);
+  const candidates = firstFilled([eligible.filter(({ item }) => suits?.(item)), eligible]);
+  const takesAll = isPattern(search);
+  const wanted = takesAll ? itemsOf(candidates) : likeliestMetric(candidates);
+  const [units, items] = byUnits(wanted)[0] as [string, Item[]];
+
+  const isChosen = new Set(items);
+  const parts = Object.groupBy(eligible, ({ item }) => {
+    if (isChosen.has(item)) return "chosen";
+    return unitsOf(item) === units ? "rivals" : "foreign";
+  });
+  const { chosen = [], rivals = [], foreign = [] } = parts;
+  if (!takesAll && rivals.length > 0) {
+    context.warn(
+      `${verb} ${listMetrics(chosen)} only. Other metrics match too (${listMetrics(rivals)}); ` +
+        "search for one, or for a pattern with *.",
+    );
+  }
+  const mixed = takesAll ? metricsAmong(chosen).length : 1;
+  if (mixed > 1) context.warn(`The pattern takes in ${mixed} metrics: ${listMetrics(chosen)}.`);
+  if (foreign.length > 0) {
+    context.warn(
+      `${verb} the items ${inUnits(units)}. Others match too (${listUnits(foreign)}): ` +
+        `${listMetrics(foreign)}${choice.takesUnits ? "; units chooses among them" : ""}.`,
+    );
+  }
+  // Those that do not suit go along, so that the caller can count them.
+  return takesAll ? items.concat(itemsOf(rivals)) : items;
+}
