@@ -11,7 +11,8 @@ import type { PresentedPlan } from "../gate/plan.ts";
 import type { Consent } from "../gate/policy.ts";
 import { type Change, isChange } from "../ops/define.ts";
 import { operations } from "../ops/registry.ts";
-import { listingOf, type Tool } from "./listing.ts";
+import { approveInChat } from "./chat-approval.ts";
+import { listingOf, type Tool, type ToolCaller } from "./listing.ts";
 
 const MOST_ENTRIES = 50;
 
@@ -93,23 +94,29 @@ function brief(plan: PresentedPlan, call: Call): Result {
   return { data: JSON.parse(JSON.stringify(plan, shorten)) };
 }
 
-function toolOf(declaration: Declaration, work: Parameters<typeof respond>[3]): Tool {
+function toolOf(
+  declaration: Declaration,
+  work: (input: Record<string, unknown>, call: Call, caller: ToolCaller) => Promise<Result>,
+): Tool {
   return {
     listing: listingOf(declaration),
-    call: (raw, caller) => respond(declaration, raw, caller, work),
+    call: (raw, caller) =>
+      respond(declaration, raw, caller, (input, call) => work(input, call, caller)),
   };
 }
 
 const changeTool = (declaration: Declaration, consent?: Consent): Tool =>
-  toolOf(declaration, async (input, call) => {
+  toolOf(declaration, async (input, call, { ask }) => {
     const operation = changes.find(({ name }) => name === input.operation) as Change;
     const params = readInput(operation, input.params);
-    if (operation.kind === "read-or-write" && !(await operation.writes(params)))
-      throw invalid(
-        "this call only reads",
-        (suggest) => `use ${suggest(operation.name as CommandName, params)}`,
-      );
-    return brief((await change(operation, params, call, consent)).data, call);
+    if (operation.kind === "read-or-write" && !(await operation.writes(params))) {
+      const read = call.caller.suggest(operation.name as CommandName, params);
+      throw invalid("this call only reads", `use ${read}`);
+    }
+    const { data } = await change(operation, params, call, consent).catch((refusal) =>
+      approveInChat(refusal, call, ask),
+    );
+    return brief(data, call);
   });
 
 const status = async (input: Record<string, unknown>, call: Call): Promise<Result> =>

@@ -1,5 +1,6 @@
 import { isRecord } from "../core/collections.ts";
 import type { Output, System } from "../core/system.ts";
+import { changesSettled } from "../execute/change.ts";
 import type { Runtime } from "../execute/runtime.ts";
 import { type Input, linesOf } from "./lines.ts";
 import { connect, ErrorCode, parseMessage, type Transport } from "./sdk.ts";
@@ -62,6 +63,12 @@ class LineTransport implements Transport {
     this.#hasEnded = true;
     this.#abandonForms();
     await this.#closeIfDone();
+  }
+
+  /** Resolves once the answers that are about to be ready have been written. */
+  async flushed(): Promise<void> {
+    await new Promise((resolve) => setImmediate(resolve));
+    await this.#written;
   }
 
   async #write(message: object): Promise<void> {
@@ -155,7 +162,12 @@ export async function serveStdio(
   const warmUp = (): void => void runtime.credential.warmUp(stopped.signal);
   const transport = new LineTransport(input, system.stdout, warmUp);
   const connection = await connect(service, transport);
-  system.onStop(connection.close);
+  system.onStop(async () => {
+    // A change that was sent cannot be called back, so its client is told how it ended.
+    await changesSettled();
+    await transport.flushed();
+    await connection.close();
+  });
   await Promise.all([transport.read(), connection.closed]);
   stopped.abort();
 }

@@ -18,7 +18,7 @@ const LAYERS = [
   "zabbix",
   "config",
   "chart",
-  "view",
+
   "domain",
   "core",
 ];

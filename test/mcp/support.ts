@@ -47,11 +47,18 @@ export async function httpServer(user, args = [], env = {}) {
     env: user.env(env),
     stderr: "pipe",
   });
-  const { value } = await child.stderr.getReader().read();
-  const said = new TextDecoder().decode(value);
+  let said = "";
+  const spoke = Promise.withResolvers();
+  const listen = async () => {
+    for await (const text of child.stderr.pipeThrough(new TextDecoderStream())) {
+      said += text;
+      spoke.resolve();
+    }
+  };
+  await Promise.race([spoke.promise, listen()]);
   const url = said.match(/^Serving MCP at (\S+)/)?.[1];
   if (!url) throw new Error(`The server did not start: ${said}`);
-  return { url, child, [Symbol.asyncDispose]: () => child[Symbol.asyncDispose]() };
+  return { url, child, log: () => said, [Symbol.asyncDispose]: () => child[Symbol.asyncDispose]() };
 }
 
 export const post = (url, message, { headers = {}, ...options } = {}) =>

@@ -1,4 +1,5 @@
 import { invalid, messageOf } from "../../core/errors.ts";
+import { changesSettled } from "../../execute/change.ts";
 import type { Runtime } from "../../execute/runtime.ts";
 import type { Tool } from "../listing.ts";
 import { connect, httpTransport, MAX_MESSAGE_BYTES } from "../sdk.ts";
@@ -120,8 +121,11 @@ export function serveHttp(runtime: Runtime, options: HttpOptions): HttpServer {
     async stop() {
       const drained = http.stop();
       await within(timeouts.drainSeconds, drained);
+
       // A cancelled call still answers, so its client learns that it may try again.
       for (const call of calls) call.abort();
+      // A change that was sent cannot be called back, so its outcome is waited for.
+      await changesSettled();
       await within(1, drained);
       await http.stop(true);
     },

@@ -1,0 +1,47 @@
+// A form that the client shows to its person. The model neither sees it nor can answer it.
+import type { Result } from "../core/declaration.ts";
+import { Failure } from "../core/errors.ts";
+import { cleanDeep } from "../domain/untrusted.ts";
+import type { Call } from "../execute/call.ts";
+import { applyPlan, findPlan } from "../execute/change.ts";
+import type { PresentedPlan } from "../gate/plan.ts";
+import { planText } from "../gate/plan-view.ts";
+import type { ClientLink } from "./sdk.ts";
+
+/** Nobody can judge more than this in a dialog. */
+const LONGEST_FORM = 30_000;
+
+/** Indented text is a code block to a client that renders Markdown, so nothing in it is markup. */
+const verbatim = (text: string): string => text.replace(/^(?=.)/gm, "    ");
+
+const formText = (plan: PresentedPlan): string =>
+  [
+    "An agent asks to change Zabbix, and this change needs a person.",
+    verbatim(planText(plan)),
+    "To apply it, type exactly this. Anything else changes nothing.",
+    verbatim(plan.confirm ?? ""),
+  ].join("\n\n");
+
+/** Asks about a plan that was refused for want of a person. Unless approved, the refusal stands. */
+export async function approveInChat(
+  refusal: unknown,
+  call: Call,
+  ask: ClientLink["ask"],
+): Promise<Result<PresentedPlan>> {
+  const needsPerson = refusal instanceof Failure && refusal.code === "APPROVAL_REQUIRED";
+  const planId = needsPerson && refusal.options.details?.plan_id;
+  if (typeof planId !== "string" || !ask) throw refusal;
+  if (!call.caller.runtime.profile().approvesInChat) throw refusal;
+
+  const plan = await findPlan(call, planId);
+  const shown = cleanDeep(plan, call.secrets);
+  const message = formText(shown);
+  if (!plan.confirm || message.length > LONGEST_FORM) throw refusal;
+  const answer = await ask({
+    message,
+    field: { name: "confirm", title: "The text above" },
+    timeoutSeconds: (Date.parse(plan.expires_at ?? "") - Date.now()) / 1000,
+  });
+  if (answer?.trim() !== shown.confirm) throw refusal;
+  return applyPlan(call, planId, { by: "chat-approve", confirm: plan.confirm });
+}
