@@ -5,14 +5,15 @@ import { zoneOf } from "../domain/zones.ts";
 import { Reader, type ReaderTrust } from "../zabbix/client/reader.ts";
 import type { Context } from "../zabbix/context.ts";
 import { serverWarning } from "../zabbix/watch/server.ts";
+import type { Runtime } from "./runtime.ts";
 import type { SignIn } from "./sessions.ts";
 
 /** What a front end gives every run. */
 export interface Surroundings {
+  runtime: Runtime;
   signal: AbortSignal;
   suggest: Suggest;
   progress?: Context["progress"];
-  columns?: number;
   /** Whether a person at a terminal asked to see what is normally masked. */
   reveals?: boolean;
 }
@@ -36,7 +37,7 @@ export class Attempt {
 
   constructor(
     readonly signIn: SignIn,
-    { signal: callerSignal, suggest, progress, columns, reveals = false }: Surroundings,
+    { runtime, signal: callerSignal, suggest, progress, reveals = false }: Surroundings,
     trust?: ReaderTrust,
   ) {
     const { session, profile } = signIn;
@@ -57,8 +58,9 @@ export class Attempt {
       serverZone: profile.settings.timezone,
       url: profile.url,
       otherProfiles: () => signIn.otherProfiles?.() ?? [],
+      ownChanges: async (window) =>
+        (await import("./change.ts")).ownChanges(runtime, signIn, window),
       link: (page, query) => `${profile.url}/${page}?${new URLSearchParams(query)}`,
-      columns,
       reveals,
       suggest,
       progress: (...step) => {

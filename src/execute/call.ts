@@ -5,7 +5,7 @@ import { CLOCK_PRECISION_SECONDS } from "../zabbix/client/server.ts";
 import type { Session } from "../zabbix/client/session.ts";
 import type { Context } from "../zabbix/context.ts";
 import { Attempt, runVerified, type Surroundings, type Trust } from "./attempt.ts";
-import type { Runtime } from "./runtime.ts";
+
 import type { Credential, SignIn } from "./sessions.ts";
 
 const IN_A_READ: Trust = { rememberedNames: true, likelyAnswers: true, clockErrorSeconds: MINUTE };
@@ -13,7 +13,6 @@ const IN_A_PLAN: Trust = { likelyAnswers: true, clockErrorSeconds: CLOCK_PRECISI
 
 /** What a front end brings to one call. */
 export interface Caller extends Surroundings {
-  runtime: Runtime;
   credential: Credential;
   /** The most characters that the envelope may have as JSON. */
   maxChars?: number;

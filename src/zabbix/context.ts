@@ -1,4 +1,6 @@
 import type { Suggest } from "../core/errors.ts";
+import type { OwnChange } from "../domain/change.ts";
+import type { Window } from "../domain/time.ts";
 import type { Reader } from "./client/reader.ts";
 
 /** What an operation, and the shared queries that it calls, may use. */
@@ -13,14 +15,14 @@ export interface Context {
   readonly zone: string;
   /** The Zabbix server's own zone, which its schedules follow, if the profile states it. */
   serverZone?: string;
-  /** The width of the terminal, when the answer will be drawn on one. */
-  columns?: number;
   /** Whether a person at a terminal asked to see what is normally masked. */
   reveals: boolean;
   /** The web UI's address. */
   url: string;
   /** The Zabbixes that this machine's other profiles name. */
   otherProfiles(): { name: string; url: string }[];
+  /** What this program has sent to this Zabbix for this caller, newest first. */
+  ownChanges(window?: Window): Promise<OwnChange[]>;
   /** The address of a page of the web UI. */
   link(page: string, query: Record<string, string>): string;
   suggest: Suggest;
