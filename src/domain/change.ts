@@ -166,13 +166,14 @@ export const isSame = (left: unknown, right: unknown): boolean =>
 export const pick = (row: object, fields: readonly string[]): Record<string, unknown> =>
   Object.fromEntries(Object.entries(row).filter(([field]) => fields.includes(field)));
 
+const withoutFunctionIds = (rows: object[]): unknown =>
+  JSON.parse(JSON.stringify(rows).replace(/\{\d+\}|(?<="functionid":")\d+/g, ""));
+
 /** Requires `probe` to keep answering with `rows`. */
 export function pin(probe: Probe, rows: readonly object[]): Precondition {
-  const texts = rows.map((row) => canonical(pick(row, probe.fields)));
-  const stable = probe.ignoresFunctionIds
-    ? texts.map((text) => text.replace(/\{\d+\}/g, "{}"))
-    : texts;
-  return { ...probe, digest: sha256(`[${stable.sort()}]`) };
+  const watched = rows.map((row) => pick(row, probe.fields));
+  const stable = probe.ignoresFunctionIds ? withoutFunctionIds(watched) : watched;
+  return { ...probe, digest: sha256(canonical(stable)) };
 }
 
 export const reversed = (changes: FieldChange[]): FieldChange[] =>

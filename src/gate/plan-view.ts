@@ -82,13 +82,10 @@ function undoText({ undone_by, undo_command, undoable, undo_note }: PresentedPla
   return undo_note ? `possible, except for ${undo_note}` : "possible";
 }
 
-/** A list of rows gets a line for each. */
 function impactText(value: unknown, most: number): Cell {
-  if (value === null) return null;
-  if (!Array.isArray(value)) return textOf(value);
-  return value.some(isRecord)
-    ? value.map(textOf).join("\n")
-    : abridge(value.map(textOf), most) || "none";
+  if (!Array.isArray(value)) return value === null ? null : textOf(value);
+  // Rows are detail for programs, which a plan's notes put in words.
+  return value.some(isRecord) ? undefined : abridge(value.map(textOf), most) || "none";
 }
 
 const resultText = (result: unknown): Cell =>

@@ -42,4 +42,15 @@ eachLab("mediatypes-switch", {}, (lab) => {
     await me.undo(plan);
     expect((await one(lab, "mediatype", { mediatypeids: id })).status).toBe("0");
   });
+
+  test("a media type is switched by its whole name, in any case, and never by a part", async () => {
+    const id = await lab.createScriptMedia("Night line");
+    await lab.createScriptMedia("Night line (backup)");
+    const plan = await me.apply(["mediatypes", "disable", "night LINE"]);
+    expect(plan.targets).toEqual([{ kind: "media type", id, name: "Night line" }]);
+    expect((await me.apply(`mediatypes enable ${id}`)).changes[0].after).toBe("enabled");
+    const partial = await me.refused("mediatypes disable Night", "NOT_FOUND");
+    expect(partial.suggestion).toContain("Night line, Night line (backup)");
+    await me.refused(`mediatypes disable Email --mediatypeid ${id}`, "INVALID_ARGUMENTS");
+  });
 });

@@ -137,7 +137,8 @@ export function objectProbe(object: string, key: string, ids?: string[]): Probe 
   else if (object === "usermacro") query.selectTemplates = ["host"];
   if (OWNED.test(object) && key !== "globalmacroid") query.selectHosts = ["hostid", "host"];
   if (object.startsWith("trigger")) {
-    query.selectFunctions = ["functionid", "itemid", "function", "parameter"];
+    // Asked for by name, a function's own name is left out.
+    query.selectFunctions = "extend";
     query.selectItems = ["itemid", "hostid", "key_"];
   }
   return {
@@ -171,11 +172,7 @@ export function watchOf(object: string, key: string, ids?: string[]): Probe {
   if (!object.startsWith("trigger")) return { ...probe, query };
   return {
     ...probe,
-    query: {
-      ...query,
-      selectFunctions: ["itemid", "function", "parameter"],
-      selectItems: undefined,
-    },
+    query: { ...query, selectItems: undefined },
     fields: [...probe.fields, "functions"],
     ignoresFunctionIds: true,
   };
