@@ -55,19 +55,29 @@ const LEAST_BY_UNITS: Record<string, number> = {
   "%": 2,
   s: 0.001,
   ms: 1,
-  B: 2 ** 20,
   Bps: 10_000,
   bps: 80_000,
-  "r/s": 5,
-  "w/s": 5,
 };
+/** Zabbix's own keys that wander on an idle machine, and by how much. */
+const LEAST_BY_KEY: [key: RegExp, least: number][] = [
+  [/^system\.cpu\.load/, 0.7],
+  [/^system\.cpu\.(switches|intr)/, 2000],
+  [/^(system\.cpu\.(?!num)|vfs\.dev\.util|zabbix\[process,)/, 8],
+  [/^vfs\.dev\.(queue_size|\w+\.time\.rate)/, 0.2],
+  [/^vfs\.dev\.\w+\.(await|rate)/, 20],
+  [/^proc\.num\[,,run/, 5],
+  [/^zabbix\[(wcache,values|vcache,cache|vps|\w*queue)/, 10],
+];
+const MEGABYTE = 2 ** 20;
+const LEAST_SHARE_OF_BYTES = 0.02;
 const LEAST_FROM_ZERO = 0.05;
 const FILESYSTEM = /^vfs\.fs\..*(used|free)/;
 /** A filesystem that grows by this share in an hour is worth a look. */
 const LEAST_GROWTH = 0.01;
 /** SNMP counts uptime in hundredths of a second, in 32 bits. */
 const SNMP_UPTIME_WRAP = 2 ** 32 / 100;
-const MISSED_VALUES = 3;
+/** A sender may skip a few values when it has nothing to report. */
+const MISSED_VALUES = 5;
 const ERRATIC_SWINGS = 4;
 const STEPS_IN_WINDOW = 30;
 
@@ -85,8 +95,11 @@ const isWellBefore = (clock: number, window: Window): boolean =>
   window.from - clock > Math.max(2 * MINUTE, lengthOf(window) / 10);
 
 export function yardstickOf(item: Measurable, usual: number): Yardstick {
-  const byUnits = LEAST_BY_UNITS[item.units.replace(/^!/, "")];
-  if (byUnits) return { least: byUnits, negligible: 2 * byUnits };
+  const [, byKey] = LEAST_BY_KEY.find(([key]) => key.test(item.key_)) ?? [];
+  const least = byKey ?? LEAST_BY_UNITS[item.units.replace(/^!/, "")];
+  if (item.units === "B")
+    return { least: Math.max(MEGABYTE, LEAST_SHARE_OF_BYTES * usual), negligible: MEGABYTE };
+  if (least) return { least, negligible: least };
   if (item.value_type === UNSIGNED) return { least: 1, negligible: 1 };
   // Without units, only the series' own level says what is small, and zero says nothing.
   return usual === 0 ? { least: LEAST_FROM_ZERO, negligible: 1 } : { least: 0, negligible: 0 };
@@ -167,11 +180,15 @@ export function stateChangeIn<Value>(
   return { kind, ...first, until: window.to, score };
 }
 
-/** Where the departure began: back from its stretch, over short returns to the usual. */
-function onsetOf(isAway: boolean[], stretchStart: number, length: number): number {
-  let onset = isAway.indexOf(true, stretchStart);
-  for (let index = onset - 1; index >= 0 && onset - index <= 1 + length / 4; index--)
-    if (isAway[index]) onset = index;
+/** Where a departure began: back from its stretch over short lulls, and then down to its foot. */
+function onsetOf(distances: number[], found: Departure, stretchStart: number): number {
+  const size = Math.abs(found.amount);
+  const isAway = (index: number): boolean => (distances[index] as number) >= size / 3;
+  let onset = distances.findIndex((_, index) => index >= stretchStart && isAway(index));
+  for (let index = onset - 1; index >= 0 && onset - index <= 1 + found.length / 4; index--)
+    if (isAway(index)) onset = index;
+  const foot = Math.max(3 * found.noise, size / 10);
+  while ((distances[onset - 1] ?? 0) > foot) onset--;
   return onset;
 }
 
@@ -192,15 +209,14 @@ function levelChangeIn(points: Point[], window: Window, yardstick: Yardstick): C
   const found = departureOf(valuesOf(baseline), valuesOf(during), yardstick);
   if (!found) return undefined;
 
-  const { usual, amount, noise, start, length, score } = found;
+  const { usual, amount, start, score } = found;
   const distances = points.map(({ value }) => Math.sign(amount) * (value - usual));
-  const mark = Math.min(Math.abs(amount) / 2, Math.max(3 * noise, Math.abs(amount) / 10));
-  const isAway = distances.map((distance) => distance >= mark);
-  const onset = onsetOf(isAway, baseline.length + start, length);
+  const onset = onsetOf(distances, found, baseline.length + start);
   const first = Math.max(onset, baseline.length);
   const kind = kindOf(found, distances.slice(first), usual > 0 && during.at(-1)?.value === 0);
 
-  const away = points.filter((_, index) => index >= first && isAway[index]);
+  const isAway = (index: number): boolean => (distances[index] as number) >= Math.abs(amount) / 3;
+  const away = points.filter((_, index) => index >= first && isAway(index));
   const isLasting = ["rose", "fell", "stopped"].includes(kind);
   const latest = valuesOf(away.slice(Math.floor(away.length / 2)));
   const extreme = valuesOf(away).reduce((a, b) => (amount > 0 ? Math.max(a, b) : Math.min(a, b)));
@@ -226,7 +242,7 @@ function amountChangeIn(item: Measurable, points: Point[], window: Window): Chan
 
   // A filesystem is so large that a runaway file hardly moves its level.
   if (FILESYSTEM.test(item.key_)) {
-    const least = Math.max(LEAST_GROWTH * usual, yardstickOf(item, usual).least / 4) / HOUR;
+    const least = Math.max(LEAST_GROWTH * usual, yardstickOf(item, 0).least / 4) / HOUR;
     const rates = ratesOf(points, false);
     return byLevel() ?? asRate(levelChangeIn(rates, window, { least, negligible: least }));
   }

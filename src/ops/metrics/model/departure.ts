@@ -29,7 +29,8 @@ const UNUSUAL = 3;
 /** Past this a departure is certainly no noise, and only its size ranks it. */
 const CERTAIN = 30;
 /** A series that never moves still has to move by this share of its level. */
-const LEAST_SHARE = 0.015;
+const LEAST_SHARE = 0.01;
+const LASTING_VALUES = 5;
 const FEWEST_BLOCKS = 5;
 /** Turns a median deviation into a standard one. */
 const MEDIAN_TO_STANDARD = 1.5;
@@ -47,13 +48,30 @@ function runningMeans(values: number[], length: number): number[] {
 
 const largest = (values: number[]): number => values.reduce((a, b) => Math.max(a, b), 0);
 
+interface Reach {
+  /** Between the common and the record, so that one earlier incident cannot hide the next. */
+  usual: number;
+  /** The furthest that it went in any other episode than its record. */
+  runnerUp: number;
+}
+
 /** How far the baseline goes by itself, given each block's deviations from its usual level. */
-function reachOf(blocks: number[][], length: number): { reach: number; record: number } {
+function reachOf(blocks: number[][], length: number): Reach {
   const extremes = blocks.map((block) => largest(runningMeans(block, length).map(Math.abs)));
   const record = largest(extremes);
-  // Between the common and the record, so that one earlier incident cannot hide the next.
   const common = Math.max(quantile(extremes, 0.75), record / 20);
-  return { reach: Math.sqrt(common * record), record };
+  const recordAt = extremes.indexOf(record);
+  const apart = extremes.filter((_, index) => Math.abs(index - recordAt) > 1);
+  const usual = Math.sqrt(common * record);
+  return { usual, runnerUp: Math.max(usual, largest(apart)) };
+}
+
+/** Bursty series have a few high values all the time, which say less than many do. */
+function isBrief(deviations: number[]): boolean {
+  const distances = deviations.map(Math.abs);
+  const mark = largest(distances) / 3;
+  const enough = Math.min(LASTING_VALUES, Math.max(2, deviations.length / 3));
+  return distances.filter((distance) => distance >= mark).length < enough;
 }
 
 export const scoreOf = (unusualness: number, relativeSize: number, shareOfWindow: number): number =>
@@ -72,20 +90,19 @@ function furthestStretch(
   const deviations = window.map((value) => value - usual);
   const noise = MEDIAN_TO_STANDARD * median(blocks.flat().map(Math.abs));
   const longest = Math.min(window.length, largest(blocks.map(({ length }) => length)));
+  // A short baseline has seen little of what the series can do.
+  const needed = UNUSUAL * (1 + Math.min(1.5, (3 * window.length) / blocks.flat().length));
+  const floor = Math.max(noise, leastChange(usual, yardstick) / needed);
+  const bar = isBrief(deviations) ? "runnerUp" : "usual";
   let best: Departure | undefined;
   for (let length = 1; length <= longest; length *= 2) {
     const means = runningMeans(deviations, length);
     const size = largest(means.map(Math.abs));
+    if (size === 0 || size < needed * floor) continue;
+    const unusualness = size / Math.max(floor, reachOf(blocks, length)[bar]);
+    if (unusualness < needed) continue;
+
     const start = means.findIndex((mean) => Math.abs(mean) === size);
-    const { reach, record } = reachOf(blocks, length);
-    const unusualness = size / Math.max(reach, noise, leastChange(usual, yardstick) / UNUSUAL);
-    if (!(unusualness >= UNUSUAL)) continue;
-
-    // Bursty series have lone spikes all the time, so one counts only well beyond the record.
-    const [, second = 0] = deviations.map(Math.abs).sort((a, b) => b - a);
-    const isLone = second < largest(deviations.map(Math.abs)) / 3;
-    if (isLone && size < UNUSUAL * record) continue;
-
     const level = Math.max(Math.abs(usual), yardstick.negligible);
     const score = scoreOf(unusualness, size / level, length / window.length);
     if (score > (best?.score ?? 0))
