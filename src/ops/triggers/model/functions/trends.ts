@@ -1,0 +1,115 @@
+// Functions of hourly trends.
+import { type ItemHistory, type Trend } from "../history.ts";
+import type { Evaluate, Server } from "../moment.ts";
+import { addUnits, parseTrendPeriod, type TrendPeriod } from "../periods.ts";
+import { CannotReplay, EPSILON, Unknown, type Value } from "../values.ts";
+import { spreadOver } from "./spread.ts";
+import { BadParameter, type HistoryFunction } from "./types.ts";
+import { numbersOf, wordOf } from "./windows.ts";
+
+const NO_TRENDS = new Unknown("there are no trends in a function's period");
+const MOST_SEASONS = 400;
+
+function trendPeriodOf(text: string | undefined, { calendar }: Server): TrendPeriod {
+  const period = parseTrendPeriod(text ?? "", calendar);
+  if (!period) throw new BadParameter("its period is not valid");
+  return period;
+}
+
+/** The period moves an hour at a time at most, so each distinct one is summarised once. */
+function overTrends(
+  history: ItemHistory,
+  period: TrendPeriod,
+  summarise: (trends: Trend[]) => Value,
+): (clock: number, spend: (steps: number) => void) => Value {
+  numbersOf(history);
+  const results = new Map<number, Value>();
+  return (clock, spend) => {
+    const { from, to } = period(clock);
+    return results.getOrInsertComputed(to, () => {
+      spend(history.trends.length);
+      return summarise(history.trends.filter((trend) => trend.clock >= from && trend.clock <= to));
+    });
+  };
+}
+
+const ofTrends =
+  (summarise: (trends: Trend[]) => Value): HistoryFunction =>
+  (history, [period], server) => {
+    const valueAt = overTrends(history, trendPeriodOf(period, server), summarise);
+    return (moment) => valueAt(moment.clock, (steps) => moment.spend(steps));
+  };
+
+function average([first, ...others]: Trend[]): Value {
+  if (!first) return NO_TRENDS;
+  let { avg: mean, count: seen } = first;
+  for (const { avg, count } of others) {
+    mean = (mean / (seen + count)) * seen + (avg / (seen + count)) * count;
+    seen += count;
+  }
+  return mean;
+}
+
+const extreme =
+  (field: "min" | "max") =>
+  (trends: Trend[]): Value =>
+    trends.length === 0 ? NO_TRENDS : Math[field](...trends.map((trend) => trend[field]));
+
+/** The times at which a baseline's period is read: now, and then the same time in each earlier season. */
+export function seasonsOf([, unitText, countText]: string[], { calendar }: Server) {
+  const unit = wordOf(unitText || "?", ["h", "d", "w", "M", "y"]);
+  const count = Number(countText);
+  if (!Number.isInteger(count) || count < 1) throw new BadParameter("it needs a number of seasons");
+  if (count > MOST_SEASONS) {
+    throw new CannotReplay("unmodelled", `a baseline has more than ${MOST_SEASONS} seasons`);
+  }
+  return (clock: number): number[] =>
+    Array.from({ length: count + 1 }, (_, back) =>
+      calendar.fromWall(addUnits(calendar.toWall(clock), -back, unit)),
+    );
+}
+
+/** `calculate` gets the period's average in each season, the current one first. */
+const ofSeasons =
+  (calculate: (averages: Value[]) => Value): HistoryFunction =>
+  (history, parameters, server): Evaluate => {
+    if (parameters[0]?.includes("/w") && parameters[1] === "y") {
+      throw new CannotReplay("unmodelled", "baselines by week of the year are not replayed");
+    }
+    const averageAt = overTrends(history, trendPeriodOf(parameters[0], server), average);
+    const seasonsAt = seasonsOf(parameters, server);
+    return (moment) => {
+      const seasons = seasonsAt(moment.clock);
+      moment.spend(seasons.length * 10);
+      return calculate(seasons.map((clock) => averageAt(clock, (steps) => moment.spend(steps))));
+    };
+  };
+
+function weightedAverage([, ...earlier]: Value[]): Value {
+  let [sum, weights] = [0, 0];
+  for (const [index, value] of earlier.entries()) {
+    if (typeof value !== "number") continue;
+    sum += value * (earlier.length - index);
+    weights += earlier.length - index;
+  }
+  return weights === 0 ? NO_TRENDS : sum / weights;
+}
+
+function deviations(averages: Value[]): Value {
+  const [current] = averages;
+  const known = averages.filter((value) => typeof value === "number").reverse();
+  if (typeof current !== "number" || known.length < 2) return NO_TRENDS;
+  const { mean, squares, count } = spreadOver(known, { start: 0, end: known.length });
+  const deviation = Math.sqrt(squares / count);
+  return deviation < EPSILON ? 0 : Math.abs(current - mean) / deviation;
+}
+
+export const TREND_FUNCTIONS: Record<string, HistoryFunction> = {
+  trendavg: ofTrends(average),
+  trendcount: ofTrends((trends) => trends.reduce((sum, { count }) => sum + count, 0)),
+  trendsum: ofTrends((trends) => trends.reduce((sum, { avg, count }) => sum + avg * count, 0)),
+  trendmin: ofTrends(extreme("min")),
+  trendmax: ofTrends(extreme("max")),
+  baselinewma: ofSeasons(weightedAverage),
+  baselinedev: ofSeasons(deviations),
+};

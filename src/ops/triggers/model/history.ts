@@ -1,0 +1,66 @@
+// An item's stored values, and the part of them that a function's period covers.
+import type { Moment } from "./moment.ts";
+import type { Period } from "./periods.ts";
+import type { Known } from "./values.ts";
+
+export type ValueKind = "float" | "unsigned" | "text" | "log";
+
+export interface LogDetails {
+  logeventid: string;
+  severity: string;
+  source: string;
+}
+
+export interface Trend {
+  clock: number;
+  count: number;
+  min: number;
+  avg: number;
+  max: number;
+}
+
+/** Parallel lists, oldest first. */
+export interface ItemHistory {
+  kind: ValueKind;
+  clocks: number[];
+  nanoseconds: number[];
+  values: Known[];
+  logs: LogDetails[];
+  trends: Trend[];
+}
+
+export const isNumeric = ({ kind }: ItemHistory): boolean =>
+  kind === "float" || kind === "unsigned";
+
+/** Counts the values up to and including a time. It resumes from its last answer, so a replay walks the list once. */
+function cursorOver({ clocks, nanoseconds }: ItemHistory): (clock: number, ns: number) => number {
+  let count = 0;
+  const isAfter = (index: number, clock: number, ns: number): boolean =>
+    (clocks[index] as number) > clock ||
+    (clocks[index] === clock && (nanoseconds[index] as number) > ns);
+  return (clock, ns) => {
+    while (count < clocks.length && !isAfter(count, clock, ns)) count++;
+    while (count > 0 && isAfter(count - 1, clock, ns)) count--;
+    return count;
+  };
+}
+
+/** The values from index `start` up to, and without, `end`. */
+export interface Range {
+  start: number;
+  end: number;
+}
+
+/** A period of N seconds is (t − N, t], to the nanosecond. Without a length, it is the last value. */
+export function rangeFinder(history: ItemHistory, period: Period): (moment: Moment) => Range {
+  const { seconds, count = 1, endAt } = period;
+  const [countToEnd, countToStart] = [cursorOver(history), cursorOver(history)];
+  const range = { start: 0, end: 0 };
+  return ({ clock, ns }) => {
+    const end = endAt(clock);
+    range.end = countToEnd(end, ns);
+    range.start =
+      seconds === undefined ? Math.max(0, range.end - count) : countToStart(end - seconds, ns);
+    return range;
+  };
+}

@@ -1,0 +1,85 @@
+// Ways to summarise a window that slides along a list, at a cost that does not grow with the window.
+import type { Range } from "./history.ts";
+
+/**
+ * Any summary that can be merged from two neighbouring parts, for a range that is not empty.
+ * The older part of the window is kept as summaries from each index on, and the newer as one.
+ */
+export function slidingSummary<Summary>(
+  summaryAt: (index: number) => Summary,
+  merge: (older: Summary, newer: Summary) => Summary,
+): (range: Range) => Summary {
+  let older: Summary[] = [];
+  let newer: Summary | undefined;
+  let [middle, reached] = [0, 0];
+  return ({ start, end }) => {
+    if (start >= middle || start < middle - older.length || end < reached) {
+      older = [summaryAt(end - 1)];
+      for (let index = end - 2; index >= start; index--) {
+        older.push(merge(summaryAt(index), older[older.length - 1] as Summary));
+      }
+      newer = undefined;
+      middle = end;
+      reached = end;
+    }
+    for (; reached < end; reached++) {
+      newer = newer === undefined ? summaryAt(reached) : merge(newer, summaryAt(reached));
+    }
+    const head = older[middle - 1 - start] as Summary;
+    return newer === undefined ? head : merge(head, newer);
+  };
+}
+
+/** How many indexes from `start` up to `end` pass a test. */
+export function counter(
+  length: number,
+  passes: (index: number) => boolean,
+): (start: number, end: number) => number {
+  const totals = new Uint32Array(length + 1);
+  for (let index = 0; index < length; index++) {
+    totals[index + 1] = (totals[index] as number) + Number(passes(index));
+  }
+  return (start, end) => (totals[end] as number) - (totals[start] as number);
+}
+
+/** Follows a window, telling `change` of each index that enters (1) or leaves (-1). */
+export function follower(change: (index: number, by: 1 | -1) => void): (range: Range) => void {
+  let [first, next] = [0, 0];
+  return ({ start, end }) => {
+    while (next < end) change(next++, 1);
+    while (first > start) change(--first, 1);
+    while (next > end) change(--next, -1);
+    while (first < start) change(first++, -1);
+  };
+}
+
+/** A window in sorted order, as a function from a position (0 is the least) to its value. */
+export function slidingOrder<Item extends number | bigint>(
+  values: Item[],
+): (range: Range) => (position: number) => Item {
+  const sorted = [...new Set(values)].sort((a, b) => Number(a > b) - Number(a < b));
+  const ranks = new Map(sorted.map((value, index) => [value, index + 1]));
+  // A Fenwick tree of how many values of each rank the window holds.
+  const tree = new Int32Array(sorted.length + 1);
+  const moveTo = follower((index, by) => {
+    const own = ranks.get(values[index] as Item) as number;
+    for (let rank = own; rank < tree.length; rank += rank & -rank) {
+      tree[rank] = (tree[rank] as number) + by;
+    }
+  });
+  const widest = 2 ** (31 - Math.clz32(tree.length));
+  const valueAt = (position: number): Item => {
+    let rank = 0;
+    let remaining = position;
+    for (let step = widest; step > 0; step >>= 1) {
+      if (rank + step >= tree.length || (tree[rank + step] as number) > remaining) continue;
+      rank += step;
+      remaining -= tree[rank] as number;
+    }
+    return sorted[rank] as Item;
+  };
+  return (range) => {
+    moveTo(range);
+    return valueAt;
+  };
+}
