@@ -1,7 +1,7 @@
 // Puts macros' values into a parsed expression, as the server does before each evaluation.
 import { expandMacros, type MacroLookup, macrosIn } from "../../../domain/macros.ts";
 import type { Server } from "./moment.ts";
-import type { HistoryCall, Node } from "./syntax.ts";
+import type { HistoryCall, ItemReference, Node } from "./syntax.ts";
 import { CannotReplay, type Known, suffixedNumber, unsignedNumber } from "./values.ts";
 
 export const TRIGGER_VALUE = "{TRIGGER.VALUE}";
@@ -12,7 +12,7 @@ export interface Bindings {
   /** Of all the trigger's hosts. */
   macros: MacroLookup;
   /** A function's parameters take their macros from its item's host alone. */
-  macrosOf(host: string): MacroLookup;
+  macrosOf(item: ItemReference): MacroLookup;
 }
 
 function expand(text: string, macros: MacroLookup): string {
@@ -23,7 +23,10 @@ function expand(text: string, macros: MacroLookup): string {
     const definition = macros(reference);
     if (!definition) throw new CannotReplay("undefined macro", `${reference} is not defined`);
     if (definition.value === undefined) {
-      throw new CannotReplay("secret macro", `${reference} is a secret, so its value cannot be read`);
+      throw new CannotReplay(
+        "secret macro",
+        `${reference} is a secret, so its value cannot be read`,
+      );
     }
   }
   return expandMacros(text, macros);
@@ -43,6 +46,6 @@ export function parametersOf(call: HistoryCall, { server, macrosOf }: Bindings):
   const escaped = server.escapesBackslashes ? /\\(["\\])/g : /\\(")/g;
   return call.parameters.map(({ text }) => {
     const unquoted = text.startsWith('"') ? text.slice(1, -1).replace(escaped, "$1") : text;
-    return expand(unquoted, macrosOf(call.item.host));
+    return expand(unquoted, macrosOf(call.item));
   });
 }

@@ -26,7 +26,15 @@ const HISTORY_FUNCTIONS = new Map(
   }),
 );
 /** Zabbix's functions that have no model here. */
-const UNMODELLED = ["rand", "trendstl", "xmlxpath", "histogram_quantile", "firstclock", "lastclock", "logtimestamp"];
+const UNMODELLED = [
+  "rand",
+  "trendstl",
+  "xmlxpath",
+  "histogram_quantile",
+  "firstclock",
+  "lastclock",
+  "logtimestamp",
+];
 /** Preparing a function costs about this many steps for each of its item's values. */
 const STEPS_TO_PREPARE = 10;
 
@@ -80,7 +88,11 @@ export function compile(node: Node, environment: Environment): Evaluate {
     case "unary":
       return unary(node.operator, compile(node.operand, environment));
     case "binary":
-      return binary(node.operator, compile(node.left, environment), compile(node.right, environment));
+      return binary(
+        node.operator,
+        compile(node.left, environment),
+        compile(node.right, environment),
+      );
     default: {
       if (node.text === TRIGGER_VALUE) return (moment) => Number(moment.isInProblem);
       const value = constantOf(node, environment);

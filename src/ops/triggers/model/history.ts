@@ -29,6 +29,11 @@ export interface ItemHistory {
   trends: Trend[];
 }
 
+export interface StoredHistory extends ItemHistory {
+  /** From before the span that was read, Zabbix has trends and no values. */
+  hasOnlyOlderTrends: boolean;
+}
+
 export const isNumeric = ({ kind }: ItemHistory): boolean =>
   kind === "float" || kind === "unsigned";
 

@@ -3,15 +3,10 @@ import type { Window } from "../../../domain/time.ts";
 import { compile, type Environment } from "./compile.ts";
 import { evaluateExactly, Moment } from "./moment.ts";
 import { asCondition } from "./operators.ts";
+import type { Problem } from "./problems.ts";
 import { scheduleOf } from "./schedule.ts";
 import { type Node, nodesIn } from "./syntax.ts";
-import { Unknown } from "./values.ts";
-
-/** `to` is undefined while it is open. */
-export interface Problem {
-  from: number;
-  to: number | undefined;
-}
+import { toNumber, Unknown } from "./values.ts";
 
 export interface Rule {
   problem: Node;
@@ -35,10 +30,11 @@ export interface Replay {
   /** Oldest first. */
   problems: Problem[];
   evaluations: number;
+  lastEvaluated: number;
   /** The evaluations that gave no result, and so left the state as it was. */
   unknowns: number;
   lastUnknown?: string;
-  /** The first moment at which a problem would have opened but for a dependency. */
+  /** The last moment at which a problem would have opened but for a dependency. */
   heldAt?: number;
 }
 
@@ -65,14 +61,14 @@ export function replay(rule: Rule, past: Past): Replay {
   const isHeld = holdChecker(past.holds ?? []);
 
   let open: Problem[] = (past.open ?? []).map((from) => ({ from, to: undefined }));
-  const result: Replay = { problems: [...open], evaluations: 0, unknowns: 0 };
+  const result: Replay = { problems: [...open], evaluations: 0, lastEvaluated: 0, unknowns: 0 };
   const noteUnknown = ({ reason }: Unknown): void => {
     result.unknowns++;
     result.lastUnknown = reason;
   };
   const raise = (clock: number): void => {
     if (isHeld(clock)) {
-      result.heldAt ??= clock;
+      result.heldAt = clock;
       return;
     }
     const problem = { from: clock, to: undefined };
@@ -92,10 +88,32 @@ export function replay(rule: Rule, past: Past): Replay {
     moment.ns = ns;
     moment.isInProblem = open.length > 0;
     result.evaluations++;
+    result.lastEvaluated = clock;
     const outcome = evaluateExactly(isProblem, moment);
     if (outcome instanceof Unknown) noteUnknown(outcome);
     if (outcome === 1 && canOpen && (open.length === 0 || rule.opensMany)) raise(clock);
     if (outcome === 0 && open.length > 0 && !rule.neverRecovers) recover(clock);
   });
   return result;
+}
+
+/** Tells `visit` what some parts of a rule came to at each evaluation: a number, or undefined. */
+export function traceOf(
+  parts: Node[],
+  rule: Rule,
+  past: Past,
+  visit: (clock: number, values: (number | undefined)[]) => void,
+): void {
+  const moment = new Moment();
+  const environment = { ...past, spend: (steps: number) => moment.spend(steps) };
+  const compiled = parts.map((part) => compile(part, environment));
+  scheduleOf(rule, past.historyOf, past.window, past.triggerid).forEach((clock, ns) => {
+    moment.clock = clock;
+    moment.ns = ns;
+    const values = compiled.map((evaluate) => evaluate(moment));
+    visit(
+      clock,
+      values.map((value) => (value instanceof Unknown ? undefined : toNumber(value))),
+    );
+  });
 }

@@ -94,7 +94,12 @@ export function scheduleOf(
     size: sources.reduce((sum, { clocks, next }) => sum + clocks.length - next, 0),
     forEach: (visit) =>
       visitInOrder(
-        sources.map(({ clocks, nanoseconds, canOpen, next }) => ({ clocks, nanoseconds, canOpen, next })),
+        sources.map(({ clocks, nanoseconds, canOpen, next }) => ({
+          clocks,
+          nanoseconds,
+          canOpen,
+          next,
+        })),
         window.to,
         visit,
       ),

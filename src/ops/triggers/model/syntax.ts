@@ -47,7 +47,14 @@ export type Node =
 export class BadSyntax extends Error {}
 
 /** From the loosest binding to the tightest. */
-const BINARY_LEVELS = [/or(?=[\s(])/y, /and(?=[\s(])/y, /=|<>/y, /<=|>=|<(?!>)|>/y, /[+-]/y, /[*/]/y];
+const BINARY_LEVELS = [
+  /or(?=[\s(])/y,
+  /and(?=[\s(])/y,
+  /=|<>/y,
+  /<=|>=|<(?!>)|>/y,
+  /[+-]/y,
+  /[*/]/y,
+];
 const NUMBER = /(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?[KMGTsmhdw]?/y;
 const STRING = /"(?:[^"\\]|\\.)*"/sy;
 const USER_MACRO = new RegExp(MACRO_REFERENCE, "y");

@@ -8,13 +8,33 @@ export class Unknown {
   ) {}
 }
 
-/** What the server could work out and we cannot, such as a secret macro. It stops a replay. */
+export type Obstacle =
+  | "undefined macro"
+  | "secret macro"
+  | "history"
+  | "unmodelled"
+  /** Zabbix would not accept the expression. */
+  | "invalid"
+  /** Zabbix would accept it, and never get a result. */
+  | "unknown";
+
+/** Its message completes "It cannot be replayed, because…". */
 export class CannotReplay extends Error {
   constructor(
-    readonly obstacle: "undefined macro" | "secret macro" | "history" | "unmodelled" | "invalid",
+    readonly obstacle: Obstacle,
     message: string,
   ) {
     super(message);
+  }
+}
+
+/** The result of `work`, or what stopped it. */
+export function attempt<Result>(work: () => Result): Result | CannotReplay {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof CannotReplay) return error;
+    throw error;
   }
 }
 

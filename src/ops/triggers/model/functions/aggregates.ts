@@ -14,10 +14,10 @@ function exactValues(history: ItemHistory): Numeric[] {
   return history.values as Numeric[];
 }
 
-const extreme = (pick: (a: Numeric, b: Numeric) => Numeric): HistoryFunction =>
+const extreme = (beats: (a: Numeric, b: Numeric) => boolean): HistoryFunction =>
   windowed(1, (history) => {
     const values = exactValues(history);
-    return slidingSummary((index) => values[index] as Numeric, pick);
+    return slidingSummary((index) => values[index] as Numeric, (a, b) => (beats(a, b) ? a : b));
   });
 
 export function sumOver({ start, end }: Range, termAt: (index: number) => number): number {
@@ -130,8 +130,8 @@ function rate(history: ItemHistory, _: string[], period: Period): Summarise {
 }
 
 export const AGGREGATE_FUNCTIONS: Record<string, HistoryFunction> = {
-  min: extreme((a, b) => (b < a ? b : a)),
-  max: extreme((a, b) => (b > a ? b : a)),
+  min: extreme((a, b) => a < b),
+  max: extreme((a, b) => a > b),
   sum: windowed(0, (history) =>
     history.kind === "unsigned" ? unsignedSum(exactValues(history)) : floatSum(numbersOf(history)),
   ),

@@ -60,7 +60,9 @@ function patternTest(history: ItemHistory, operator = "", pattern = ""): Test {
 }
 
 const matching =
-  (prepare: (history: ItemHistory, passes: (index: number) => boolean) => Summarise): HistoryFunction =>
+  (
+    prepare: (history: ItemHistory, passes: (index: number) => boolean) => Summarise,
+  ): HistoryFunction =>
   (history, [period, operator, pattern], server) => {
     const test = patternTest(history, operator, pattern);
     const summarise = prepare(history, (index) => test(history.values[index] as Known));

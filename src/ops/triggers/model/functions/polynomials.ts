@@ -46,7 +46,7 @@ export function fitPolynomial(xs: number[], ys: number[], degree: number): numbe
   return inverse(powers.map((a) => powers.map((b) => dot(a, b)))).map((row) => dot(row, moments));
 }
 
-export function valueOf(polynomial: number[], x: number): number {
+export function polynomialAt(polynomial: number[], x: number): number {
   let [sum, power] = [0, 1];
   for (const coefficient of polynomial) {
     sum += coefficient * power;
@@ -67,7 +67,7 @@ export const integralOf = (polynomial: number[]): number[] => [
 export function rootsOf(polynomial: number[], from: number, to: number): number[] {
   if (polynomial.length < 2) return [];
   const edges = [from, ...rootsOf(derivativeOf(polynomial), from, to), to];
-  const isAbove = (x: number): boolean => valueOf(polynomial, x) > 0;
+  const isAbove = (x: number): boolean => polynomialAt(polynomial, x) > 0;
   return edges.slice(1).flatMap((edge, index) => {
     let [low, high] = [edges[index] as number, edge];
     const startsAbove = isAbove(low);

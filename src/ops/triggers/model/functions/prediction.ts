@@ -4,7 +4,7 @@ import type { ItemHistory, Range } from "../history.ts";
 import type { Moment } from "../moment.ts";
 import { slidingSummary } from "../sliding.ts";
 import { suffixedNumber } from "../values.ts";
-import { derivativeOf, fitPolynomial, integralOf, rootsOf, valueOf } from "./polynomials.ts";
+import { derivativeOf, fitPolynomial, integralOf, polynomialAt, rootsOf } from "./polynomials.ts";
 import { BadParameter, type HistoryFunction } from "./types.ts";
 import { numbersOf, windowed, wordOf } from "./windows.ts";
 
@@ -71,13 +71,10 @@ function curveFitter(history: ItemHistory, fit: Fit): (range: Range, moment: Mom
     (clocks[index] as number) -
     (clocks[origin] as number) +
     1e-9 * ((nanoseconds[index] as number) - (nanoseconds[origin] as number) + 1);
-  const lineOver = slidingSummary<Line>(
-    (index) => {
-      const [time, value] = [since(0, index), ys[index] as number];
-      return { count: 1, time, value, timeSquares: 0, products: 0 };
-    },
-    mergeLines,
-  );
+  const lineOver = slidingSummary<Line>((index) => {
+    const [time, value] = [since(0, index), ys[index] as number];
+    return { count: 1, time, value, timeSquares: 0, products: 0 };
+  }, mergeLines);
   const canSlide = fit.degree === 1 && !fit.logsTime;
 
   return (range, moment) => {
@@ -101,7 +98,7 @@ function curveFitter(history: ItemHistory, fit: Fit): (range: Range, moment: Mom
 }
 
 function valueAt({ coefficients, logsTime, logsValue }: Curve, time: number): number {
-  const value = valueOf(coefficients, logsTime ? Math.log(time) : time);
+  const value = polynomialAt(coefficients, logsTime ? Math.log(time) : time);
   return logsValue ? Math.exp(value) : value;
 }
 
@@ -114,7 +111,7 @@ function averageAhead(curve: Curve, ahead: number): number {
   if (logsValue) return (right - left) / ahead / slope;
   if (!curve.isPolynomial) return 0.5 * (left + right);
   const integral = integralOf(coefficients);
-  return (valueOf(integral, now + ahead) - valueOf(integral, now)) / ahead;
+  return (polynomialAt(integral, now + ahead) - polynomialAt(integral, now)) / ahead;
 }
 
 function forecast(curve: Curve, ahead: number, mode: (typeof MODES)[number]): number {
@@ -148,7 +145,11 @@ function secondsAhead(text: string): number {
 
 export const PREDICTION_FUNCTIONS: Record<string, HistoryFunction> = {
   forecast: windowed(0, (history, [aheadText = "", fitText, modeText]) => {
-    const [ahead, fit, mode] = [secondsAhead(aheadText), fitOf(fitText), wordOf(modeText, [...MODES])];
+    const [ahead, fit, mode] = [
+      secondsAhead(aheadText),
+      fitOf(fitText),
+      wordOf(modeText, [...MODES]),
+    ];
     const curveOver = curveFitter(history, fit);
     return (range, moment) => {
       const count = range.end - range.start;

@@ -15,7 +15,8 @@ function compile(pattern: string, ignoresCase: boolean): RE2JS {
   } catch {
     throw unmodelled("a regular expression is not valid, or looks around or refers back");
   }
-  if (compiled.programSize() > LARGEST_PROGRAM) throw unmodelled("a regular expression is too large");
+  if (compiled.programSize() > LARGEST_PROGRAM)
+    throw unmodelled("a regular expression is too large");
   return compiled;
 }
 

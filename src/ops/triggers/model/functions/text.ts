@@ -133,8 +133,10 @@ export const TEXT_FUNCTIONS: Record<string, ValueFunction> = {
   bytelength: sizeIn(8),
   repeat: ofText("tn", repeat),
   replace: ofText("ttt", replace),
-  trim: ofText("tT", (text: string, letters = WHITESPACE) => trimmed(text, letters, letters)),
-  ltrim: ofText("tT", (text: string, letters = WHITESPACE) => trimmed(text, letters, "")),
-  rtrim: ofText("tT", (text: string, letters = WHITESPACE) => trimmed(text, "", letters)),
+  trim: ofText("tT", (text: string, letters: string = WHITESPACE) =>
+    trimmed(text, letters, letters),
+  ),
+  ltrim: ofText("tT", (text: string, letters: string = WHITESPACE) => trimmed(text, letters, "")),
+  rtrim: ofText("tT", (text: string, letters: string = WHITESPACE) => trimmed(text, "", letters)),
   jsonpath: ofText("ttT", jsonpath),
 };

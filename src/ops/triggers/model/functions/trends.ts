@@ -1,5 +1,5 @@
 // Functions of hourly trends.
-import { type ItemHistory, type Trend } from "../history.ts";
+import type { ItemHistory, Trend } from "../history.ts";
 import type { Evaluate, Server } from "../moment.ts";
 import { addUnits, parseTrendPeriod, type TrendPeriod } from "../periods.ts";
 import { CannotReplay, EPSILON, Unknown, type Value } from "../values.ts";

@@ -1,0 +1,114 @@
+// Finds triggers by their names as the web UI shows them, or by the items that they watch.
+import { uniqueBy } from "../../../core/collections.ts";
+import { Failure, invalid } from "../../../core/errors.ts";
+import { EXACT, matchOf, pickItems, searchWords } from "../../../domain/item-search.ts";
+import { isPattern } from "../../../domain/patterns.ts";
+import { allRows } from "../../../zabbix/bulk.ts";
+import { completeRows } from "../../../zabbix/client/reader.ts";
+import type { Row } from "../../../zabbix/client/rows.ts";
+import type { Context } from "../../../zabbix/context.ts";
+import { isZabbixId } from "../../../zabbix/events.ts";
+import { ITEM_FIELDS, itemSearch } from "../../../zabbix/items.ts";
+import { ambiguous, type Scope, searchFor } from "../../../zabbix/lookups.ts";
+import {
+  isOnTemplate,
+  readTriggerRows,
+  TRIGGER_DETAILS,
+  triggerOf,
+} from "./triggers.ts";
+import type { Trigger } from "../model/trigger.ts";
+
+const USUAL_ON_A_HOST = 150;
+const NAMES = { output: ["triggerid", "description"], expandDescription: true } as const;
+const WATCHED_ITEM = { output: ITEM_FIELDS, selectTriggers: ["triggerid"] } as const;
+
+export type MatchedItem = Row<typeof WATCHED_ITEM> & { triggers: { triggerid: string }[] };
+
+export interface Matches {
+  /** Whether the search is some trigger's whole name. Then `byName` holds only those. */
+  isExact: boolean;
+  byName: string[];
+  /** The likeliest first. */
+  items: MatchedItem[];
+  /** The details of some of the triggers, in the order asked for. */
+  load(triggerids: string[]): Promise<Trigger[]>;
+}
+
+async function matchNames(context: Context, scope: Scope, search: string) {
+  const [longest] = searchWords(search).sort((a, b) => b.length - a.length);
+  const read = (text: string | undefined) =>
+    allRows(context, "trigger", { ...scope, ...searchFor(text, "description") }, NAMES);
+  // Zabbix searches names before it fills in their macros, so those with one are judged here.
+  const rows = await Promise.all([read(isPattern(search) ? search : longest), read("{")]);
+  const judge = matchOf(search);
+  const matches = uniqueBy(rows.flat(), "triggerid").flatMap(({ triggerid, description }) => {
+    const match = judge({ name: description, key_: "" });
+    return match ? { triggerid, ...match } : [];
+  });
+  const exact = matches.filter(({ closeness }) => closeness === EXACT);
+  const best = exact.length > 0 ? exact : matches.sort((a, b) => a.looseness - b.looseness);
+  return { isExact: exact.length > 0, byName: best.map(({ triggerid }) => triggerid) };
+}
+
+/** One round for a usual host, since the details of its triggers are asked for with the search. */
+export async function matchTriggers(
+  context: Context,
+  scope: Scope,
+  search: string,
+  { byItem = true } = {},
+): Promise<Matches> {
+  if (search.trim() === "") throw invalid("search is empty", "give part of a trigger's name");
+  const hostid = scope.hostids?.length === 1 ? scope.hostids[0] : undefined;
+  const [names, items, likely] = await Promise.all([
+    matchNames(context, scope, search),
+    byItem ? allRows(context, "item", { ...scope, ...itemSearch(search) }, WATCHED_ITEM) : [],
+    hostid
+      ? context.zabbix.get("trigger", { ...TRIGGER_DETAILS, ...scope, limit: USUAL_ON_A_HOST })
+      : [],
+  ]);
+  return {
+    ...names,
+    items: pickItems(items as MatchedItem[], search),
+    async load(triggerids) {
+      const rows = await completeRows("triggerid", triggerids, likely, (missing) =>
+        readTriggerRows(context, missing),
+      );
+      return triggerids.flatMap((id) => rows.get(id) ?? []).map((row) => triggerOf(row, hostid));
+    },
+  };
+}
+
+export const triggersOn = (items: MatchedItem[]): string[] => [
+  ...new Set(items.flatMap(({ triggers }) => triggers.map(({ triggerid }) => triggerid))),
+];
+
+export const noSuchTrigger = (search: string, where: { host?: string; group?: string }): Failure =>
+  new Failure("NOT_FOUND", `no trigger of ${where.host ?? where.group} matches '${search}'`, {
+    suggestion: (suggest) =>
+      `${suggest("triggers.list", { host: where.host, group: where.group })} lists them`,
+  });
+
+export function soleTrigger(triggers: Trigger[], search: string): Trigger {
+  const [first, ...others] = triggers;
+  if (first && others.length === 0) return first;
+  const labels = triggers.map(({ name, triggerid }) => `${name} (id ${triggerid})`);
+  throw ambiguous("triggers", search, labels, "give more of its name, or its id");
+}
+
+export async function triggerById(context: Context, triggerid: string): Promise<Trigger> {
+  const [row] = isZabbixId(triggerid) ? await readTriggerRows(context, [triggerid]) : [];
+  if (!row) {
+    throw new Failure("NOT_FOUND", `trigger ${triggerid} was not found`, {
+      suggestion: (suggest) => `${suggest("triggers.list")} gives the ids`,
+    });
+  }
+  return requireOnHost(triggerOf(row));
+}
+
+export function requireOnHost(trigger: Trigger): Trigger {
+  if (!isOnTemplate(trigger)) return trigger;
+  throw invalid(
+    `trigger ${trigger.triggerid} belongs to template '${trigger.hosts[0].name}', and so to every host linked to it`,
+    (suggest) => `take a host's own copy from ${suggest("triggers.list")}`,
+  );
+}
