@@ -2,6 +2,7 @@
 import { uniqueBy } from "../../../core/collections.ts";
 import { Failure, invalid } from "../../../core/errors.ts";
 import { EXACT, matchOf, pickItems, searchWords } from "../../../domain/item-search.ts";
+import { macrosIn } from "../../../domain/macros.ts";
 import { isPattern } from "../../../domain/patterns.ts";
 import { allRows } from "../../../zabbix/bulk.ts";
 import { completeRows } from "../../../zabbix/client/reader.ts";
@@ -24,14 +25,16 @@ const WATCHED_ITEM = { output: ITEM_FIELDS, selectTriggers: ["triggerid"] } as c
 
 export type MatchedItem = Row<typeof WATCHED_ITEM> & { triggers: { triggerid: string }[] };
 
+/** Gives triggers in the order asked for. */
+type LoadTriggers = (triggerids: string[]) => Promise<Trigger[]>;
+
 export interface Matches {
   /** Whether the search is some trigger's whole name. Then `byName` holds only those. */
   isExact: boolean;
   byName: string[];
   /** The likeliest first. */
   items: MatchedItem[];
-  /** The details of some of the triggers, in the order asked for. */
-  load(triggerids: string[]): Promise<Trigger[]>;
+  load: LoadTriggers;
 }
 
 async function matchNames(context: Context, scope: Scope, search: string) {
@@ -50,7 +53,20 @@ async function matchNames(context: Context, scope: Scope, search: string) {
   return { isExact: exact.length > 0, byName: best.map(({ triggerid }) => triggerid) };
 }
 
-/** One round for a usual host, since the details of its triggers are asked for with the search. */
+/** Asks at once for the details of a usual host's triggers, which saves a round after a search. */
+export async function triggerLoader(context: Context, scope: Scope): Promise<LoadTriggers> {
+  const hostid = scope.hostids?.length === 1 ? scope.hostids[0] : undefined;
+  const likely = hostid
+    ? await context.zabbix.get("trigger", { ...TRIGGER_DETAILS, ...scope, limit: USUAL_ON_A_HOST })
+    : [];
+  return async (triggerids) => {
+    const rows = await completeRows("triggerid", triggerids, likely, (missing) =>
+      readTriggerRows(context, missing),
+    );
+    return triggerids.flatMap((id) => rows.get(id) ?? []).map((row) => triggerOf(row, hostid));
+  };
+}
+
 export async function matchTriggers(
   context: Context,
   scope: Scope,
@@ -58,24 +74,12 @@ export async function matchTriggers(
   { byItem = true } = {},
 ): Promise<Matches> {
   if (search.trim() === "") throw invalid("search is empty", "give part of a trigger's name");
-  const hostid = scope.hostids?.length === 1 ? scope.hostids[0] : undefined;
-  const [names, items, likely] = await Promise.all([
+  const [names, items, load] = await Promise.all([
     matchNames(context, scope, search),
     byItem ? allRows(context, "item", { ...scope, ...itemSearch(search) }, WATCHED_ITEM) : [],
-    hostid
-      ? context.zabbix.get("trigger", { ...TRIGGER_DETAILS, ...scope, limit: USUAL_ON_A_HOST })
-      : [],
+    triggerLoader(context, scope),
   ]);
-  return {
-    ...names,
-    items: pickItems(items as MatchedItem[], search),
-    async load(triggerids) {
-      const rows = await completeRows("triggerid", triggerids, likely, (missing) =>
-        readTriggerRows(context, missing),
-      );
-      return triggerids.flatMap((id) => rows.get(id) ?? []).map((row) => triggerOf(row, hostid));
-    },
-  };
+  return { ...names, items: pickItems(items as MatchedItem[], search), load };
 }
 
 export const triggersOn = (items: MatchedItem[]): string[] => [
@@ -111,4 +115,23 @@ export function requireOnHost(trigger: Trigger): Trigger {
     `trigger ${trigger.triggerid} belongs to template '${trigger.hosts[0].name}', and so to every host linked to it`,
     (suggest) => `take a host's own copy from ${suggest("triggers.list")}`,
   );
+}
+
+export interface MacroUser {
+  triggerid: string;
+  /** The macros in its expressions. */
+  references: string[];
+}
+
+/** The triggers whose expressions use any macro. */
+export async function macroUsers(context: Context, scope: Scope): Promise<MacroUser[]> {
+  const rows = await allRows(context, "trigger", scope, {
+    output: ["triggerid", "expression", "recovery_expression"],
+    selectFunctions: ["parameter"],
+  });
+  return rows.flatMap(({ triggerid, expression, recovery_expression, functions }) => {
+    const texts = [expression, recovery_expression, ...functions.map((call) => call.parameter)];
+    const references = texts.flatMap(macrosIn);
+    return references.length > 0 ? { triggerid, references } : [];
+  });
 }

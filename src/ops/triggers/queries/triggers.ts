@@ -68,3 +68,22 @@ export function triggerOf(row: TriggerRow, hostid?: string): Trigger {
 
 export const readTriggerRows = (context: Context, triggerids: string[]): Promise<TriggerRow[]> =>
   rowsById(context, "trigger", triggerids, TRIGGER_DETAILS, DETAILS_PER_CALL);
+
+export type TemplateTrigger = Record<"triggerid" | "host" | "name", string>;
+
+/** The template's trigger that an inherited one is finally a copy of, unless the token cannot see it. */
+export async function sourceOf(
+  context: Context,
+  inheritedFrom: string | undefined,
+): Promise<TemplateTrigger | undefined> {
+  if (inheritedFrom === undefined) return undefined;
+  const [row] = await context.zabbix.get("trigger", {
+    output: ["triggerid", "templateid"],
+    selectHosts: ["host", "name"],
+    triggerids: [inheritedFrom],
+  });
+  const template = row?.hosts[0];
+  if (!row || !template) return undefined;
+  if (row.templateid !== NO_TEMPLATE) return sourceOf(context, row.templateid);
+  return { triggerid: row.triggerid, host: template.host, name: template.name };
+}
