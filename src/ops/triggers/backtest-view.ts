@@ -2,7 +2,13 @@ import { terminalChart } from "../../chart/terminal.ts";
 import { plural } from "../../core/collections.ts";
 import type { Block, Ui } from "../../core/ui.ts";
 import { formatDuration } from "../../domain/time.ts";
-import type { CandidateRow, GroupBacktest, ProblemList, Tally, TriggerBacktest } from "./answers.ts";
+import type {
+  CandidateRow,
+  GroupBacktest,
+  ProblemList,
+  Tally,
+  TriggerBacktest,
+} from "./answers.ts";
 import { thresholdText } from "./views.ts";
 
 const PROBLEMS_SHOWN = 10;

@@ -25,7 +25,10 @@ export const triggersBacktest = defineRead({
   examples: {
     "With another threshold": { host: "web1", search: "High CPU", macros: ["{$CPU.UTIL.MAX}=95"] },
     "What would have been quieter": { host: "web1", search: "High CPU", suggest: true },
-    "A new trigger, on a group": { group: "Web servers", expression: "min(//system.cpu.util,10m)>80" },
+    "A new trigger, on a group": {
+      group: "Web servers",
+      expression: "min(//system.cpu.util,10m)>80",
+    },
   },
   async run(input, context) {
     const { answerBacktest } = await import("./replays/backtest.ts");

@@ -3,6 +3,7 @@ import { HOUR } from "../../../domain/calendar.ts";
 import { expandMacros } from "../../../domain/macros.ts";
 import { type Window, zabbixSeconds } from "../../../domain/time.ts";
 import { parametersOf } from "./bind.ts";
+import { TOO_FEW_VALUES } from "./functions/windows.ts";
 import type { StoredHistory } from "./history.ts";
 import { isTrendCall, mergeNeeds, type Need, needOf } from "./needs.ts";
 import { firstDifference, overlaps, type Problem } from "./problems.ts";
@@ -62,8 +63,10 @@ function wholeFrom(variant: Variant, item: Item, need: Need, evidence: Evidence)
   const [first = Infinity] = clocks;
   if (first < need.values.from) return undefined;
   const kept = zabbixSeconds(expandMacros(item.history, variant.macros)) ?? Infinity;
-  const firedBefore = variant.items.length === 1 && evidence.recorded.some(({ from }) => from < first);
-  const isPastKeeping = evidence.now - kept > need.values.from && first - (evidence.now - kept) < HOUR;
+  const firedBefore =
+    variant.items.length === 1 && evidence.recorded.some(({ from }) => from < first);
+  const isPastKeeping =
+    evidence.now - kept > need.values.from && first - (evidence.now - kept) < HOUR;
   if (!hasOnlyOlderTrends && !firedBefore && !isPastKeeping) return undefined;
   const lookBack = withWarmUp(evidence.window).from - need.values.from;
   return Math.max(first + lookBack, clocks[need.earlier - 1] ?? Infinity);
@@ -74,7 +77,7 @@ export function coverageOf(variant: Variant, evidence: Evidence): Coverage {
   const needs = needsOf([variant], window);
   const goneUntil = variant.items.flatMap((item) => {
     if (zabbixSeconds(expandMacros(item.history, variant.macros)) === 0) {
-      throw new CannotReplay("history", "an item of it keeps no history");
+      throw new CannotReplay("history off", "an item of it keeps no history");
     }
     return wholeFrom(variant, item, needs.get(item.itemid) as Need, evidence) ?? [];
   });
@@ -82,15 +85,17 @@ export function coverageOf(variant: Variant, evidence: Evidence): Coverage {
   const from = Math.max(window.from, Math.min(...firsts), ...goneUntil);
   const isGone = goneUntil.some((until) => until > window.from);
   if (from <= window.to) return { window: { from, to: window.to }, isGone };
-  const why = isGone ? "the history of this window is gone" : "Zabbix has no values from this window";
-  throw new CannotReplay("history", why);
+  if (isGone) throw new CannotReplay("history gone", "the history of this window is gone");
+  throw new CannotReplay("no values", "Zabbix has no values from this window");
 }
 
 /** With only counted periods, the last value before the warm-up settles the state, however old it is. */
 function startOf(variant: Variant, evidence: Evidence, coverage: Coverage): number {
   if (coverage.window.from > evidence.window.from) return coverage.window.from;
   const { from } = withWarmUp(evidence.window);
-  const isCounted = variant.calls.every((call) => /^(#\d+)?$/.test(parametersOf(call, variant)[0] ?? ""));
+  const isCounted = variant.calls.every((call) =>
+    /^(#\d+)?$/.test(parametersOf(call, variant)[0] ?? ""),
+  );
   const lasts = variant.items.map(
     (item) => historyOf(evidence, item).clocks.findLast((clock) => clock < from) ?? Infinity,
   );
@@ -122,10 +127,12 @@ export function backtest(variant: Variant, evidence: Evidence, coverage: Coverag
   }
   const result = replay(variant.rule, pastOf(variant, evidence, coverage));
   if (result.lastEvaluated < coverage.window.from) {
-    throw new CannotReplay("history", "no value arrived in this window");
+    throw new CannotReplay("no values", "no value arrived in this window");
   }
   if (result.unknowns >= result.evaluations) {
-    throw new CannotReplay("unknown", `it never has a result: ${result.lastUnknown}`);
+    const { lastUnknown } = result;
+    const obstacle = lastUnknown === TOO_FEW_VALUES.reason ? "too few values" : "no result";
+    throw new CannotReplay(obstacle, `it never has a result, since ${lastUnknown}`);
   }
   const problems = result.problems.filter((problem) => overlaps(problem, coverage.window));
   return { ...result, problems };

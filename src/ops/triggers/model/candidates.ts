@@ -4,9 +4,9 @@ import { isPlainQuantity } from "../../../domain/secrets.ts";
 import { zabbixSeconds } from "../../../domain/time.ts";
 import { parametersOf } from "./bind.ts";
 import { type Comparison, comparisonsIn, sustainedBy } from "./conditions.ts";
-import { type HistoryCall, type Node, nodesIn, rewrite, type Span } from "./syntax.ts";
 import type { Problem } from "./problems.ts";
 import { type Past, traceOf } from "./replay.ts";
+import { type HistoryCall, type Node, nodesIn, rewrite, type Span } from "./syntax.ts";
 import type { Change } from "./trigger.ts";
 import { suffixedNumber } from "./values.ts";
 import { GIVEN, isMasked, type Variant } from "./variant.ts";
@@ -73,13 +73,21 @@ function repeatedValues(variant: Variant, comparison: Comparison, call: HistoryC
   const { direction, operator, limit, node } = comparison;
   if (direction !== 0) {
     return SUSTAINED_PERIODS.map((period) =>
-      replacing(call, `${sustainedBy(direction)}(${item},${period})`, `only after ${period} on end`),
+      replacing(
+        call,
+        `${sustainedBy(direction)}(${item},${period})`,
+        `only after ${period} on end`,
+      ),
     );
   }
   if (!("text" in limit)) return [];
   const test = `"${operator === "=" ? "eq" : "ne"}",${limit.text}`;
   return REPEATS.map((count) =>
-    replacing(node, `count(${item},#${count},${test})=${count}`, `only after ${count} values in a row`),
+    replacing(
+      node,
+      `count(${item},#${count},${test})=${count}`,
+      `only after ${count} values in a row`,
+    ),
   );
 }
 
@@ -149,7 +157,13 @@ function knobOf(variant: Variant, { limit }: Comparison): { part: Span; text: st
 }
 
 /** For each problem, the value that the knob would have needed to keep it from opening. */
-function peaksOf(past: Past, variant: Variant, comparison: Comparison, knob: number, problems: Problem[]) {
+function peaksOf(
+  past: Past,
+  variant: Variant,
+  comparison: Comparison,
+  knob: number,
+  problems: Problem[],
+) {
   const { measure, limit, direction } = comparison;
   const peaks = new Map<Problem, number>();
   let index = 0;
@@ -159,7 +173,8 @@ function peaksOf(past: Past, variant: Variant, comparison: Comparison, knob: num
     if (!problem || clock < problem.from || value === undefined || threshold === undefined) return;
     const needed = "text" in limit ? value : (knob * value) / threshold;
     const peak = peaks.get(problem) ?? -direction * Infinity;
-    if (Number.isFinite(needed) && direction * needed > direction * peak) peaks.set(problem, needed);
+    if (Number.isFinite(needed) && direction * needed > direction * peak)
+      peaks.set(problem, needed);
   });
   return [...peaks.values()].sort((a, b) => direction * (a - b));
 }
@@ -178,14 +193,20 @@ export function thresholdsOf(variant: Variant, past: Past, problems: Problem[]):
     // A limit that no value can pass would only switch the trigger off.
     const canBePassed = (value: number): boolean =>
       direction > 0 ? !(isPercentage && current < 100 && value >= 100) : value > 0 || current <= 0;
-    const values = SHARES_CLEARED.flatMap((share) => peaks[Math.ceil(peaks.length * share) - 1] ?? [])
+    const values = SHARES_CLEARED.flatMap(
+      (share) => peaks[Math.ceil(peaks.length * share) - 1] ?? [],
+    )
       .map((peak) => roundBeyond(peak / unit, direction))
-      .filter((value) => direction * value * unit > direction * current && canBePassed(value * unit));
-    return [...new Set(values)].map((value): Candidate => ({
-      kind: "threshold",
-      title: `threshold ${value}${suffix}, not ${knob.text}`,
-      change: setting(variant, knob.part, `${value}${suffix}`),
-    }));
+      .filter(
+        (value) => direction * value * unit > direction * current && canBePassed(value * unit),
+      );
+    return [...new Set(values)].map(
+      (value): Candidate => ({
+        kind: "threshold",
+        title: `threshold ${value}${suffix}, not ${knob.text}`,
+        change: setting(variant, knob.part, `${value}${suffix}`),
+      }),
+    );
   });
 }
 

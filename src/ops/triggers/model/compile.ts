@@ -43,15 +43,25 @@ export interface Environment extends Bindings {
   spend(steps: number): void;
 }
 
-function noSuchFunction(name: string): CannotReplay {
-  if (UNMODELLED.includes(name)) return new CannotReplay("unmodelled", `${name}() is not replayed`);
-  if (HISTORY_FUNCTIONS.has(name)) return new CannotReplay("invalid", `${name}() needs /host/key`);
-  return new CannotReplay("invalid", `${name}() is not a known function of this kind`);
+/** What Zabbix would refuse in a call. */
+export function faultOf(node: Node): string | undefined {
+  if ((node.kind !== "call" && node.kind !== "history") || UNMODELLED.includes(node.name)) return undefined;
+  const { name } = node;
+  const [ofValues, ofHistory] = [VALUE_FUNCTIONS.get(name), HISTORY_FUNCTIONS.has(name)];
+  if (!ofValues && !ofHistory) return `there is no function ${name}()`;
+  if (node.kind === "history") return ofHistory ? undefined : `${name}() takes values, not /host/key`;
+  if (!ofValues) return `${name}() needs /host/key`;
+  const [least, most] = ofValues.operands;
+  const fits = node.operands.length >= least && node.operands.length <= most;
+  return fits ? undefined : `${name}() has the wrong number of arguments`;
 }
+
+const notReplayed = (name: string): CannotReplay =>
+  new CannotReplay("unmodelled", `${name}() is not replayed`);
 
 function compileHistoryCall(call: HistoryCall, environment: Environment): Evaluate {
   const prepare = HISTORY_FUNCTIONS.get(call.name);
-  if (!prepare) throw noSuchFunction(call.name);
+  if (!prepare) throw notReplayed(call.name);
   const history = environment.historyOf(call.item);
   environment.spend(history.values.length * STEPS_TO_PREPARE);
   try {
@@ -65,11 +75,7 @@ function compileHistoryCall(call: HistoryCall, environment: Environment): Evalua
 
 function compileCall(name: string, nodes: Node[], environment: Environment): Evaluate {
   const known = VALUE_FUNCTIONS.get(name);
-  if (!known) throw noSuchFunction(name);
-  const [least, most] = known.operands;
-  if (nodes.length < least || nodes.length > most) {
-    throw new CannotReplay("invalid", `${name}() has the wrong number of arguments`);
-  }
+  if (!known) throw notReplayed(name);
   const operands = nodes.map((node) => compile(node, environment));
   return (moment) => {
     const values = operands.map((operand) => operand(moment));

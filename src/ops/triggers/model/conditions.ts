@@ -1,5 +1,5 @@
 // The comparisons that an expression joins with `and` and `or`.
-import { type Comparator, historyCallsIn, type Node } from "./syntax.ts";
+import { type Comparator, type HistoryCall, historyCallsIn, type Node } from "./syntax.ts";
 
 const MIRRORED: Record<Comparator, Comparator> = {
   "<": ">",
@@ -41,3 +41,8 @@ export function comparisonsIn(node: Node): Comparison[] {
 
 /** The function that holds only while every value of its period is beyond a limit. */
 export const sustainedBy = (direction: number): string => (direction > 0 ? "min" : "max");
+
+/** Whether a node's result is in the units of its item. */
+export const keepsItemScale = (node: Node): node is HistoryCall =>
+  node.kind === "history" &&
+  /^(last|first|min|max|avg|percentile|forecast|trend(avg|min|max))$/.test(node.name);

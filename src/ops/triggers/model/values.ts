@@ -11,12 +11,15 @@ export class Unknown {
 export type Obstacle =
   | "undefined macro"
   | "secret macro"
-  | "history"
+  | "history off"
+  | "history gone"
+  | "no values"
+  | "too few values"
   | "unmodelled"
   /** Zabbix would not accept the expression. */
   | "invalid"
   /** Zabbix would accept it, and never get a result. */
-  | "unknown";
+  | "no result";
 
 /** Its message completes "It cannot be replayed, because…". */
 export class CannotReplay extends Error {

@@ -76,7 +76,10 @@ export async function judgeEach<Own extends Subject, Result>(
     for (const subject of part) {
       const { trigger } = subject;
       const problems = { recorded: recorded.problemsOf(trigger), holds: recorded.holdsOn(trigger) };
-      results.set(subject, judge(subject, { trigger, window, now: context.now, ...values, ...problems }));
+      results.set(
+        subject,
+        judge(subject, { trigger, window, now: context.now, ...values, ...problems }),
+      );
     }
     if (parts.length > 1) context.progress("Replaying triggers", results.size, subjects.length);
   };

@@ -4,10 +4,16 @@ import type { Reader } from "../../../zabbix/client/reader.ts";
 import { historyQuery } from "../../../zabbix/series.ts";
 import type { ItemHistory, LogDetails, StoredHistory, Trend, ValueKind } from "../model/history.ts";
 import type { Need } from "../model/needs.ts";
-import { CannotReplay, type Known, unsignedNumber } from "../model/values.ts";
 import type { Item } from "../model/trigger.ts";
+import { CannotReplay, type Known, unsignedNumber } from "../model/values.ts";
 
-const KINDS: Record<string, ValueKind> = { 0: "float", 1: "text", 2: "log", 3: "unsigned", 4: "text" };
+const KINDS: Record<string, ValueKind> = {
+  0: "float",
+  1: "text",
+  2: "log",
+  3: "unsigned",
+  4: "text",
+};
 const VALUE_FIELDS = ["clock", "ns", "value"];
 const LOG_FIELDS = [...VALUE_FIELDS, "logeventid", "severity", "source"];
 /** A number's row takes about 500 bytes of the frontend's 128 MB. A text may be 64 KB long. */
@@ -38,7 +44,12 @@ function readValue(kind: ValueKind, text: string): Known {
   return kind === "unsigned" ? (unsignedNumber(text) ?? Number(text)) : text;
 }
 
-async function readTrends(zabbix: Reader, item: Item, span: Window, lane: string): Promise<Trend[]> {
+async function readTrends(
+  zabbix: Reader,
+  item: Item,
+  span: Window,
+  lane: string,
+): Promise<Trend[]> {
   const output = ["clock", "num", "value_min", "value_avg", "value_max"] as const;
   const query = { output, itemids: [item.itemid], time_from: span.from, time_till: span.to };
   const rows = await zabbix.get("trend", query, { lane });

@@ -24,7 +24,9 @@ export async function readRecorded(
   const enabled = new Set<string>();
   const periods: ProblemPeriod[][] = [];
   const seen = new Set<string>();
-  let level = unique(triggers.flatMap(({ triggerid, dependsOn }) => [triggerid ?? [], dependsOn].flat()));
+  let level = unique(
+    triggers.flatMap(({ triggerid, dependsOn }) => [triggerid ?? [], dependsOn].flat()),
+  );
   while (level.length > 0) {
     const [problems, rows] = await Promise.all([
       problemPeriods(context, { objectids: level }, window),
@@ -37,7 +39,10 @@ export async function readRecorded(
     periods.push(problems);
     for (const id of level) seen.add(id);
     for (const { triggerid, status, dependencies } of rows) {
-      parents.set(triggerid, dependencies.map((parent) => parent.triggerid));
+      parents.set(
+        triggerid,
+        dependencies.map((parent) => parent.triggerid),
+      );
       if (status === ENABLED) enabled.add(triggerid);
     }
     level = unique([...parents.values()].flat()).filter((id) => !seen.has(id));

@@ -11,13 +11,8 @@ import type { Context } from "../../../zabbix/context.ts";
 import { isZabbixId } from "../../../zabbix/events.ts";
 import { ITEM_FIELDS, itemSearch } from "../../../zabbix/items.ts";
 import { ambiguous, type Scope, searchFor } from "../../../zabbix/lookups.ts";
-import {
-  isOnTemplate,
-  readTriggerRows,
-  TRIGGER_DETAILS,
-  triggerOf,
-} from "./triggers.ts";
 import type { Trigger } from "../model/trigger.ts";
+import { isOnTemplate, readTriggerRows, TRIGGER_DETAILS, triggerOf } from "./triggers.ts";
 
 const USUAL_ON_A_HOST = 150;
 const NAMES = { output: ["triggerid", "description"], expandDescription: true } as const;

@@ -43,7 +43,10 @@ export function triggerOf(row: TriggerRow, hostid?: string): Trigger {
     (a, b) => Number(b.hostid === hostid) - Number(a.hostid === hostid),
   );
   const hostsById = indexBy(hosts, "hostid");
-  const items = row.items.map((item) => ({ ...item, host: hostsById.get(item.hostid)?.host ?? "" }));
+  const items = row.items.map((item) => ({
+    ...item,
+    host: hostsById.get(item.hostid)?.host ?? "",
+  }));
   const paths = new Map(items.map((item) => [item.itemid, itemPath(item)]));
   const spelt = (stored: string): string =>
     spellExpression(stored, row.functions as unknown as StoredFunction[], (id) => paths.get(id));

@@ -18,7 +18,14 @@ import { soleTrigger } from "../queries/search.ts";
 import { sourceOf } from "../queries/triggers.ts";
 import { type Drawing, drawingOf } from "./plot.ts";
 import { cautionsOf, comparisonOf, rowOf, type Setting, warnOfOutcome } from "./rows.ts";
-import { identityOf, problemListOf, shownExpressions, tallyOf, thresholdsOf, warnOfGuesses } from "./shown.ts";
+import {
+  identityOf,
+  problemListOf,
+  shownExpressions,
+  tallyOf,
+  thresholdsOf,
+  warnOfGuesses,
+} from "./shown.ts";
 import { findSubjects, isFleet, type Selection } from "./subjects.ts";
 import { candidateRow, type Suggesting, tryCandidates } from "./suggestions.ts";
 import { outcomeOf, type Trial, trialOf, triedFindings } from "./trial.ts";
@@ -47,13 +54,17 @@ function usingMacros(trials: Trial[], { macros = [] }: Change = {}): Trial[] {
     macrosUsed(tried).some((reference) => wouldServe(macro, reference, tried.macros));
   const unused = macros.find(({ macro }) => !trials.some((trial) => uses(trial, macro)));
   if (unused) {
-    const used = trials.flatMap(({ tried }) => (tried instanceof CannotReplay ? [] : macrosUsed(tried)));
+    const used = trials.flatMap(({ tried }) =>
+      tried instanceof CannotReplay ? [] : macrosUsed(tried),
+    );
     throw invalid(
       `${unused.macro} would not reach this trigger`,
       `it uses ${abridge([...new Set(used)], 10) || "no macros"}`,
     );
   }
-  return trials.filter((trial) => macros.length === 0 || macros.some(({ macro }) => uses(trial, macro)));
+  return trials.filter(
+    (trial) => macros.length === 0 || macros.some(({ macro }) => uses(trial, macro)),
+  );
 }
 
 function suggestingFor({ trigger, tried }: Trial, { change, configuration }: Job): Suggesting {
@@ -87,11 +98,16 @@ async function pictureOf(context: Context, { name, hosts }: Trigger, drawing: Dr
   return drawPng({ title, window: drawing.plot.window, zone: context.zone, panels });
 }
 
-async function backtestOne(context: Context, trial: Trial, job: Job): Promise<Result<TriggerBacktest>> {
+async function backtestOne(
+  context: Context,
+  trial: Trial,
+  job: Job,
+): Promise<Result<TriggerBacktest>> {
   const { input, change, window } = job;
   const { trigger, tried } = trial;
   const suggesting = input.suggest ? suggestingFor(trial, job) : undefined;
-  const others = suggesting?.rewrites.map((rewrite) => suggesting.variantWith(rewrite.change)) ?? [];
+  const others =
+    suggesting?.rewrites.map((rewrite) => suggesting.variantWith(rewrite.change)) ?? [];
   const subject = { ...trial, variants: [...trial.variants, ...others] };
   const [judged, source] = await Promise.all([
     judgeEach(context, [subject], window, (_, findings) => findings),
@@ -108,7 +124,13 @@ async function backtestOne(context: Context, trial: Trial, job: Job): Promise<Re
   const candidatesBy = (way: Suggesting) => {
     if (replayed instanceof CannotReplay) return null;
     const base = findings.usable(tried);
-    const found = tryCandidates(base, replayed.problems, way, triedFindings(trial, findings), outcome);
+    const found = tryCandidates(
+      base,
+      replayed.problems,
+      way,
+      triedFindings(trial, findings),
+      outcome,
+    );
     return found.map((candidate) => candidateRow(context, trigger, candidate, source));
   };
   const limit = input.limit ?? DEFAULT_LIMIT;
@@ -134,10 +156,16 @@ async function backtestOne(context: Context, trial: Trial, job: Job): Promise<Re
 function totalOf(tallies: (Tally | null)[]): Tally | null {
   const known = tallies.filter((tally) => tally !== null);
   const sum = (field: keyof Tally): number => known.reduce((total, own) => total + own[field], 0);
-  return known.length > 0 ? { count: sum("count"), seconds_in_problem: sum("seconds_in_problem") } : null;
+  return known.length > 0
+    ? { count: sum("count"), seconds_in_problem: sum("seconds_in_problem") }
+    : null;
 }
 
-async function backtestFleet(context: Context, trials: Trial[], job: Job): Promise<Result<GroupBacktest>> {
+async function backtestFleet(
+  context: Context,
+  trials: Trial[],
+  job: Job,
+): Promise<Result<GroupBacktest>> {
   const all = await judgeEach(context, trials, job.window, (trial, findings) =>
     rowOf(trial, outcomeOf(trial, findings), job),
   );
@@ -182,14 +210,28 @@ export async function answerBacktest(
     change,
   );
   const window = boundedWindow(input, "7d", context);
-  const job = { input, change, configuration, window, seesEverything: await context.zabbix.seesEverything() };
+  const job = {
+    input,
+    change,
+    configuration,
+    window,
+    seesEverything: await context.zabbix.seesEverything(),
+  };
   if (!isFleet(input)) {
-    soleTrigger(trials.map(({ trigger }) => trigger), input.search ?? String(change?.macros?.[0]?.macro));
+    soleTrigger(
+      trials.map(({ trigger }) => trigger),
+      input.search ?? String(change?.macros?.[0]?.macro),
+    );
   }
   const [result] = await Promise.all([
-    isFleet(input) ? backtestFleet(context, trials, job) : backtestOne(context, trials[0] as Trial, job),
+    isFleet(input)
+      ? backtestFleet(context, trials, job)
+      : backtestOne(context, trials[0] as Trial, job),
     warnOfRetention(context, window),
-    warnOfGuesses(context, trials.map(({ tried }) => tried)),
+    warnOfGuesses(
+      context,
+      trials.map(({ tried }) => tried),
+    ),
   ]);
   return result;
 }

@@ -6,7 +6,7 @@ import { bucket, summarise } from "../../../domain/series.ts";
 import { lengthOf } from "../../../domain/time.ts";
 import { formatUnits } from "../../../domain/values.ts";
 import { constantOf } from "../model/bind.ts";
-import { comparisonsIn } from "../model/conditions.ts";
+import { comparisonsIn, keepsItemScale } from "../model/conditions.ts";
 import { isNumeric, type StoredHistory } from "../model/history.ts";
 import type { Problem } from "../model/problems.ts";
 import type { Item } from "../model/trigger.ts";
@@ -14,9 +14,6 @@ import { attempt, CannotReplay } from "../model/values.ts";
 import { isMasked, type Variant } from "../model/variant.ts";
 import type { Findings } from "../queries/evidence.ts";
 import type { Outcome, Trial } from "./trial.ts";
-
-/** Functions whose result is on the scale of the item's values. */
-const ON_ITEM_SCALE = /^(last|first|min|max|avg|percentile|forecast|trend(avg|min|max))$/;
 
 export interface Drawing {
   plot: Plot & { title: string };
@@ -29,7 +26,7 @@ function limitsOf(variant: Variant | CannotReplay | undefined): { item: Item; va
   return comparisonsIn(variant.rule.problem)
     .sort((a, b) => Math.abs(b.direction) - Math.abs(a.direction))
     .flatMap(({ measure, limit }) => {
-      if (measure.kind !== "history" || !ON_ITEM_SCALE.test(measure.name)) return [];
+      if (!keepsItemScale(measure)) return [];
       if (!("text" in limit) || isMasked(limit.text, variant.macros)) return [];
       const value = attempt(() => constantOf(limit, variant));
       return typeof value === "number" ? { item: variant.itemOf(measure.item), value } : [];

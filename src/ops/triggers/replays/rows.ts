@@ -47,9 +47,12 @@ export function warnOfOutcome(context: Context, outcome: Outcome, setting: Setti
   }
   if (window.from > setting.window.from) {
     const cause = outcome.isGone ? "Earlier history is gone" : "Zabbix has no earlier values";
-    const leftOut = recordedEarlier > 0 ? `, without ${plural(recordedEarlier, "earlier problem")}` : "";
+    const leftOut =
+      recordedEarlier > 0 ? `, without ${plural(recordedEarlier, "earlier problem")}` : "";
     const tell = outcome.isGone ? context.incomplete : context.warn;
-    tell(`${cause}, so this covers only the last ${formatDuration(lengthOf(window))} of the window${leftOut}.`);
+    tell(
+      `${cause}, so this covers only the last ${formatDuration(lengthOf(window))} of the window${leftOut}.`,
+    );
   }
   if (unchanged && partedAt !== undefined) {
     context.warn(

@@ -3,11 +3,11 @@ import { rfc3339, type Window } from "../../../domain/time.ts";
 import { warnOfGuessedZone } from "../../../zabbix/clock.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import { showExpression, showMacro } from "../../../zabbix/shown.ts";
+import type { ProblemList, Tally, Threshold } from "../answers.ts";
 import { type Problem, secondsInProblem } from "../model/problems.ts";
 import { type Change, expressionsOf, type Trigger } from "../model/trigger.ts";
 import { CannotReplay } from "../model/values.ts";
 import { GIVEN, macrosUsed, type Variant } from "../model/variant.ts";
-import type { ProblemList, Tally, Threshold } from "../answers.ts";
 
 const READS_WALL_CLOCK = /\b(date|time|dayofweek|dayofmonth)\(|:now[^,)]*\/[dwMy]/;
 
@@ -26,7 +26,12 @@ export const problemListOf = (problems: Problem[], window: Window, limit: number
 });
 
 export function identityOf({ triggerid, name, hosts: [host] }: Trigger) {
-  return { triggerid, name, host: host.host, host_name: host.name === host.host ? undefined : host.name };
+  return {
+    triggerid,
+    name,
+    host: host.host,
+    host_name: host.name === host.host ? undefined : host.name,
+  };
 }
 
 export function shownExpressions(context: Context, trigger: Trigger, change?: Change) {
@@ -45,15 +50,25 @@ export function thresholdsOf(context: Context, variant: Variant | CannotReplay):
     const definition = variant.macros(macro);
     if (!definition) return { macro, value: null, origin: null };
     const { value, origin } = definition;
-    return { macro, value: origin === GIVEN ? String(value) : showMacro(context, macro, value), origin };
+    return {
+      macro,
+      value: origin === GIVEN ? String(value) : showMacro(context, macro, value),
+      origin,
+    };
   });
 }
 
 /** Zabbix hides a template from a token that may not read it, and with it the macros that it sets. */
-export async function warnOfGuesses(context: Context, tried: (Variant | CannotReplay)[]): Promise<void> {
-  const variants = tried.filter((variant): variant is Variant => !(variant instanceof CannotReplay));
+export async function warnOfGuesses(
+  context: Context,
+  tried: (Variant | CannotReplay)[],
+): Promise<void> {
+  const variants = tried.filter(
+    (variant): variant is Variant => !(variant instanceof CannotReplay),
+  );
   const texts = variants.map((variant) => `${variant.expression} ${variant.recoveryExpression}`);
-  if (texts.some((text) => READS_WALL_CLOCK.test(text))) warnOfGuessedZone(context, "Dates and times");
+  if (texts.some((text) => READS_WALL_CLOCK.test(text)))
+    warnOfGuessedZone(context, "Dates and times");
   const mayBeHidden = (variant: Variant): boolean =>
     macrosUsed(variant).some((macro) => (variant.macros(macro)?.origin ?? "global") === "global");
   if (variants.some(mayBeHidden) && !(await context.zabbix.seesEverything())) {
@@ -62,7 +77,10 @@ export async function warnOfGuesses(context: Context, tried: (Variant | CannotRe
 }
 
 /** An undefined macro may only be out of a limited token's sight. */
-export const obstacleText = ({ obstacle, message }: CannotReplay, seesEverything: boolean): string =>
+export const obstacleText = (
+  { obstacle, message }: CannotReplay,
+  seesEverything: boolean,
+): string =>
   obstacle === "undefined macro" && !seesEverything
     ? `${message} anywhere that this token can see`
     : message;

@@ -48,26 +48,44 @@ const newTrigger = (host: Host): Trigger => ({
 });
 
 /** One for each host in the scope that has the expression's own items. */
-async function newTriggers(context: Context, selection: Selection, scope: Scope, { references }: Typed) {
+async function newTriggers(
+  context: Context,
+  selection: Selection,
+  scope: Scope,
+  { references }: Typed,
+) {
   const isScoped = (scope.hostids ?? scope.groupids) !== undefined;
   const usesOwn = references.some(meansOwnHost);
-  if (usesOwn && !isScoped) throw invalid("//key needs a host or a group", "name one, or write /host/key");
+  if (usesOwn && !isScoped)
+    throw invalid("//key needs a host or a group", "name one, or write /host/key");
   const hosts = usesOwn ? await context.zabbix.get("host", { output: HOST_FIELDS, ...scope }) : [];
   requireFew(hosts.length);
   if (usesOwn && !isFleet(selection)) return hosts.map(newTrigger);
   const hostids = hosts.map(({ hostid }) => hostid).sort();
   const items = await readNamedItems(context, references, hostids);
-  const owners = uniqueBy(items.map(({ owner }) => owner), "hostid");
-  const chosen = usesOwn ? owners.filter(({ hostid }) => hostids.includes(hostid)) : owners.slice(0, 1);
+  const owners = uniqueBy(
+    items.map(({ owner }) => owner),
+    "hostid",
+  );
+  const chosen = usesOwn
+    ? owners.filter(({ hostid }) => hostids.includes(hostid))
+    : owners.slice(0, 1);
   if (chosen.length > 0) return chosen.map(newTrigger);
   throw new Failure("NOT_FOUND", "no item that the expression names was found", {
     suggestion: "write /host/key with the host's technical name and the item's exact key",
   });
 }
 
-async function usingMacros(context: Context, scope: Scope, { macros = [] }: Change): Promise<Trigger[]> {
+async function usingMacros(
+  context: Context,
+  scope: Scope,
+  { macros = [] }: Change,
+): Promise<Trigger[]> {
   const names = macros.map(({ macro }) => parseMacro(macro).name);
-  const [users, load] = await Promise.all([macroUsers(context, scope), triggerLoader(context, scope)]);
+  const [users, load] = await Promise.all([
+    macroUsers(context, scope),
+    triggerLoader(context, scope),
+  ]);
   const using = users.filter(({ references }) =>
     references.some((reference) => names.includes(parseMacro(reference).name)),
   );
@@ -84,7 +102,12 @@ async function searched(context: Context, selection: Selection, scope: Scope, se
   return load(triggerids);
 }
 
-function inScope(context: Context, selection: Selection, scope: Scope, typed: Typed): Promise<Trigger[]> {
+function inScope(
+  context: Context,
+  selection: Selection,
+  scope: Scope,
+  typed: Typed,
+): Promise<Trigger[]> {
   const { change } = typed;
   if (selection.search !== undefined) return searched(context, selection, scope, selection.search);
   if (change?.expression !== undefined) return newTriggers(context, selection, scope, typed);
@@ -100,7 +123,10 @@ function requireSubject(selection: Selection, { change, references }: Typed): vo
   const hasTopic = search !== undefined || (change?.macros ?? []).length > 0;
   const isNew = search === undefined && change?.expression !== undefined;
   if (id === undefined && !isNew && !(hasPlace && hasTopic)) {
-    throw invalid("no trigger is named", "give a host or group and search, an id, or an expression");
+    throw invalid(
+      "no trigger is named",
+      "give a host or group and search, an id, or an expression",
+    );
   }
   if (isFleet(selection) && references.length > 0 && !references.some(meansOwnHost)) {
     throw invalid(
@@ -112,7 +138,8 @@ function requireSubject(selection: Selection, { change, references }: Typed): vo
 
 export async function findSubjects(context: Context, selection: Selection, typed: Typed) {
   requireSubject(selection, typed);
-  const configurationOf = (hostids: string[]) => readConfiguration(context, hostids, typed.references);
+  const configurationOf = (hostids: string[]) =>
+    readConfiguration(context, hostids, typed.references);
   const find = async (): Promise<Trigger[]> => {
     if (selection.id !== undefined) return [await triggerById(context, selection.id)];
     const scope = await findScope(context, selection);

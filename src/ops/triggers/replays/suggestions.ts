@@ -33,7 +33,10 @@ const bestFirst = (a: Tried, b: Tried): number =>
 
 /** The best few of each kind. Of those with one outcome, the mildest, which comes first, is enough. */
 function shortlist(tried: Tried[]): Tried[] {
-  const outcomes = Map.groupBy(tried, ({ kind, count, long_caught }) => `${kind} ${count} ${long_caught}`);
+  const outcomes = Map.groupBy(
+    tried,
+    ({ kind, count, long_caught }) => `${kind} ${count} ${long_caught}`,
+  );
   const distinct = [...outcomes.values()].map((alike) => alike.sort(bestFirst)[0] as Tried);
   const byKind = Map.groupBy(distinct.sort(bestFirst), ({ kind }) => kind);
   return [...byKind.values()].flatMap((own) => own.slice(0, MOST_OF_A_KIND)).sort(bestFirst);
@@ -74,7 +77,12 @@ export function tryCandidates(
 type Applying = Pick<CandidateRow, "applies_to" | "command">;
 type Fields = Pick<CandidateRow, "expression" | "recovery_expression">;
 
-function onTemplate({ suggest }: Context, trigger: Trigger, fields: Fields, source: TemplateTrigger): Applying {
+function onTemplate(
+  { suggest }: Context,
+  trigger: Trigger,
+  fields: Fields,
+  source: TemplateTrigger,
+): Applying {
   const moved = (text?: string): string | undefined =>
     text?.replaceAll(`(/${trigger.hosts[0].host}/`, `(/${source.host}/`);
   const params = {
@@ -106,7 +114,10 @@ function applying(
   if (isDiscovered) return { applies_to: "its prototype, in the web UI", command: null };
   if (source) return onTemplate(context, trigger, fields, source);
   if (inheritedFrom) return { applies_to: "a template that this token cannot see", command: null };
-  return { applies_to: "this host", command: context.suggest("triggers.update", { id, ...fields }) };
+  return {
+    applies_to: "this host",
+    command: context.suggest("triggers.update", { id, ...fields }),
+  };
 }
 
 export function candidateRow(
@@ -115,8 +126,12 @@ export function candidateRow(
   { change, kind, title, ...figures }: Tried,
   source: TemplateTrigger | undefined,
 ): CandidateRow {
-  const show = (text?: string): string | undefined => text && showExpression(context, text, trigger.items);
-  const fields = { expression: show(change.expression), recovery_expression: show(change.recoveryExpression) };
+  const show = (text?: string): string | undefined =>
+    text && showExpression(context, text, trigger.items);
+  const fields = {
+    expression: show(change.expression),
+    recovery_expression: show(change.recoveryExpression),
+  };
   return {
     kind,
     title,

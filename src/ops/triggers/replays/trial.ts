@@ -9,7 +9,13 @@ import { overlaps, type Problem } from "../model/problems.ts";
 import type { Replay } from "../model/replay.ts";
 import type { Change, Trigger } from "../model/trigger.ts";
 import { attempt, CannotReplay } from "../model/values.ts";
-import { type Configuration, isMasked, macrosUsed, type Variant, variantOf } from "../model/variant.ts";
+import {
+  type Configuration,
+  isMasked,
+  macrosUsed,
+  type Variant,
+  variantOf,
+} from "../model/variant.ts";
 import type { Findings, Subject } from "../queries/evidence.ts";
 
 export interface Trial extends Subject {
@@ -34,14 +40,20 @@ export interface Outcome extends Coverage {
 }
 
 /** A typed expression could otherwise spell out a masked macro, one guess at a time. */
-function refuseMasked(variant: Variant, { expression = "", recoveryExpression = "" }: Change): void {
+function refuseMasked(
+  variant: Variant,
+  { expression = "", recoveryExpression = "" }: Change,
+): void {
   const typed = new Set([expression, recoveryExpression].flatMap(macrosIn));
   const lookups = [variant.macros, ...variant.calls.map(({ item }) => variant.macrosOf(item))];
   const masked = macrosUsed(variant).find(
     (reference) => typed.has(reference) && lookups.some((lookup) => isMasked(reference, lookup)),
   );
   if (!masked) return;
-  throw new CannotReplay("secret macro", `${masked} may hold a secret, so a typed expression cannot use it`);
+  throw new CannotReplay(
+    "secret macro",
+    `${masked} may hold a secret, so a typed expression cannot use it`,
+  );
 }
 
 export function trialOf(
@@ -65,7 +77,10 @@ export function trialOf(
 function withMaskedValues(findings: Findings): Findings {
   const histories = [...findings.histories].map(([itemid, history]) => {
     if (isNumeric(history)) return [itemid, history] as const;
-    return [itemid, { ...history, values: history.values.map((text) => maskText(String(text))) }] as const;
+    return [
+      itemid,
+      { ...history, values: history.values.map((text) => maskText(String(text))) },
+    ] as const;
   });
   return { ...findings, histories: new Map(histories) };
 }
@@ -93,7 +108,10 @@ export function outcomeOf(trial: Trial, findings: Findings): Outcome {
     const variant = usable(standing);
     const own = standing === tried ? replayed : backtest(variant, findings, coverage);
     if (own instanceof CannotReplay) throw own;
-    return { unchanged: own.problems, partedAt: partingOf(variant, own.problems, findings, coverage) };
+    return {
+      unchanged: own.problems,
+      partedAt: partingOf(variant, own.problems, findings, coverage),
+    };
   });
   return {
     ...outcome,

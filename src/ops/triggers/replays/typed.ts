@@ -1,11 +1,18 @@
 // The change that a caller typed, checked before Zabbix is asked anything.
 import { invalid } from "../../../core/errors.ts";
-import { isSameMacro, MACRO_REFERENCE, type MacroDefinition, macroName } from "../../../domain/macros.ts";
-import { BadSyntax, historyCallsIn, type ItemReference, parseExpression } from "../model/syntax.ts";
+import {
+  isSameMacro,
+  MACRO_REFERENCE,
+  type MacroDefinition,
+  macroName,
+} from "../../../domain/macros.ts";
+import { faultOf } from "../model/compile.ts";
+import { type Node, nodesIn, BadSyntax, historyCallsIn, type ItemReference, parseExpression } from "../model/syntax.ts";
 import type { Change } from "../model/trigger.ts";
 import { GIVEN } from "../model/variant.ts";
 
-const EXAMPLE = "write it as in min(/web1/system.cpu.util,5m)>90, where //key means the host's own item";
+const EXAMPLE =
+  "write it as in min(/web1/system.cpu.util,5m)>90, where //key means the host's own item";
 const ASSIGNMENT = new RegExp(`^(?<name>${MACRO_REFERENCE.source}|[^={]*)=(?<value>.*)$`, "s");
 
 export interface Typed {
@@ -21,15 +28,22 @@ interface TypedInput {
   macros?: string[];
 }
 
-function itemsNamedIn(parameter: string, text: string): ItemReference[] {
+function parsed(parameter: string, text: string): Node {
   try {
-    const references = historyCallsIn(parseExpression(text)).map(({ item }) => item);
-    if (references.length > 0) return references;
+    return parseExpression(text);
   } catch (error) {
     if (!(error instanceof BadSyntax)) throw error;
     throw invalid(`${parameter} cannot be read: ${error.message}`, EXAMPLE);
   }
-  throw invalid(`${parameter} names no item`, EXAMPLE);
+}
+
+function itemsNamedIn(parameter: string, text: string): ItemReference[] {
+  const root = parsed(parameter, text);
+  const fault = nodesIn(root).map(faultOf).find(Boolean);
+  if (fault) throw invalid(`${parameter} is not valid: ${fault}`, EXAMPLE);
+  const references = historyCallsIn(root).map(({ item }) => item);
+  if (references.length === 0) throw invalid(`${parameter} names no item`, EXAMPLE);
+  return references;
 }
 
 function macrosOf(assignments: string[]): MacroDefinition[] {

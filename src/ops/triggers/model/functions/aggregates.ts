@@ -17,7 +17,10 @@ function exactValues(history: ItemHistory): Numeric[] {
 const extreme = (beats: (a: Numeric, b: Numeric) => boolean): HistoryFunction =>
   windowed(1, (history) => {
     const values = exactValues(history);
-    return slidingSummary((index) => values[index] as Numeric, (a, b) => (beats(a, b) ? a : b));
+    return slidingSummary(
+      (index) => values[index] as Numeric,
+      (a, b) => (beats(a, b) ? a : b),
+    );
   });
 
 export function sumOver({ start, end }: Range, termAt: (index: number) => number): number {
