@@ -82,7 +82,7 @@ function viewGroup({ hosts, ...data }: GroupBacktest, ui: Ui): Block[] {
     ui.table(hosts, {
       Host: (row) => row.host_name ?? row.host,
       Trigger: (row) => !isOneTrigger && row.name,
-      Recorded: (row) => row.recorded && String(row.recorded.count),
+      Recorded: (row) => row.recorded?.count.toString(),
       Replayed: (row) => (row.replayed ? String(row.replayed.count) : "?"),
       "In problem": (row) => row.replayed && formatDuration(row.replayed.seconds_in_problem),
       Note: (row) => {

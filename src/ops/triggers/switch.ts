@@ -1,66 +1,75 @@
-import { abridge, plural, unique } from "../../core/collections.ts";
+import { plural, unique } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
-import { id, list } from "../../core/params.ts";
+import { id, list, optional, text } from "../../core/params.ts";
 import { pin } from "../../domain/change.ts";
-import { TEMPLATE } from "../../domain/codes.ts";
+import type { Context } from "../../zabbix/context.ts";
 import { probe, requireAll, requireWritable } from "../../zabbix/probes.ts";
+import { exactHosts } from "../../zabbix/write-targets.ts";
 import { defineWrite, type Write } from "../define.ts";
 import { statusFor, switching, VERBS, verbFor } from "../switches.ts";
+import { matchNames, noSuchTrigger, requireOnHost, rowLoader } from "./queries/search.ts";
+import { readTriggerRows, type TriggerRow, triggerOf } from "./queries/triggers.ts";
+import { triggerTarget } from "./views.ts";
 
-const WATCHED = ["triggerid", "description", "expression", "priority", "status"] as const;
+const WATCHED = ["triggerid", "expression", "priority", "status"] as const;
+
+interface Selection {
+  id?: string[];
+  host?: string;
+  search?: string;
+}
+
+async function findRows(
+  context: Context,
+  { id: ids, host, search }: Selection,
+): Promise<TriggerRow[]> {
+  if (ids?.length && (host ?? search) === undefined) {
+    const rows = await readTriggerRows(context, unique(ids));
+    return requireAll("trigger", "triggerid", unique(ids), rows, "triggers.list");
+  }
+  if (ids?.length || host === undefined || search === undefined) {
+    throw invalid("give either host and search, or id", "search is part of a trigger's name");
+  }
+  const hosts = await exactHosts(context.zabbix, [host]);
+  const scope = { hostids: hosts.map(({ hostid }) => hostid) };
+  const [{ byName }, load] = await Promise.all([
+    matchNames(context, scope, search),
+    rowLoader(context, scope),
+  ]);
+  if (byName.length === 0) throw noSuchTrigger(search, { host });
+  return load(byName);
+}
 
 export const triggerSwitches: Write[] = VERBS.map((verb) =>
   defineWrite({
     name: `triggers.${verb}`,
     summary: `${verbFor(statusFor(verb))} hosts' triggers`,
     scope: "configuration",
-    input: { id: list("Trigger ids, from triggers list", id("")) },
+    input: {
+      id: optional(list("Trigger ids, from triggers list", id(""))),
+      host: optional(text("A host's exact name, or a pattern")),
+      search: optional(text("Part of the triggers' names; a whole name means only that one")),
+    },
     positional: ["id"],
-    examples: { "By id": { id: ["23145"] } },
-    async plan(input, { zabbix }) {
-      const [triggerids, after] = [unique(input.id), statusFor(verb)];
-      const [found, titles] = await Promise.all([
-        zabbix.get("trigger", {
-          output: [...WATCHED, "value"],
-          selectHosts: ["name", "status"],
-          triggerids,
-        }),
-        zabbix.get("trigger", {
-          output: ["triggerid", "description"],
-          triggerids,
-          expandDescription: true,
-        }),
-      ]);
-      const triggers = requireAll("trigger", "triggerid", triggerids, found, "triggers.list");
-      const inherited = triggers.find(({ hosts }) =>
-        hosts.some(({ status }) => status === TEMPLATE),
-      );
-      if (inherited) {
-        throw invalid(
-          `trigger ${inherited.triggerid} belongs to template '${inherited.hosts[0]?.name}', and would change on every host linked to it`,
-          (suggest) => `take a host's own copy from ${suggest("triggers.list")}`,
-        );
-      }
-      const titleOf = new Map(titles.map(({ triggerid, description }) => [triggerid, description]));
-      const switches = triggers.map(({ triggerid, hosts, status }) => {
-        const name = `${titleOf.get(triggerid)} (${abridge(hosts.map((host) => host.name))})`;
-        return { target: { kind: "trigger", id: triggerid, name }, before: status, after };
-      });
+    examples: { "By name": { host: "web1", search: "High CPU" }, "By id": { id: ["23145"] } },
+    async plan(input, context) {
+      const rows = await findRows(context, input);
+      const after = statusFor(verb);
+      const switches = rows.map((row) => ({
+        target: triggerTarget(requireOnHost(triggerOf(row))),
+        before: row.status,
+        after,
+      }));
+      const triggerids = rows.map(({ triggerid }) => triggerid);
       const watch = probe("the trigger", "trigger", { output: WATCHED, triggerids });
       const change = switching("trigger", switches, watch);
-      await requireWritable(zabbix, "trigger", "triggerid", change.targets);
-      const firing = triggers.filter(
-        ({ value, status }) => value === "1" && status !== after,
-      ).length;
+      await requireWritable(context.zabbix, "trigger", "triggerid", change.targets);
+      const subject =
+        rows.length > 1 ? plural(rows.length, "trigger") : `trigger ${change.targets[0]?.name}`;
       return {
         ...change,
-        summary: `${verbFor(after)} ${switches.length > 1 ? plural(switches.length, "trigger") : `trigger ${change.targets[0]?.name}`}`,
-        notes: [
-          verb === "disable" &&
-            firing > 0 &&
-            `This hides ${plural(firing, "open problem")}, and stops the alerts for ${firing > 1 ? "them" : "it"}.`,
-        ],
-        preconditions: [pin(watch, triggers)],
+        summary: `${verbFor(after)} ${subject}`,
+        preconditions: [pin(watch, rows)],
       };
     },
   }),

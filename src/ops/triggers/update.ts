@@ -15,7 +15,11 @@ export const triggersUpdate = defineWrite({
   },
   positional: ["host", "search"],
   examples: {
-    "A longer window": { host: "db2", search: "lag", expression: "min(//pgsql.lag,10m)>300" },
+    "A longer window": {
+      host: "db2",
+      search: "lag",
+      expression: "min(//pgsql.replication.lag,10m)>300",
+    },
     "Another severity": { id: "23145", severity: "average" },
   },
   async plan(input, context) {

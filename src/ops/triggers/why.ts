@@ -30,7 +30,8 @@ function viewWhy(data: Why, ui: Ui): Block[] {
   return [
     `${ui.paint("bold", ui.paint(style, verdict))} ${ui.paint("dim", where)}`,
     ...data.reasons.map(
-      ({ message, fix }) => `${ui.bullets([message])}\n${ui.paint("dim", ui.bullets([fix], "  → "))}`,
+      ({ message, fix }) =>
+        `${ui.bullets([message])}\n${ui.paint("dim", ui.bullets([fix], "  → "))}`,
     ),
     ...data.triggers.map((trigger) => triggerBlock(trigger, ui)),
   ];
@@ -49,7 +50,12 @@ export const triggersWhy = defineRead({
   positional: ["host", "search"],
   examples: {
     "The CPU spiked, and nothing fired": { host: "web1", search: "CPU" },
-    "On a past night": { host: "db1", search: "disk", from: "2026-03-09 00:00", to: "2026-03-09 06:00" },
+    "On a past night": {
+      host: "db1",
+      search: "disk",
+      from: "2026-03-09 00:00",
+      to: "2026-03-09 06:00",
+    },
   },
   async run(input, context) {
     const { answerWhy } = await import("./replays/why.ts");

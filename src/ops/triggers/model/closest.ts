@@ -47,13 +47,19 @@ function gapOf(value: number | undefined, limit: number | undefined): number {
 }
 
 /** A run is timed from the last value that was not beyond the limit, which is what the period must clear. */
-function runTracker(past: Past, call: HistoryCall, { direction, operator }: Comparison, period: Period): Tracker {
+function runTracker(
+  past: Past,
+  call: HistoryCall,
+  { direction, operator }: Comparison,
+  period: Period,
+): Tracker {
   const { clocks, values } = past.historyOf(call.item);
   let [next, count, since, peak] = [0, 0, clocks[0] ?? 0, 0];
   return (clock, limit) => {
     for (; next < clocks.length && (clocks[next] as number) <= clock; next++) {
       const value = Number(values[next]);
-      const isBeyond = direction * value > direction * limit || (value === limit && operator.includes("="));
+      const isBeyond =
+        direction * value > direction * limit || (value === limit && operator.includes("="));
       if (!isBeyond || count === 0 || direction * value > direction * peak) peak = value;
       count = isBeyond ? count + 1 : 0;
       if (!isBeyond) since = clocks[next] as number;
@@ -73,7 +79,10 @@ function silenceTracker(past: Past, call: HistoryCall): Tracker {
 }
 
 /** For a condition that must last: `min(…)>N`, `max(…)<N` or `nodata(…)=1`. */
-function lastingOf(past: Past, comparison: Comparison): { track: Tracker; period: Period } | undefined {
+function lastingOf(
+  past: Past,
+  comparison: Comparison,
+): { track: Tracker; period: Period } | undefined {
   const { measure, direction, operator, limit } = comparison;
   if (measure.kind !== "history") return undefined;
   const [text = ""] = parametersOf(measure, past);
@@ -100,7 +109,8 @@ function conditionGauge(node: Node, past: Past, parts: Node[]): Gauge {
     const tracked = limit === undefined ? undefined : lasting?.track(clock, limit);
     if (holds === undefined) return [{ node, distance: NO_RESULT }];
     if (holds !== 0) return [];
-    if (!lasting || !tracked) return [{ node, comparison, value, limit, distance: gapOf(value, limit) }];
+    if (!lasting || !tracked)
+      return [{ node, comparison, value, limit, distance: gapOf(value, limit) }];
     const { period } = lasting;
     const share = Math.min(1, tracked.length / (period.count ?? period.seconds ?? 1));
     const distance = share > 0 ? TOO_BRIEF * (1.001 - share) : gapOf(tracked.value, limit);
@@ -127,7 +137,8 @@ export function closestOf(rule: Rule, past: Past, from: number): Closest | undef
   traceOf(parts, rule, past, (clock, numbers) => {
     const shortfalls = gauge(clock, numbers);
     if (clock < from) return;
-    if (!closest || distanceOf(shortfalls) < distanceOf(closest.shortfalls)) closest = { clock, shortfalls };
+    if (!closest || distanceOf(shortfalls) < distanceOf(closest.shortfalls))
+      closest = { clock, shortfalls };
   });
   return closest;
 }

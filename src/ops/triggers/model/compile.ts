@@ -45,11 +45,13 @@ export interface Environment extends Bindings {
 
 /** What Zabbix would refuse in a call. */
 export function faultOf(node: Node): string | undefined {
-  if ((node.kind !== "call" && node.kind !== "history") || UNMODELLED.includes(node.name)) return undefined;
+  if ((node.kind !== "call" && node.kind !== "history") || UNMODELLED.includes(node.name))
+    return undefined;
   const { name } = node;
   const [ofValues, ofHistory] = [VALUE_FUNCTIONS.get(name), HISTORY_FUNCTIONS.has(name)];
   if (!ofValues && !ofHistory) return `there is no function ${name}()`;
-  if (node.kind === "history") return ofHistory ? undefined : `${name}() takes values, not /host/key`;
+  if (node.kind === "history")
+    return ofHistory ? undefined : `${name}() takes values, not /host/key`;
   if (!ofValues) return `${name}() needs /host/key`;
   const [least, most] = ofValues.operands;
   const fits = node.operands.length >= least && node.operands.length <= most;

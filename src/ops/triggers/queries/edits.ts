@@ -50,8 +50,10 @@ export async function lastEditSince(
     });
   const names = macros.map(({ macro }) => parseMacro(macro).name);
   const isRelevant = (row: AuditRow): boolean => {
-    if (row.resourcetype === RESOURCES.globalMacro) return names.includes(parseMacro(row.resourcename).name);
-    if (row.resourcetype !== RESOURCES.template) return row.action === ADDED || TELLING_FIELDS.test(row.details);
+    if (row.resourcetype === RESOURCES.globalMacro)
+      return names.includes(parseMacro(row.resourcename).name);
+    if (row.resourcetype !== RESOURCES.template)
+      return row.action === ADDED || TELLING_FIELDS.test(row.details);
     const setsMacro = macros.some(({ origin }) => origin === `template ${row.resourcename}`);
     return setsMacro && TELLING_FIELDS.test(row.details);
   };

@@ -9,7 +9,11 @@ export interface Pause extends Window {
   hostid: string;
 }
 
-export async function readPauses(context: Context, hostids: string[], window: Window): Promise<Pause[]> {
+export async function readPauses(
+  context: Context,
+  hostids: string[],
+  window: Window,
+): Promise<Pause[]> {
   const [maintenances, hosts] = await Promise.all([
     maintenancePeriods(context, window),
     context.zabbix.get("host", { output: ["hostid"], selectHostGroups: ["name"], hostids }),
@@ -17,6 +21,8 @@ export async function readPauses(context: Context, hostids: string[], window: Wi
   return maintenances
     .filter(({ maintenance }) => maintenance.maintenance_type === NO_DATA_COLLECTION)
     .flatMap(({ maintenance: { name }, periods, covers }) =>
-      hosts.filter(covers).flatMap(({ hostid }) => periods.map((period) => ({ ...period, name, hostid }))),
+      hosts
+        .filter(covers)
+        .flatMap(({ hostid }) => periods.map((period) => ({ ...period, name, hostid }))),
     );
 }

@@ -12,7 +12,13 @@ import { isZabbixId } from "../../../zabbix/events.ts";
 import { ITEM_FIELDS, itemSearch } from "../../../zabbix/items.ts";
 import { ambiguous, type Scope, searchFor } from "../../../zabbix/lookups.ts";
 import type { Trigger } from "../model/trigger.ts";
-import { isOnTemplate, readTriggerRows, TRIGGER_DETAILS, triggerOf } from "./triggers.ts";
+import {
+  isOnTemplate,
+  readTriggerRows,
+  TRIGGER_DETAILS,
+  type TriggerRow,
+  triggerOf,
+} from "./triggers.ts";
 
 const USUAL_ON_A_HOST = 150;
 const NAMES = { output: ["triggerid", "description"], expandDescription: true } as const;
@@ -32,7 +38,8 @@ export interface Matches {
   load: LoadTriggers;
 }
 
-async function matchNames(context: Context, scope: Scope, search: string) {
+export async function matchNames(context: Context, scope: Scope, search: string) {
+  if (search.trim() === "") throw invalid("search is empty", "give part of a trigger's name");
   const [longest] = searchWords(search).sort((a, b) => b.length - a.length);
   const read = (text: string | undefined) =>
     allRows(context, "trigger", { ...scope, ...searchFor(text, "description") }, NAMES);
@@ -48,30 +55,36 @@ async function matchNames(context: Context, scope: Scope, search: string) {
   return { isExact: exact.length > 0, byName: best.map(({ triggerid }) => triggerid) };
 }
 
+const soleHost = ({ hostids }: Scope): string | undefined =>
+  hostids?.length === 1 ? hostids[0] : undefined;
+
 /** Asks at once for the details of a usual host's triggers, which saves a round after a search. */
-export async function triggerLoader(context: Context, scope: Scope): Promise<LoadTriggers> {
-  const hostid = scope.hostids?.length === 1 ? scope.hostids[0] : undefined;
-  const likely = hostid
+export async function rowLoader(context: Context, scope: Scope) {
+  const likely = soleHost(scope)
     ? await context.zabbix.get("trigger", { ...TRIGGER_DETAILS, ...scope, limit: USUAL_ON_A_HOST })
     : [];
-  return async (triggerids) => {
+  return async (triggerids: string[]): Promise<TriggerRow[]> => {
     const rows = await completeRows("triggerid", triggerids, likely, (missing) =>
       readTriggerRows(context, missing),
     );
-    return triggerids.flatMap((id) => rows.get(id) ?? []).map((row) => triggerOf(row, hostid));
+    return triggerids.flatMap((id) => rows.get(id) ?? []);
   };
+}
+
+export async function triggerLoader(context: Context, scope: Scope): Promise<LoadTriggers> {
+  const load = await rowLoader(context, scope);
+  return async (triggerids) =>
+    (await load(triggerids)).map((row) => triggerOf(row, soleHost(scope)));
 }
 
 export async function matchTriggers(
   context: Context,
   scope: Scope,
   search: string,
-  { byItem = true } = {},
 ): Promise<Matches> {
-  if (search.trim() === "") throw invalid("search is empty", "give part of a trigger's name");
   const [names, items, load] = await Promise.all([
     matchNames(context, scope, search),
-    byItem ? allRows(context, "item", { ...scope, ...itemSearch(search) }, WATCHED_ITEM) : [],
+    allRows(context, "item", { ...scope, ...itemSearch(search) }, WATCHED_ITEM),
     triggerLoader(context, scope),
   ]);
   return { ...names, items: pickItems(items as MatchedItem[], search), load };

@@ -25,7 +25,8 @@ function noteOf(row: BacktestRow, now: number): string {
   if (!replayed || !recorded) return `"${name}" cannot be replayed: ${row.not_replayed}.`;
   const span = replayed_from ? formatDuration(now - Date.parse(replayed_from) / 1000) : "week";
   const outcome = replayed.count === recorded.count ? "would still have been" : "would have been";
-  const doubt = row.matches_recorded === false ? " Even unchanged, its replay differs from the record." : "";
+  const doubt =
+    row.matches_recorded === false ? " Even unchanged, its replay differs from the record." : "";
   return `"${name}": ${plural(recorded.count, "problem")} in the last ${span} ${outcome} ${replayed.count}.${doubt}`;
 }
 
@@ -47,13 +48,18 @@ export async function impactOf(
     .map((trigger) => trialOf(context, trigger, change, configuration));
   const rows = await context.optional(
     "the last week's values",
-    judgeEach(context, trials, window, (trial, findings) => rowOf(trial, outcomeOf(trial, findings), setting)),
+    judgeEach(context, trials, window, (trial, findings) =>
+      rowOf(trial, outcomeOf(trial, findings), setting),
+    ),
   );
-  if (!rows) return { backtest: null, notes: ["Its effect on the last week could not be worked out."] };
+  if (!rows)
+    return { backtest: null, notes: ["Its effect on the last week could not be worked out."] };
   rows.sort((a, b) => shiftOf(b) - shiftOf(a));
   const notes = rows.slice(0, MOST_NOTES).map((row) => noteOf(row, now));
   if (triggers.length > notes.length) {
-    notes.push(`${rows.length} of ${triggers.length} triggers were replayed; those above change most.`);
+    notes.push(
+      `${rows.length} of ${triggers.length} triggers were replayed; those above change most.`,
+    );
   }
   return { backtest: rows, notes };
 }

@@ -47,9 +47,14 @@ export function inquire(context: Context, trial: Trial, findings: Findings): Inq
   };
 }
 
-const at = ({ zone }: Context, clock: number): string => `${wallText(clock, zone).slice(0, 16)} ${zone}`;
+const at = ({ zone }: Context, clock: number): string =>
+  `${wallText(clock, zone).slice(0, 16)} ${zone}`;
 
-const backtesting = ({ suggest }: Context, { trigger, window }: Inquiry, more: object = {}): string =>
+const backtesting = (
+  { suggest }: Context,
+  { trigger, window }: Inquiry,
+  more: object = {},
+): string =>
   suggest("triggers.backtest", {
     id: trigger.triggerid,
     from: rfc3339(window.from),
@@ -57,7 +62,10 @@ const backtesting = ({ suggest }: Context, { trigger, window }: Inquiry, more: o
     ...more,
   });
 
-export function firing(context: Context, { trigger, recorded, window }: Inquiry): Judgement | undefined {
+export function firing(
+  context: Context,
+  { trigger, recorded, window }: Inquiry,
+): Judgement | undefined {
   const fresh = recorded.filter(({ from }) => from >= window.from);
   const newest = fresh.at(-1);
   if (!newest) return undefined;
@@ -70,7 +78,10 @@ export function firing(context: Context, { trigger, recorded, window }: Inquiry)
   };
 }
 
-export function alreadyOpen(context: Context, { trigger, recorded, window }: Inquiry): Judgement | undefined {
+export function alreadyOpen(
+  context: Context,
+  { trigger, recorded, window }: Inquiry,
+): Judgement | undefined {
   const earlier = recorded.findLast(({ from }) => from < window.from);
   if (!earlier || trigger.opensMany) return undefined;
   const until = earlier.to === undefined ? "and still is" : `until ${at(context, earlier.to)}`;
@@ -103,7 +114,12 @@ export function paused(context: Context, inquiry: Inquiry, pauses: Pause[]): Jud
   };
 }
 
-function notReplayed(context: Context, inquiry: Inquiry, cause: CannotReplay, seesEverything: boolean): Judgement {
+function notReplayed(
+  context: Context,
+  inquiry: Inquiry,
+  cause: CannotReplay,
+  seesEverything: boolean,
+): Judgement {
   const { trigger } = inquiry;
   const why = obstacleText(cause, seesEverything);
   const [host, search] = [trigger.hosts[0].host, trigger.items[0]?.name];
@@ -117,21 +133,34 @@ function notReplayed(context: Context, inquiry: Inquiry, cause: CannotReplay, se
   const byHand = `Compare its expression with the values: ${values}`;
   switch (cause.obstacle) {
     case "no values":
-      return saying("cannot_fire", "no_data", `Check what should send them. The last ones: ${values}`);
+      return saying(
+        "cannot_fire",
+        "no_data",
+        `Check what should send them. The last ones: ${values}`,
+      );
     case "history gone":
       return saying("unknown", "no_data", "Keep the item's history for longer.");
     case "history off":
       return saying("cannot_fire", "history_off", "Give the item a history period.");
     case "undefined macro":
-      if (!seesEverything) return saying("unknown", "not_visible", "Use a token that may read the host's templates.");
+      if (!seesEverything)
+        return saying("unknown", "not_visible", "Use a token that may read the host's templates.");
       return saying("cannot_fire", "bad_macro", "Define the macro on the host or its template.");
     case "secret macro":
       return saying("unknown", "not_visible", byHand);
     case "too few values":
-      return saying("cannot_fire", "no_data", `Give its functions a period that holds enough values: ${values}`);
+      return saying(
+        "cannot_fire",
+        "no_data",
+        `Give its functions a period that holds enough values: ${values}`,
+      );
     case "no result": {
       const usesMacros = thresholdsOf(context, inquiry.trial.tried).length > 0;
-      return saying("cannot_fire", usesMacros ? "bad_macro" : "unexplained", "Correct its expression or its macros.");
+      return saying(
+        "cannot_fire",
+        usesMacros ? "bad_macro" : "unexplained",
+        "Correct its expression or its macros.",
+      );
     }
     default:
       return saying("unknown", "unexplained", byHand);
@@ -150,7 +179,11 @@ function heldBack(context: Context, { trigger, holds }: Inquiry, clock: number):
   };
 }
 
-async function missed(context: Context, inquiry: Inquiry, { problems }: Replay): Promise<Judgement> {
+async function missed(
+  context: Context,
+  inquiry: Inquiry,
+  { problems }: Replay,
+): Promise<Judgement> {
   const { trigger, trial } = inquiry;
   const clock = problems.at(-1)?.from as number;
   const finding =
@@ -158,13 +191,25 @@ async function missed(context: Context, inquiry: Inquiry, { problems }: Replay):
     `the last at ${at(context, clock)}`;
   const canAudit = await context.zabbix.seesEverything();
   const macros = thresholdsOf(context, trial.tried);
-  const edit = canAudit && (await context.optional("the audit log", lastEditSince(context, trigger, macros, clock)));
-  const changes = context.suggest("timeline", { host: trigger.hosts[0].host, from: rfc3339(clock) });
+  const edit =
+    canAudit &&
+    (await context.optional("the audit log", lastEditSince(context, trigger, macros, clock)));
+  const changes = context.suggest("timeline", {
+    host: trigger.hosts[0].host,
+    from: rfc3339(clock),
+  });
   if (edit) {
     const message = `${finding}, but ${edit.what} later, at ${at(context, edit.clock)}.`;
-    return { verdict: "not_fired", code: "configuration_changed", message, fix: `See the change: ${changes}` };
+    return {
+      verdict: "not_fired",
+      code: "configuration_changed",
+      message,
+      fix: `See the change: ${changes}`,
+    };
   }
-  const audit = canAudit ? "The audit log shows no change since" : "Only a Super admin can see whether it was changed since";
+  const audit = canAudit
+    ? "The audit log shows no change since"
+    : "Only a Super admin can see whether it was changed since";
   return {
     verdict: "unknown",
     code: "unexplained",
@@ -177,12 +222,15 @@ async function missed(context: Context, inquiry: Inquiry, { problems }: Replay):
 export async function byReplay(context: Context, inquiry: Inquiry): Promise<Judgement | undefined> {
   const { trigger, outcome, closest, recorded, window } = inquiry;
   const { replayed } = outcome;
-  const wasOpenThroughout = recorded.some(({ to = Infinity }) => to > window.to) && !trigger.opensMany;
+  const wasOpenThroughout =
+    recorded.some(({ to = Infinity }) => to > window.to) && !trigger.opensMany;
   if (wasOpenThroughout) return undefined;
   if (replayed instanceof CannotReplay) {
     return notReplayed(context, inquiry, replayed, await context.zabbix.seesEverything());
   }
-  const unrecorded = replayed.problems.filter(({ from }) => !recorded.some(({ to = Infinity }) => from < to));
+  const unrecorded = replayed.problems.filter(
+    ({ from }) => !recorded.some(({ to = Infinity }) => from < to),
+  );
   if (unrecorded.length > 0) return missed(context, inquiry, { ...replayed, problems: unrecorded });
   if (replayed.heldAt !== undefined && replayed.heldAt >= window.from) {
     return heldBack(context, inquiry, replayed.heldAt);

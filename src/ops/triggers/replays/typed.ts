@@ -7,7 +7,14 @@ import {
   macroName,
 } from "../../../domain/macros.ts";
 import { faultOf } from "../model/compile.ts";
-import { type Node, nodesIn, BadSyntax, historyCallsIn, type ItemReference, parseExpression } from "../model/syntax.ts";
+import {
+  BadSyntax,
+  historyCallsIn,
+  type ItemReference,
+  type Node,
+  nodesIn,
+  parseExpression,
+} from "../model/syntax.ts";
 import type { Change } from "../model/trigger.ts";
 import { GIVEN } from "../model/variant.ts";
 

@@ -10,7 +10,13 @@ import { type Change, itemPath, type Trigger } from "../model/trigger.ts";
 import { attempt, CannotReplay } from "../model/values.ts";
 import { type Configuration, type Variant, variantOf } from "../model/variant.ts";
 import { readConfiguration } from "../queries/configuration.ts";
-import { matchTriggers, noSuchTrigger, soleTrigger, triggerById } from "../queries/search.ts";
+import {
+  matchNames,
+  noSuchTrigger,
+  soleTrigger,
+  triggerById,
+  triggerLoader,
+} from "../queries/search.ts";
 import { RECOVERY_MODES } from "../queries/triggers.ts";
 import { triggerTarget } from "../views.ts";
 import { impactOf } from "./impact.ts";
@@ -25,38 +31,54 @@ export interface UpdateInput {
   severity?: string;
 }
 
-async function findTrigger(context: Context, { id, host, search }: UpdateInput, typed: Typed): Promise<Trigger> {
+async function findTrigger(
+  context: Context,
+  { id, host, search }: UpdateInput,
+  typed: Typed,
+): Promise<Trigger> {
   if (id !== undefined && (host ?? search) === undefined) return triggerById(context, id);
   if (id !== undefined || host === undefined || search === undefined) {
     throw invalid("give either host and search, or id", "search is part of the trigger's name");
   }
   const hostids = [(await exactHost(context.zabbix, host)).hostid];
-  const [{ byName, load }] = await Promise.all([
-    matchTriggers(context, { hostids }, search, { byItem: false }),
+  const [{ byName }, load] = await Promise.all([
+    matchNames(context, { hostids }, search),
+    triggerLoader(context, { hostids }),
     readConfiguration(context, hostids, typed.references),
   ]);
   if (byName.length === 0) throw noSuchTrigger(search, { host });
   return soleTrigger(await load(byName), search);
 }
 
-function requireEditable({ name, hosts, isDiscovered, inheritedFrom }: Trigger, change?: Change): void {
+function requireEditable(
+  { name, hosts, isDiscovered, inheritedFrom }: Trigger,
+  change?: Change,
+): void {
   const instead = (suggest: Context["suggest"]): string =>
     `a threshold that is a macro can be set for this host: ${suggest("thresholds.set", { host: hosts[0].host, macro: "MACRO", value: "VALUE" })}`;
-  if (isDiscovered) throw invalid(`'${name}' was discovered, so only its prototype can be changed`, instead);
+  if (isDiscovered)
+    throw invalid(`'${name}' was discovered, so only its prototype can be changed`, instead);
   if (inheritedFrom && change) {
-    throw invalid(`'${name}' comes from a template, so its expressions can be changed only there`, instead);
+    throw invalid(
+      `'${name}' comes from a template, so its expressions can be changed only there`,
+      instead,
+    );
   }
 }
 
 /** Zabbix needs each item's host and whole key, where a caller may write `//key` or a key as it is shown. */
 function withWholePaths(text: string, { itemOf }: Variant): string {
   const items = historyCallsIn(parseExpression(text)).map(({ item }) => item);
-  return rewrite(text, items.map((item) => ({ ...item, text: itemPath(itemOf(item)) })));
+  return rewrite(
+    text,
+    items.map((item) => ({ ...item, text: itemPath(itemOf(item)) })),
+  );
 }
 
 function expressionFields(trigger: Trigger, change: Change, configuration: Configuration): object {
   const variant = attempt(() => variantOf(trigger, change, configuration));
-  if (variant instanceof CannotReplay) throw invalid(`the expression is not valid: ${variant.message}`);
+  if (variant instanceof CannotReplay)
+    throw invalid(`the expression is not valid: ${variant.message}`);
   const { expression, recoveryExpression } = change;
   const fields = { ...(expression && { expression: withWholePaths(expression, variant) }) };
   if (recoveryExpression) {
@@ -83,7 +105,8 @@ export async function planUpdate(input: UpdateInput, context: Context): Promise<
     ...(change && expressionFields(trigger, change, configuration)),
     ...(priority && { priority }),
   };
-  if (Object.keys(fields).length === 0) throw invalid(`'${trigger.name}' has no recovery expression`);
+  if (Object.keys(fields).length === 0)
+    throw invalid(`'${trigger.name}' has no recovery expression`);
   const params = { triggerid: trigger.triggerid, ...fields };
   const [draft, { backtest, notes }] = await Promise.all([
     draftCall(context, { method: "trigger.update", params }),

@@ -19,8 +19,22 @@ import type { Trigger } from "../model/trigger.ts";
 import { readConfiguration } from "../queries/configuration.ts";
 import { judgeEach } from "../queries/evidence.ts";
 import { type Pause, readPauses } from "../queries/pauses.ts";
-import { type MatchedItem, matchTriggers, noSuchTrigger, triggerById, triggersOn } from "../queries/search.ts";
-import { alreadyOpen, byReplay, firing, type Inquiry, inquire, type Judgement, paused } from "./reasons.ts";
+import {
+  type MatchedItem,
+  matchTriggers,
+  noSuchTrigger,
+  triggerById,
+  triggersOn,
+} from "../queries/search.ts";
+import {
+  alreadyOpen,
+  byReplay,
+  firing,
+  type Inquiry,
+  inquire,
+  type Judgement,
+  paused,
+} from "./reasons.ts";
 import { identityOf, shownExpressions, thresholdsOf, warnOfGuesses } from "./shown.ts";
 import { trialOf } from "./trial.ts";
 
@@ -47,13 +61,19 @@ interface Question {
   unwatched?: MatchedItem;
 }
 
-async function findQuestion(context: Context, { id, host: hostText, search }: WhyInput): Promise<Question> {
+async function findQuestion(
+  context: Context,
+  { id, host: hostText, search }: WhyInput,
+): Promise<Question> {
   if (id !== undefined && (hostText ?? search) === undefined) {
     const trigger = await triggerById(context, id);
     return { host: trigger.hosts[0], triggers: [trigger] };
   }
   if (id !== undefined || hostText === undefined || search === undefined) {
-    throw invalid("give either host and search, or id", "search is part of a trigger's or an item's name");
+    throw invalid(
+      "give either host and search, or id",
+      "search is part of a trigger's or an item's name",
+    );
   }
   const host = await findHost(context, hostText);
   const hostids = [host.hostid];
@@ -74,12 +94,18 @@ async function findQuestion(context: Context, { id, host: hostText, search }: Wh
       `Only the likeliest ${MOST_TRIGGERS} of ${triggerids.length} matching triggers are explained; narrow the search.`,
     );
   }
-  const isUnwatched = likeliest?.triggers.length === 0 && (byName.length === 0 || triggerids.length === 0);
+  const isUnwatched =
+    likeliest?.triggers.length === 0 && (byName.length === 0 || triggerids.length === 0);
   const triggers = await load(triggerids.slice(0, MOST_TRIGGERS));
   return { host, triggers, unwatched: isUnwatched ? likeliest : undefined };
 }
 
-function withoutTrigger({ suggest }: Context, host: HostRef, item: MatchedItem, seesEverything: boolean): Judgement[] {
+function withoutTrigger(
+  { suggest }: Context,
+  host: HostRef,
+  item: MatchedItem,
+  seesEverything: boolean,
+): Judgement[] {
   const trying = suggest("triggers.backtest", { host: host.host, expression: "last(//KEY)>LIMIT" });
   const none: Judgement = {
     verdict: seesEverything ? "cannot_fire" : "unknown",
@@ -103,7 +129,12 @@ function beganLater({ now }: Context, { window, hasValues }: Inquiry, broken: Br
   return stopsValues && window.to < now - RECENTLY && hasValues(window.to - RECENTLY, window.to);
 }
 
-async function judge(context: Context, inquiry: Inquiry, broken: Break | undefined, pauses: Pause[]) {
+async function judge(
+  context: Context,
+  inquiry: Inquiry,
+  broken: Break | undefined,
+  pauses: Pause[],
+) {
   const fired = firing(context, inquiry);
   const [[shown], replay] = await Promise.all([
     explain(context, [broken]),
@@ -113,18 +144,34 @@ async function judge(context: Context, inquiry: Inquiry, broken: Break | undefin
     ...{ verdict: "cannot_fire", code: shown.code },
     ...{ message: shown.message, fix: shown.fix },
   };
-  const [during, later] = broken && beganLater(context, inquiry, broken) ? [undefined, fault] : [fault];
+  const [during, later] =
+    broken && beganLater(context, inquiry, broken) ? [undefined, fault] : [fault];
   // A present fault already says why there are no values, or why a replay has problems that Zabbix lacks.
-  const addsSomething = !during || ["condition_not_met", "dependency_firing"].includes(replay?.code ?? "");
+  const addsSomething =
+    !during || ["condition_not_met", "dependency_firing"].includes(replay?.code ?? "");
   const pause = fired ? undefined : paused(context, inquiry, pauses);
   const fromValues = replay?.code === "no_data" ? [pause, replay] : [replay, pause];
-  const all = [fired ?? alreadyOpen(context, inquiry), during, ...(addsSomething ? fromValues : []), later];
+  const all = [
+    fired ?? alreadyOpen(context, inquiry),
+    during,
+    ...(addsSomething ? fromValues : []),
+    later,
+  ];
   const { triggerid } = inquiry.trigger;
   const reasons = all.flatMap((reason) => (reason ? { ...reason, triggerid } : []));
-  return { inquiry, reasons: reasons.filter((reason, index) => reasons.findIndex(({ code }) => code === reason.code) === index) };
+  return {
+    inquiry,
+    reasons: reasons.filter(
+      (reason, index) => reasons.findIndex(({ code }) => code === reason.code) === index,
+    ),
+  };
 }
 
-function rowOf(context: Context, { trigger, trial, recorded, closest }: Inquiry, verdict: Verdict): ExplainedTrigger {
+function rowOf(
+  context: Context,
+  { trigger, trial, recorded, closest }: Inquiry,
+  verdict: Verdict,
+): ExplainedTrigger {
   return {
     ...identityOf(trigger),
     verdict,
@@ -141,14 +188,18 @@ function warnOfCoverage(context: Context, inquiries: Inquiry[]): void {
   const shortest = Math.min(...cut.map(({ outcome }) => lengthOf(outcome.window)));
   if (cut.length === 0) return;
   const names = abridge(cut.map(({ trigger }) => `"${trigger.name}"`));
-  context.incomplete(`Earlier history is gone, so only the last ${formatDuration(shortest)} were replayed for ${names}.`);
+  context.incomplete(
+    `Earlier history is gone, so only the last ${formatDuration(shortest)} were replayed for ${names}.`,
+  );
 }
 
 export async function answerWhy(input: WhyInput, context: Context): Promise<Result<Why>> {
   // A bad window is refused before Zabbix is asked anything, its time included.
   boundedWindow(input, "24h", context);
   const { host, triggers, unwatched } = await findQuestion(context, input);
-  const hostids = unique([host, ...triggers.flatMap(({ hosts }) => hosts)].map(({ hostid }) => hostid));
+  const hostids = unique(
+    [host, ...triggers.flatMap(({ hosts }) => hosts)].map(({ hostid }) => hostid),
+  );
   const configuration = await readConfiguration(context, hostids);
   const window = boundedWindow(input, "24h", context);
   const trials = triggers.map((trigger) => trialOf(context, trigger, undefined, configuration));
@@ -156,19 +207,33 @@ export async function answerWhy(input: WhyInput, context: Context): Promise<Resu
   const [inquiries, watch, pauses, seesEverything] = await Promise.all([
     judgeEach(context, trials, window, (trial, findings) => inquire(context, trial, findings)),
     triggerids.length > 0 ? readWatch(context, { triggerids }) : undefined,
-    triggerids.length > 0 ? context.optional("maintenances", readPauses(context, hostids, window)) : [],
+    triggerids.length > 0
+      ? context.optional("maintenances", readPauses(context, hostids, window))
+      : [],
     context.zabbix.seesEverything(),
     warnOfRetention(context, window),
-    warnOfGuesses(context, trials.map(({ tried }) => tried)),
+    warnOfGuesses(
+      context,
+      trials.map(({ tried }) => tried),
+    ),
   ]);
   warnOfCoverage(context, inquiries);
   const judged = await Promise.all(
-    inquiries.map((inquiry) => judge(context, inquiry, watch?.ofTrigger(inquiry.trigger.triggerid as string), pauses ?? [])),
+    inquiries.map((inquiry) =>
+      judge(context, inquiry, watch?.ofTrigger(inquiry.trigger.triggerid as string), pauses ?? []),
+    ),
   );
-  const rank = ({ reasons }: { reasons: Judgement[] }): number => LIKELIEST_FIRST.indexOf(reasons[0]?.code ?? "");
+  const rank = ({ reasons }: { reasons: Judgement[] }): number =>
+    LIKELIEST_FIRST.indexOf(reasons[0]?.code ?? "");
   judged.sort((a, b) => rank(a) - rank(b));
-  const accounts = [...(unwatched ? [{ reasons: withoutTrigger(context, host, unwatched, seesEverything) }] : []), ...judged];
-  const reasons = uniqueBy(accounts.sort((a, b) => rank(a) - rank(b)).flatMap((account) => account.reasons), "message");
+  const accounts = [
+    ...(unwatched ? [{ reasons: withoutTrigger(context, host, unwatched, seesEverything) }] : []),
+    ...judged,
+  ];
+  const reasons = uniqueBy(
+    accounts.sort((a, b) => rank(a) - rank(b)).flatMap((account) => account.reasons),
+    "message",
+  );
   const data = {
     verdict: reasons[0]?.verdict ?? "unknown",
     host: host.host,
@@ -176,7 +241,9 @@ export async function answerWhy(input: WhyInput, context: Context): Promise<Resu
     from: rfc3339(window.from),
     to: rfc3339(window.to),
     reasons: reasons.map(({ verdict: _, ...reason }) => reason),
-    triggers: judged.map((own) => rowOf(context, own.inquiry, own.reasons[0]?.verdict ?? "unknown")),
+    triggers: judged.map((own) =>
+      rowOf(context, own.inquiry, own.reasons[0]?.verdict ?? "unknown"),
+    ),
   };
   return { data };
 }
