@@ -175,9 +175,35 @@ export interface ParamNames {
   "thresholds.set": "host" | "macro" | "value" | "apply" | "confirm";
   timeline: "host" | "group" | "event" | "last" | "from" | "to" | "period" | "limit" | "cursor";
   triage: "group" | "severity";
-  "triggers.disable": "id" | "apply" | "confirm";
-  "triggers.enable": "id" | "apply" | "confirm";
+  "triggers.backtest":
+    | "host"
+    | "search"
+    | "id"
+    | "group"
+    | "last"
+    | "from"
+    | "to"
+    | "period"
+    | "macros"
+    | "expression"
+    | "recovery_expression"
+    | "suggest"
+    | "chart"
+    | "limit"
+    | "cursor";
+  "triggers.disable": "id" | "host" | "search" | "apply" | "confirm";
+  "triggers.enable": "id" | "host" | "search" | "apply" | "confirm";
   "triggers.list": "host" | "group" | "search" | "problems" | "limit" | "cursor";
+  "triggers.update":
+    | "host"
+    | "search"
+    | "id"
+    | "expression"
+    | "recovery_expression"
+    | "severity"
+    | "apply"
+    | "confirm";
+  "triggers.why": "host" | "search" | "id" | "last" | "from" | "to" | "period";
   undo: "plan_id" | "apply" | "confirm";
   unreachable: "group" | "limit" | "cursor";
   version: never;

@@ -38,9 +38,12 @@ import { servicesList } from "./services/list.ts";
 import { templatesList } from "./templates/list.ts";
 import { timeline } from "./timeline/timeline.ts";
 import { triage } from "./triage/triage.ts";
+import { triggersBacktest } from "./triggers/backtest.ts";
 import { triggersList } from "./triggers/list.ts";
 import { triggerSwitches } from "./triggers/switch.ts";
 import { thresholdsSet } from "./triggers/thresholds.ts";
+import { triggersUpdate } from "./triggers/update.ts";
+import { triggersWhy } from "./triggers/why.ts";
 import { undo } from "./undo/undo.ts";
 
 /** Commands, help, completion, MCP tools, `schema` and the reference are all made from this. */
@@ -83,8 +86,11 @@ export const operations: Operation[] = [
   templatesList,
   timeline,
   triage,
+  triggersBacktest,
   triggersList,
   ...triggerSwitches,
   thresholdsSet,
+  triggersUpdate,
+  triggersWhy,
   undo,
 ];

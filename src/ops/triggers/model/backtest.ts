@@ -72,17 +72,29 @@ function wholeFrom(variant: Variant, item: Item, need: Need, evidence: Evidence)
   return Math.max(first + lookBack, clocks[need.earlier - 1] ?? Infinity);
 }
 
+/** When the first of the items' values or trends was stored. */
+function firstStored({ items }: Variant, evidence: Evidence): number {
+  const histories = items.map((item) => historyOf(evidence, item));
+  return Math.min(
+    ...histories.flatMap(({ clocks, trends }) => [
+      clocks[0] ?? Infinity,
+      trends[0]?.clock ?? Infinity,
+    ]),
+  );
+}
+
 export function coverageOf(variant: Variant, evidence: Evidence): Coverage {
   const { window } = evidence;
   const needs = needsOf([variant], window);
-  const goneUntil = variant.items.flatMap((item) => {
+  const readForValues = variant.calls.filter((call) => !isTrendCall(call));
+  const goneUntil = readForValues.flatMap((call) => {
+    const item = variant.itemOf(call.item);
     if (zabbixSeconds(expandMacros(item.history, variant.macros)) === 0) {
       throw new CannotReplay("history off", "an item of it keeps no history");
     }
     return wholeFrom(variant, item, needs.get(item.itemid) as Need, evidence) ?? [];
   });
-  const firsts = variant.items.map((item) => historyOf(evidence, item).clocks[0] ?? Infinity);
-  const from = Math.max(window.from, Math.min(...firsts), ...goneUntil);
+  const from = Math.max(window.from, firstStored(variant, evidence), ...goneUntil);
   const isGone = goneUntil.some((until) => until > window.from);
   if (from <= window.to) return { window: { from, to: window.to }, isGone };
   if (isGone) throw new CannotReplay("history gone", "the history of this window is gone");
@@ -99,10 +111,7 @@ function startOf(variant: Variant, evidence: Evidence, coverage: Coverage): numb
   const lasts = variant.items.map(
     (item) => historyOf(evidence, item).clocks.findLast((clock) => clock < from) ?? Infinity,
   );
-  if (lasts.includes(Infinity)) {
-    const firsts = variant.items.map((item) => historyOf(evidence, item).clocks[0] ?? Infinity);
-    return Math.max(from, Math.min(...firsts));
-  }
+  if (lasts.includes(Infinity)) return Math.max(from, firstStored(variant, evidence));
   const isUnaffected = evidence.holds.length === 0 && !usesTimer(variant.rule.problem);
   return isCounted && isUnaffected ? Math.max(...lasts) : from;
 }

@@ -1,6 +1,6 @@
 // Puts macros' values into a parsed expression, as the server does before each evaluation.
 import { expandMacros, type MacroLookup, macrosIn } from "../../../domain/macros.ts";
-import type { Server } from "./moment.ts";
+import type { Dialect } from "./moment.ts";
 import type { HistoryCall, ItemReference, Node } from "./syntax.ts";
 import { CannotReplay, type Known, suffixedNumber, unsignedNumber } from "./values.ts";
 
@@ -8,7 +8,7 @@ export const TRIGGER_VALUE = "{TRIGGER.VALUE}";
 
 /** What the names in an expression stand for. */
 export interface Bindings {
-  server: Server;
+  dialect: Dialect;
   /** Of all the trigger's hosts. */
   macros: MacroLookup;
   /** A function's parameters take their macros from its item's host alone. */
@@ -42,8 +42,8 @@ export function constantOf(node: Node & { text: string }, { macros }: Bindings):
   return suffixedNumber(value) ?? value;
 }
 
-export function parametersOf(call: HistoryCall, { server, macrosOf }: Bindings): string[] {
-  const escaped = server.escapesBackslashes ? /\\(["\\])/g : /\\(")/g;
+export function parametersOf(call: HistoryCall, { dialect, macrosOf }: Bindings): string[] {
+  const escaped = dialect.escapesBackslashes ? /\\(["\\])/g : /\\(")/g;
   return call.parameters.map(({ text }) => {
     const unquoted = text.startsWith('"') ? text.slice(1, -1).replace(escaped, "$1") : text;
     return expand(unquoted, macrosOf(call.item));

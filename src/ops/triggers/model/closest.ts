@@ -86,7 +86,7 @@ function lastingOf(
   const { measure, direction, operator, limit } = comparison;
   if (measure.kind !== "history") return undefined;
   const [text = ""] = parametersOf(measure, past);
-  const period = parsePeriod(text, past.server.calendar);
+  const period = parsePeriod(text, past.dialect.calendar);
   if (!period || text.includes(":") || !(period.seconds ?? period.count)) return undefined;
   if (measure.name === "nodata") {
     const wantsSilence = "text" in limit && ["=1", ">0", "<>0"].includes(operator + limit.text);

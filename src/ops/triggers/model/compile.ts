@@ -67,7 +67,7 @@ function compileHistoryCall(call: HistoryCall, environment: Environment): Evalua
   const history = environment.historyOf(call.item);
   environment.spend(history.values.length * STEPS_TO_PREPARE);
   try {
-    return prepare(history, parametersOf(call, environment), environment.server);
+    return prepare(history, parametersOf(call, environment), environment.dialect);
   } catch (error) {
     if (!(error instanceof BadParameter)) throw error;
     const unknown = new Unknown(`${call.name}() cannot work: ${error.message}`);
@@ -83,7 +83,7 @@ function compileCall(name: string, nodes: Node[], environment: Environment): Eva
     const values = operands.map((operand) => operand(moment));
     const unknowns = values.filter((value) => value instanceof Unknown);
     const unknown = unknowns.find(({ isFatal }) => isFatal) ?? unknowns[0];
-    return unknown ?? known.apply(values as Known[], moment, environment.server);
+    return unknown ?? known.apply(values as Known[], moment, environment.dialect);
   };
 }
 

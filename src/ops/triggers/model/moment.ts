@@ -59,14 +59,11 @@ export function evaluateExactly(evaluate: Evaluate, moment: Moment): Value {
   return exact;
 }
 
-/** Where Zabbix 7.0 evaluates differently from 6.0. */
+/** Where one server evaluates differently from another. */
 export interface Dialect {
-  /** `\\` in a history function's quoted parameter is one backslash. */
-  escapesBackslashes: boolean;
-  /** A text such as `1.5` can be an integer argument. */
-  cutsText: boolean;
-}
-
-export interface Server extends Dialect {
   calendar: Calendar;
+  /** From 7.0, `\\` in a history function's quoted parameter is one backslash. */
+  escapesBackslashes: boolean;
+  /** From 7.0, a text such as `1.5` can be an integer argument. */
+  cutsText: boolean;
 }

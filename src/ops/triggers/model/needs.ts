@@ -24,11 +24,11 @@ const spanning = (a: Window, b: Window): Window => ({
 
 function trendsNeeded(call: HistoryCall, bindings: Bindings, window: Window): Window | undefined {
   const parameters = parametersOf(call, bindings);
-  const period = parseTrendPeriod(parameters[0] ?? "", bindings.server.calendar);
+  const period = parseTrendPeriod(parameters[0] ?? "", bindings.dialect.calendar);
   if (!period) return undefined;
   try {
     const isBaseline = call.name.startsWith("baseline");
-    const seasons = isBaseline ? seasonsOf(parameters, bindings.server)(window.from) : [];
+    const seasons = isBaseline ? seasonsOf(parameters, bindings.dialect)(window.from) : [];
     return { from: period(seasons.at(-1) ?? window.from).from - HOUR, to: period(window.to).to };
   } catch (error) {
     if (error instanceof BadParameter) return undefined;
@@ -40,7 +40,7 @@ export function needOf(call: HistoryCall, bindings: Bindings, window: Window): N
   // Even for a trend function, the values' times are when the server evaluates.
   const least = { values: window, earlier: call.name === "change" ? 2 : 1 };
   if (isTrendCall(call)) return { ...least, trends: trendsNeeded(call, bindings, window) };
-  const period = parsePeriod(parametersOf(call, bindings)[0] ?? "", bindings.server.calendar);
+  const period = parsePeriod(parametersOf(call, bindings)[0] ?? "", bindings.dialect.calendar);
   if (!period) return least;
   const { seconds = 0, count = least.earlier, endAt } = period;
   const shifted = { from: Math.max(0, endAt(window.from) - seconds), to: endAt(window.to) };

@@ -9,7 +9,7 @@ import {
 import { maskItemKey } from "../../../domain/masking/keys.ts";
 import { maskMacro } from "../../../domain/secrets.ts";
 import type { Bindings } from "./bind.ts";
-import type { Server } from "./moment.ts";
+import type { Dialect } from "./moment.ts";
 import type { Rule } from "./replay.ts";
 import {
   BadSyntax,
@@ -24,7 +24,7 @@ import { CannotReplay } from "./values.ts";
 
 /** What Zabbix holds besides the trigger itself. */
 export interface Configuration {
-  server: Server;
+  dialect: Dialect;
   definitions(hostids: string[]): MacroDefinition[];
   /** Items that a typed expression names, by their key. */
   otherItems: Map<string, Item[]>;
@@ -97,7 +97,7 @@ export function variantOf(trigger: Trigger, change: Change, configuration: Confi
     calls,
     items,
     itemOf,
-    server: configuration.server,
+    dialect: configuration.dialect,
     macros: lookupOn(hostids),
     macrosOf: (item) => lookups.get(itemOf(item).hostid) as MacroLookup,
   };

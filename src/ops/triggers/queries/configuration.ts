@@ -54,7 +54,7 @@ export async function readConfiguration(
   ]);
   const allHostids = sorted([...hostids, ...items.map(({ hostid }) => hostid)]);
   return {
-    server: {
+    dialect: {
       calendar: calendarOf(scheduleZone(context)),
       escapesBackslashes: isRevised,
       cutsText: isRevised,

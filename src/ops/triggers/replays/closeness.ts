@@ -80,7 +80,7 @@ class Wording {
   #finding({ measure, direction }: Comparison, value: string, isSingle: boolean): string {
     if (measure.kind !== "history") return `${this.#text(measure)} was ${value}`;
     const [periodText = ""] = parametersOf(measure, this.variant);
-    const { seconds } = parsePeriod(periodText, this.variant.server.calendar) ?? {};
+    const { seconds } = parsePeriod(periodText, this.variant.dialect.calendar) ?? {};
     const name = this.#itemName(measure);
     if (measure.name === "avg" && seconds && !periodText.includes(":")) {
       return `${name} averaged ${value} over ${lengthText(seconds)}`;

@@ -63,10 +63,10 @@ const matching =
   (
     prepare: (history: ItemHistory, passes: (index: number) => boolean) => Summarise,
   ): HistoryFunction =>
-  (history, [period, operator, pattern], server) => {
+  (history, [period, operator, pattern], dialect) => {
     const test = patternTest(history, operator, pattern);
     const summarise = prepare(history, (index) => test(history.values[index] as Known));
-    return overPeriod(history, periodOf(period, server), 0, summarise);
+    return overPeriod(history, periodOf(period, dialect), 0, summarise);
   };
 
 function countDistinct(history: ItemHistory, passes: (index: number) => boolean): Summarise {

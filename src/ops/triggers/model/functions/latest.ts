@@ -1,7 +1,7 @@
 // History functions of single values, and of their absence.
 import { zabbixSeconds } from "../../../../domain/time.ts";
 import { type ItemHistory, isNumeric, type LogDetails } from "../history.ts";
-import type { Evaluate, Server } from "../moment.ts";
+import type { Dialect, Evaluate } from "../moment.ts";
 import type { Known, Value } from "../values.ts";
 import { regexTest } from "./regex.ts";
 import { BadParameter, type HistoryFunction } from "./types.ts";
@@ -11,10 +11,10 @@ import { numbersOf, overPeriod, periodOf, requiredPeriod, windowed } from "./win
 function ofNthValue(
   history: ItemHistory,
   periodText: string | undefined,
-  server: Server,
+  dialect: Dialect,
   read: (index: number) => Value,
 ): Evaluate {
-  const { count = 1, endAt } = periodOf(periodText, server);
+  const { count = 1, endAt } = periodOf(periodText, dialect);
   return overPeriod(history, { count, endAt }, count, ({ start }) => read(start));
 }
 
@@ -31,10 +31,10 @@ function logsOf({ kind, logs }: ItemHistory): LogDetails[] {
 
 const logMatching =
   (field: "logeventid" | "source"): HistoryFunction =>
-  (history, [period, pattern = ""], server) => {
+  (history, [period, pattern = ""], dialect) => {
     const matches = regexTest(pattern);
     const results = logsOf(history).map((log) => Number(matches(log[field])));
-    return ofNthValue(history, period, server, (index) => results[index] as number);
+    return ofNthValue(history, period, dialect, (index) => results[index] as number);
   };
 
 function difference(history: ItemHistory, older: Known, newer: Known): number {
@@ -44,35 +44,35 @@ function difference(history: ItemHistory, older: Known, newer: Known): number {
 }
 
 export const LATEST_FUNCTIONS: Record<string, HistoryFunction> = {
-  last: (history, [period], server) =>
-    ofNthValue(history, period, server, (index) => history.values[index] as Known),
+  last: (history, [period], dialect) =>
+    ofNthValue(history, period, dialect, (index) => history.values[index] as Known),
 
   first: windowed(1, ({ values }, _, { seconds }) => {
     if (!seconds) throw new BadParameter("its period must be a length of time");
     return ({ start }) => values[start] as Known;
   }),
 
-  change: (history, _, server) =>
-    ofNthValue(history, "#2", server, (index) =>
+  change: (history, _, dialect) =>
+    ofNthValue(history, "#2", dialect, (index) =>
       difference(history, history.values[index] as Known, history.values[index + 1] as Known),
     ),
 
-  fuzzytime(history, [tolerance], server) {
+  fuzzytime(history, [tolerance], dialect) {
     const [numbers, seconds] = [numbersOf(history), secondsOf(tolerance)];
-    return overPeriod(history, periodOf("", server), 1, ({ start }, { clock }) =>
+    return overPeriod(history, periodOf("", dialect), 1, ({ start }, { clock }) =>
       Number(Math.abs((numbers[start] as number) - clock) <= seconds),
     );
   },
 
-  nodata(history, [length], server) {
-    const period = requiredPeriod(String(secondsOf(length)), server);
+  nodata(history, [length], dialect) {
+    const period = requiredPeriod(String(secondsOf(length)), dialect);
     return overPeriod(history, period, 0, ({ start, end }) => Number(start === end));
   },
 
   logeventid: logMatching("logeventid"),
   logsource: logMatching("source"),
-  logseverity(history, [period], server) {
+  logseverity(history, [period], dialect) {
     const logs = logsOf(history);
-    return ofNthValue(history, period, server, (index) => Number(logs[index]?.severity));
+    return ofNthValue(history, period, dialect, (index) => Number(logs[index]?.severity));
   },
 };

@@ -36,9 +36,9 @@ const ofOne = (calculate: (x: number) => number): ValueFunction => ofNumbers(1, 
 /** For a function with jumps, where an estimate's last digit could decide the result. */
 const stepwise = ({ operands, apply }: ValueFunction): ValueFunction => ({
   operands,
-  apply(values, moment, server) {
+  apply(values, moment, dialect) {
     moment.isClose = true;
-    return apply(values, moment, server);
+    return apply(values, moment, dialect);
   },
 });
 

@@ -1,6 +1,6 @@
 // Functions of hourly trends.
 import type { ItemHistory, Trend } from "../history.ts";
-import type { Evaluate, Server } from "../moment.ts";
+import type { Dialect, Evaluate } from "../moment.ts";
 import { addUnits, parseTrendPeriod, type TrendPeriod } from "../periods.ts";
 import { CannotReplay, EPSILON, Unknown, type Value } from "../values.ts";
 import { spreadOver } from "./spread.ts";
@@ -10,7 +10,7 @@ import { numbersOf, wordOf } from "./windows.ts";
 const NO_TRENDS = new Unknown("there are no trends in a function's period");
 const MOST_SEASONS = 400;
 
-function trendPeriodOf(text: string | undefined, { calendar }: Server): TrendPeriod {
+function trendPeriodOf(text: string | undefined, { calendar }: Dialect): TrendPeriod {
   const period = parseTrendPeriod(text ?? "", calendar);
   if (!period) throw new BadParameter("its period is not valid");
   return period;
@@ -35,8 +35,8 @@ function overTrends(
 
 const ofTrends =
   (summarise: (trends: Trend[]) => Value): HistoryFunction =>
-  (history, [period], server) => {
-    const valueAt = overTrends(history, trendPeriodOf(period, server), summarise);
+  (history, [period], dialect) => {
+    const valueAt = overTrends(history, trendPeriodOf(period, dialect), summarise);
     return (moment) => valueAt(moment.clock, (steps) => moment.spend(steps));
   };
 
@@ -56,7 +56,7 @@ const extreme =
     trends.length === 0 ? NO_TRENDS : Math[field](...trends.map((trend) => trend[field]));
 
 /** The times at which a baseline's period is read: now, and then the same time in each earlier season. */
-export function seasonsOf([, unitText, countText]: string[], { calendar }: Server) {
+export function seasonsOf([, unitText, countText]: string[], { calendar }: Dialect) {
   const unit = wordOf(unitText || "?", ["h", "d", "w", "M", "y"]);
   const count = Number(countText);
   if (!Number.isInteger(count) || count < 1) throw new BadParameter("it needs a number of seasons");
@@ -72,12 +72,12 @@ export function seasonsOf([, unitText, countText]: string[], { calendar }: Serve
 /** `calculate` gets the period's average in each season, the current one first. */
 const ofSeasons =
   (calculate: (averages: Value[]) => Value): HistoryFunction =>
-  (history, parameters, server): Evaluate => {
+  (history, parameters, dialect): Evaluate => {
     if (parameters[0]?.includes("/w") && parameters[1] === "y") {
       throw new CannotReplay("unmodelled", "baselines by week of the year are not replayed");
     }
-    const averageAt = overTrends(history, trendPeriodOf(parameters[0], server), average);
-    const seasonsAt = seasonsOf(parameters, server);
+    const averageAt = overTrends(history, trendPeriodOf(parameters[0], dialect), average);
+    const seasonsAt = seasonsOf(parameters, dialect);
     return (moment) => {
       const seasons = seasonsAt(moment.clock);
       moment.spend(seasons.length * 10);

@@ -1,20 +1,20 @@
 // What the history functions share: reading their parameters, and finding their window.
 import { type ItemHistory, isNumeric, type Range, rangeFinder } from "../history.ts";
-import type { Evaluate, Moment, Server } from "../moment.ts";
+import type { Dialect, Evaluate, Moment } from "../moment.ts";
 import { type Period, parsePeriod } from "../periods.ts";
 import { Unknown, type Value } from "../values.ts";
 import { BadParameter, type HistoryFunction } from "./types.ts";
 
 export const TOO_FEW_VALUES = new Unknown("there are too few values in a function's period");
 
-export function periodOf(text: string | undefined, { calendar }: Server): Period {
+export function periodOf(text: string | undefined, { calendar }: Dialect): Period {
   const period = parsePeriod(text ?? "", calendar);
   if (!period) throw new BadParameter("its period is not valid");
   return period;
 }
 
-export function requiredPeriod(text: string | undefined, server: Server): Period {
-  const period = periodOf(text, server);
+export function requiredPeriod(text: string | undefined, dialect: Dialect): Period {
+  const period = periodOf(text, dialect);
   if ((period.seconds ?? period.count) === undefined) throw new BadParameter("it needs a period");
   return period;
 }
@@ -53,7 +53,7 @@ export const windowed =
     least: number,
     prepare: (history: ItemHistory, parameters: string[], period: Period) => Summarise,
   ): HistoryFunction =>
-  (history, [periodText, ...others], server) => {
-    const period = requiredPeriod(periodText, server);
+  (history, [periodText, ...others], dialect) => {
+    const period = requiredPeriod(periodText, dialect);
     return overPeriod(history, period, least, prepare(history, others, period));
   };
