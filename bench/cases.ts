@@ -3,11 +3,15 @@ import { FLEET, LARGE, type Lab, type Seed } from "../lab/index.ts";
 import { commandName } from "../src/core/spelling.ts";
 import { operations } from "../src/ops/registry.ts";
 import { LARGE_VARIANTS, largeInputs, smallInputs } from "../test/support/inputs.ts";
+import { product } from "../test/support/product.ts";
+import type { RpcCall } from "../test/support/proxy.ts";
 import type { Bench } from "./bench.ts";
 import {
   CHANNELS,
   type Channel,
   type ChannelName,
+  commandLine,
+  confirmed,
   type Input,
   openChannel,
   operationNamed,
@@ -35,7 +39,13 @@ export interface Case {
   goal?: number;
 }
 
-export interface Measured extends Partial<Record<ChannelName, Figures & { peakMb?: number }>> {
+interface Taken extends Figures {
+  /** Those of the last run. */
+  calls: RpcCall[];
+  peakMb?: number;
+}
+
+export interface Measured extends Partial<Record<ChannelName, Taken>> {
   of: Case;
 }
 
@@ -56,25 +66,35 @@ function onEstate(lab: Lab, input: Input): Input {
 }
 
 /** Takes a change back, so that every run starts from the same estate. */
-async function undo(channel: Channel, answer: string | undefined): Promise<void> {
+async function undo({ user }: Channel, answer: string | undefined): Promise<void> {
   const { undoable, plan_id, operation } = JSON.parse(answer ?? "{}").data ?? {};
-  if (undoable && operation !== "undo") await channel.ask(operationNamed("undo"), { plan_id });
+  if (!undoable || operation === "undo") return;
+  const undoing = operationNamed("undo");
+  await commandLine(user).ask(undoing, await confirmed(user, undoing, { plan_id }));
 }
 
-export async function measureCase(
+const inputOfRun = async (
+  { input }: Case,
+  lab: Lab,
+  run: number,
+  channel: Channel,
+): Promise<Input> =>
+  onEstate(lab, typeof input === "function" ? await input(lab, run, channel) : input);
+
+async function measureCase(
   link: Link,
   name: ChannelName,
-  { operation, input }: Case,
+  wanted: Case,
   runs: number,
-) {
-  const asked = operationNamed(operation);
+): Promise<Taken> {
+  const asked = operationNamed(wanted.operation);
   await using channel = await openChannel(name, link);
   let change: string | undefined;
   const figures = await measure(link, runs, async (run) => {
     await undo(channel, change);
-    const given = typeof input === "function" ? await input(link.lab, run, channel) : input;
+    const input = await inputOfRun(wanted, link.lab, run, channel);
     return async () => {
-      const answer = await channel.ask(asked, onEstate(link.lab, given));
+      const answer = await channel.ask(asked, input);
       if (asked.kind === "write") change = answer;
       return answer;
     };
@@ -85,14 +105,29 @@ export async function measureCase(
   return { ...figures, calls, peakMb: channel.pid && peakMegabytes(channel.pid) };
 }
 
-function channelsOffering(
-  { operation }: Case,
-  wanted: readonly ChannelName[],
-): readonly ChannelName[] {
-  const isCommandOnly = operations.some(
-    (known) => known.name === operation && !toolCall(known, {}),
-  );
-  return isCommandOnly ? ["cli"] : wanted;
+/** A read with no tool, and a write that needs a person, can only be commands. */
+async function asCommandOnly({ lab }: Link, wanted: Case): Promise<Case | undefined> {
+  const asked = operationNamed(wanted.operation);
+  if (!toolCall(asked, {})) return wanted;
+  if (asked.kind !== "write" || asked.name === "undo") return undefined;
+  const channel = commandLine(product(lab));
+  const input = await confirmed(channel.user, asked, await inputOfRun(wanted, lab, 0, channel));
+  return input.confirm ? { ...wanted, input } : undefined;
+}
+
+async function measureOn(
+  link: Link,
+  wanted: Case,
+  channels: readonly ChannelName[],
+  runs: number,
+): Promise<Measured> {
+  const command = await asCommandOnly(link, wanted);
+  const result: Measured = { of: wanted };
+  for (const name of command ? (["cli"] as const) : channels) {
+    const failed = (error: unknown) => fail(`${wanted.title} over ${name}`, error);
+    result[name] = await measureCase(link, name, command ?? wanted, runs).catch(failed);
+  }
+  return result;
 }
 
 /** Each case gets new servers, which have heard none of its names. */
@@ -105,18 +140,14 @@ export async function measureCases(
   const results: Measured[] = [];
   for (const wanted of cases.filter(({ title }) => bench.wants(title))) {
     await using link = await slowLink(await bench.lab(seed));
-    const result: Measured = { of: wanted };
-    for (const name of channelsOffering(wanted, channels)) {
-      const failed = (error: unknown) => fail(`${wanted.title} over ${name}`, error);
-      result[name] = await measureCase(link, name, wanted, bench.runs(runs)).catch(failed);
-    }
-    results.push(result);
+    const failed = (error: unknown): Measured => fail(wanted.title, error) ?? { of: wanted };
+    results.push(await measureOn(link, wanted, channels, bench.runs(runs)).catch(failed));
   }
   return results;
 }
 
 /** Over stdio where the operation has a tool. */
-export const mainFigures = ({ stdio, cli }: Measured): Measured["stdio"] => stdio ?? cli;
+export const mainFigures = ({ stdio, cli }: Measured): Taken | undefined => stdio ?? cli;
 
 function rowOf(result: Measured): Cell[] {
   const { title, goal } = result.of;

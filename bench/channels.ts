@@ -14,9 +14,13 @@ export type Input = Record<string, unknown>;
 export const CHANNELS = ["cli", "stdio", "http"] as const;
 export type ChannelName = (typeof CHANNELS)[number];
 
+type User = ReturnType<typeof product>;
+
 export interface Channel extends AsyncDisposable {
   /** The text of the answer. A write is planned and applied. */
   ask(operation: Operation, input: Input): Promise<string>;
+  /** The commands of the same person, who shares its plans. */
+  user: User;
   /** Of an MCP server. */
   pid?: number;
 }
@@ -49,47 +53,53 @@ export function toolCall(operation: Operation, input: Input): [string, Input] | 
   return listKind ? [LIST_TOOL, { kind: listKind, ...input }] : undefined;
 }
 
-type User = ReturnType<typeof product>;
+const flagOf = ([name, value]: [string, unknown]): string =>
+  `--${flagName(name)}=${typeof value === "object" ? JSON.stringify(value) : value}`;
 
-export function commandLine(user: User): Channel {
-  const flag = ([name, value]: [string, unknown]): string =>
-    `--${flagName(name)}=${typeof value === "object" ? JSON.stringify(value) : value}`;
-  return {
-    async ask({ kind, name, file }, input) {
-      const flags = Object.entries(input)
-        .filter(([key]) => key !== file)
-        .map(flag);
-      const words = [...commandName(name).split(" "), ...(file ? ["-"] : []), ...flags];
-      if (kind === "write") words.push("--apply");
-      const { ok, stdout, stderr } = await user.cli(words, { stdin: file && input[file] });
-      return whole(stdout || stderr, !ok);
-    },
-    async [Symbol.asyncDispose]() {},
-  };
+async function command(user: User, { name, file }: Operation, input: Input): Promise<string> {
+  const flags = Object.entries(input)
+    .filter(([key]) => key !== file)
+    .map(flagOf);
+  const words = [...commandName(name).split(" "), ...(file ? ["-"] : []), ...flags];
+  const { ok, stdout, stderr } = await user.cli(words, { stdin: file && input[file] });
+  return whole(stdout || stderr, !ok);
 }
 
-function overMcp(client: Client, pid: number, stop: () => Promise<unknown>): Channel {
-  return {
-    pid,
-    ask: (operation, input) => answerOf(client, ...(toolCall(operation, input) as [string, Input])),
-    async [Symbol.asyncDispose]() {
-      await client.close();
-      await stop();
-    },
-  };
+export const commandLine = (user: User): Channel => ({
+  user,
+  ask: (operation, input) =>
+    command(user, operation, operation.kind === "write" ? { ...input, apply: true } : input),
+  async [Symbol.asyncDispose]() {},
+});
+
+/** The input of a write, with the `confirm` that it needs if it needs a person. */
+export async function confirmed(user: User, operation: Operation, input: Input): Promise<Input> {
+  const { confirm } = JSON.parse(await command(user, operation, input)).data;
+  return confirm ? { ...input, confirm } : input;
 }
+
+const askThrough =
+  (client: Client): Channel["ask"] =>
+  (operation, input) =>
+    answerOf(client, ...(toolCall(operation, input) as [string, Input]));
 
 const OPENERS: Record<ChannelName, (user: User) => Promise<Channel>> = {
   cli: async (user) => commandLine(user),
   async stdio(user) {
     const { client, pid } = await user.mcp();
-    return overMcp(client, pid as number, async () => {});
+    return {
+      user,
+      pid: Number(pid),
+      ask: askThrough(client),
+      [Symbol.asyncDispose]: () => client.close(),
+    };
   },
   async http(user) {
     const bearer = crypto.randomUUID();
     const server = await httpServer(user, ["--bearer-token", bearer]);
     const client = await httpClient(server.url, bearer);
-    return overMcp(client, server.child.pid, server[Symbol.asyncDispose]);
+    const close = () => client.close().then(server[Symbol.asyncDispose]);
+    return { user, pid: server.child.pid, ask: askThrough(client), [Symbol.asyncDispose]: close };
   },
 };
 

@@ -80,6 +80,10 @@ export const compose: Driver = {
     await dockerCompose(site, [signal === "SIGKILL" ? "kill" : "stop", daemon]);
   },
 
+  async stopDatabase(site) {
+    await dockerCompose(site, ["stop", "database"]);
+  },
+
   async restartWeb(site) {
     await dockerCompose(site, ["restart", "web"]);
   },

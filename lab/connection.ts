@@ -165,6 +165,11 @@ export class Connection {
     return this.driver.stopDaemon(this.site, daemon, "SIGTERM");
   }
 
+  /** For good: only the lab's own end can follow. */
+  stopDatabase(): Promise<void> {
+    return this.driver.stopDatabase(this.site);
+  }
+
   /** Ends the server as a crash would: its HA node stays active in the database. */
   killServer(): Promise<void> {
     return this.driver.stopDaemon(this.site, "server", "SIGKILL");

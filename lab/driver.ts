@@ -104,6 +104,7 @@ export interface Driver {
   /** Returns once it is at work. One that is running is left alone. */
   startDaemon(site: Site, daemon: Daemon): Promise<void>;
   stopDaemon(site: Site, daemon: Daemon, signal: "SIGTERM" | "SIGKILL"): Promise<void>;
+  stopDatabase(site: Site): Promise<void>;
   /** Saves the database as the site's `image`. The server must be stopped. */
   saveImage?(site: Site): Promise<void>;
   cpuUsed?(site: Site): CpuUsed;

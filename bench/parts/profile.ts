@@ -2,9 +2,8 @@
 import type { Lab } from "../../lab/index.ts";
 import type { RpcCall } from "../../test/support/proxy.ts";
 import type { Part } from "../bench.ts";
-import { heavyCases, measureCase, readCases, writeCases } from "../cases.ts";
-import { operationNamed, toolCall } from "../channels.ts";
-import { type Cell, fail, printTable, slowLink } from "../measure.ts";
+import { heavyCases, mainFigures, measureCases, readCases, writeCases } from "../cases.ts";
+import { type Cell, printTable } from "../measure.ts";
 
 const MOST_CALLS_REPEATED = 40;
 const LONGEST_LIST = 6;
@@ -44,16 +43,13 @@ export const part: Part = {
   async run(bench) {
     const rows: Cell[][] = [];
     const cases = [...readCases(), ...heavyCases(), ...writeCases()];
-    for (const wanted of cases.filter(({ title }) => bench.wants(title))) {
-      await using link = await slowLink(await bench.lab("fleet"));
-      const channel = toolCall(operationNamed(wanted.operation), {}) ? "stdio" : "cli";
-      const figures = await measureCase(link, channel, wanted, 1).catch((error) =>
-        fail(wanted.title, error),
-      );
+    const method = { seed: "fleet", runs: 1, channels: ["stdio"] } as const;
+    for (const result of await measureCases(bench, cases, method)) {
+      const figures = mainFigures(result);
       if (!figures) continue;
       const { requests, waves, bytes, phpMs, databaseMs, calls } = figures;
       const costs = [`${requests} in ${waves}`, bytes / 1000, phpMs, databaseMs];
-      rows.push([wanted.title, ...costs, await costliest(link.lab, calls)]);
+      rows.push([result.of.title, ...costs, await costliest(await bench.lab("fleet"), calls)]);
     }
     const costs = ["Requests in waves", "kB read", "PHP ms", "Database ms"];
     printTable("Load on Zabbix", ["Operation", ...costs, "Costliest calls"], rows);

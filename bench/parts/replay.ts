@@ -5,9 +5,8 @@ import type { Input } from "../channels.ts";
 import { judged } from "../measure.ts";
 
 const MOST_MEGABYTES = 300;
-const REPLAYED_HOSTS = 200;
-/** They hold about 10,000 items, as 100 hosts with more disks and interfaces do. */
-const COMPARED_HOSTS = 150;
+/** Between them they have about 10,000 numeric items. */
+const HOSTS = 200;
 
 const CPU = { search: "High CPU utilization" };
 const WEEK = { ...CPU, last: "7d", macros: ["{$CPU.UTIL.CRIT}=40"] };
@@ -48,14 +47,14 @@ const ONE_HOST: Case[] = [
 
 const MANY_HOSTS: Case[] = [
   {
-    title: `triggers backtest, ${REPLAYED_HOSTS} hosts`,
+    title: `triggers backtest, ${HOSTS} hosts`,
     operation: "triggers.backtest",
-    input: async (lab) => ({ ...WEEK, group: await groupOfFirst(lab, REPLAYED_HOSTS) }),
+    input: async (lab) => ({ ...WEEK, group: await groupOfFirst(lab, HOSTS) }),
   },
   {
     title: "metrics changed, 10,000 items",
     operation: "metrics.changed",
-    input: async (lab) => ({ group: await groupOfFirst(lab, COMPARED_HOSTS), last: "30m" }),
+    input: async (lab) => ({ group: await groupOfFirst(lab, HOSTS), last: "30m" }),
     goal: 30,
   },
 ];
@@ -64,7 +63,7 @@ export const part: Part = {
   summary: "triggers why and backtest, and metrics changed, on the fleet; run it after the others",
   async run(bench) {
     const lab = await bench.lab("fleet");
-    await Promise.all([addCpuHistory(lab, REPLAYED_HOSTS), addItemHistory(lab, COMPARED_HOSTS)]);
+    await Promise.all([addCpuHistory(lab, HOSTS), addItemHistory(lab, HOSTS)]);
     const one = await measureCases(bench, ONE_HOST, { seed: "fleet", runs: 5 });
     const many = await measureCases(bench, MANY_HOSTS, {
       seed: "fleet",

@@ -78,6 +78,8 @@ export const debian: Driver = {
 
   startDaemon,
 
+  stopDatabase: ({ folder }) => end(folder, "database", "SIGQUIT"),
+
   saveImage,
 
   // PHP's connections end with each request, whereas the server's last.

@@ -11,6 +11,9 @@ update interface set available = 2, errors_from = :now - 3600,
   error = 'Get value from agent failed: Cannot establish TCP connection: [111] Connection refused'
 from host where host.hostid = interface.hostid and n between 101 and 100 + :unreachable;
 
+-- The server would work these out from made-up values, and raise problems of its own.
+update items set delay = '1d' from host where host.hostid = items.hostid and type = 15;
+
 -- One host in sixteen has an item that its agent cannot read.
 update item_rtdata set state = 1, error = 'Cannot read from file.'
 from items join host using (hostid)

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { eachLab } from "../support/lab.ts";
+import { newerHooks } from "../support/newer-zabbix.ts";
 import { product, scratch, variables } from "../support/product.ts";
 import { newerZabbix, startProxy } from "../support/proxy.ts";
 
@@ -49,12 +50,14 @@ eachLab("connection", {}, (lab) => {
     });
   });
 
-  test("a dropped Authorization header is worked around", async () => {
+  const takesBody = test.skipIf(lab.atLeast("7.2"));
+
+  takesBody("a dropped Authorization header is worked around", async () => {
     await using proxy = await startProxy(lab, dropHeader);
     expect((await through(proxy).cli("host list")).code).toBe(0);
   });
 
-  test("HTTP Basic in front is separate from the token", async () => {
+  takesBody("HTTP Basic in front is separate from the token", async () => {
     const challenge = { status: 401, headers: { "www-authenticate": 'Basic realm="x"' } };
     await using proxy = await startProxy(lab, {
       onRequest: ({ headers }) =>
@@ -110,9 +113,7 @@ eachLab("connection", {}, (lab) => {
       await using proxy = await startProxy(lab);
       await using server = await through(proxy).mcp();
       await server.call("zabbix_hosts");
-      proxy.hooks = (
-        await newerZabbix(lab, "7.4.0").then(async (newer) => (await newer.stop()) ?? newer)
-      ).hooks;
+      proxy.hooks = newerHooks("7.4.0");
       // This is still 6.0 underneath, which reads the token from the body only.
       const { onCall } = proxy.hooks;
       proxy.hooks.onCall = (call, request) =>
@@ -142,14 +143,13 @@ eachLab("connection", {}, (lab) => {
     });
   });
 
-  test("6.4 is asked in its own names", async () => {
+  takesBody("6.4 is asked in its own names, with the token in the header", async () => {
     await using proxy = await startProxy(lab, reporting("6.4.21"));
     await through(proxy).cli("host get Zabbix");
-    const last = proxy.calls.findLast(({ params }) => params.selectHostGroups);
-    expect([
-      last.params.output.includes("proxy_hostid"),
-      last.params.output.includes("proxyid"),
-    ]).toEqual([true, false]);
+    const { output } = proxy.calls.findLast(({ params }) => params.selectHostGroups).params;
+    expect(output).toContain("proxy_hostid");
+    expect(output).not.toContain("proxyid");
+    expect(proxy.calls.filter((call) => "auth" in call)).toEqual([]);
   });
 
   test("from 7.2, a dropped header and a clash with HTTP Basic are named", async () => {
@@ -231,12 +231,7 @@ eachLab("connection", {}, (lab) => {
   });
 
   test("a wrong clock is noticed", async () => {
-    using skewed = serve({
-      fetch: async (request) =>
-        new Response(await (await forward(request)).text(), {
-          headers: { date: new Date(Date.now() + 7_230_000).toUTCString() },
-        }),
-    });
+    await using skewed = await startProxy(lab, { clockAheadSeconds: 7230 });
     const { data, warnings } = await through(skewed).cli("doctor");
     expect([data.checks.find(({ name }) => name === "clock").status, warnings]).toEqual([
       "warning",

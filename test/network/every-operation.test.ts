@@ -3,6 +3,7 @@ import { beforeAll, expect, test } from "bun:test";
 import { execute } from "../../src/execute/execute.ts";
 import { Runtime } from "../../src/execute/runtime.ts";
 import { operations } from "../../src/ops/registry.ts";
+import { elasticsearch } from "../support/elasticsearch.ts";
 import { smallInputs } from "../support/inputs.ts";
 import { eachLab } from "../support/lab.ts";
 import { product } from "../support/product.ts";
@@ -61,12 +62,18 @@ eachLab("every-operation", { seed: "small" }, (lab) => {
 
   if (!lab.atLeast("7.0")) return;
 
-  test("7.4 gives the answers that 7.0 gives", async () => {
-    await using newer = await newerZabbix(lab, "7.4.0");
-    for (const name of NAMES) {
-      const [expected, actual] = await Promise.all([run(name, lab), run(name, newer)]);
-      expect([name, actual.error, actual.meta?.partial]).toEqual([name, undefined, false]);
-      expect(steady(actual)).toBe(steady(expected));
+  const STAND_INS = {
+    "7.4": () => newerZabbix(lab, "7.4.0"),
+    "8.0": () => newerZabbix(lab, "8.0.0"),
+    Elasticsearch: () => elasticsearch(lab),
+  };
+
+  test.each(NAMES)("%s answers the same on 7.4, on 8.0 and from Elasticsearch", async (name) => {
+    for (const [kind, start] of Object.entries(STAND_INS)) {
+      await using standIn = await start();
+      const [expected, actual] = await Promise.all([run(name, lab), run(name, standIn)]);
+      expect(actual, kind).toMatchObject({ ok: true, meta: { partial: false } });
+      expect(steady(actual), kind).toBe(steady(expected));
     }
   });
 

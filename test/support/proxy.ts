@@ -45,6 +45,8 @@ type Maybe<T> = T | undefined | void | Promise<T | undefined | void>;
 export interface ProxyHooks {
   /** Added to every request. */
   delayMs?: number;
+  /** Moves the `Date` header, from which the product learns Zabbix's clock. */
+  clockAheadSeconds?: number;
   onRequest?(request: ProxyRequest): Maybe<Fault>;
   /** Answers one call in Zabbix's place; the rest of its batch goes on. */
   onCall?(call: RpcCall, request: ProxyRequest): Maybe<{ result: unknown } | { error: RpcError }>;
@@ -183,6 +185,8 @@ export async function startProxy(lab: { url: string }, hooks: ProxyHooks = {}): 
       if (fault === "reset") return void incoming.socket.destroy();
       if (typeof fault === "object") return respond(response, { body: "", ...fault });
       const answer = await relay(lab.url + incoming.url, request, Array.isArray(body), proxy.hooks);
+      const { clockAheadSeconds = 0 } = proxy.hooks;
+      answer.headers = { date: new Date(Date.now() + clockAheadSeconds * 1000).toUTCString() };
       const bytes = Buffer.byteLength(answer.body);
       proxy.exchanges.push({ started, ended: performance.now(), bytes });
       if (fault === "drop reply") incoming.socket.destroy();
