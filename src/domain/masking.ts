@@ -1,23 +1,41 @@
 // Masks API objects by field, at any depth, for replies and requests alike.
 import { isRecord } from "../core/collections.ts";
 import type { ApiCall } from "./change.ts";
-import { isPlainQuantity, MASK, maskKey, maskMacro } from "./secrets.ts";
+import { maskError, UNKNOWN_ORIGIN } from "./masking/errors.ts";
+import { type KeyOwner, maskItemKey, maskQueriedKeys } from "./masking/keys.ts";
+import { maskUrl } from "./masking/text.ts";
+import { isPlainQuantity, MASK, maskMacro } from "./secrets.ts";
 
-const CREDENTIAL =
-  /passw|passphrase|community|psk|secret|token$|^sessionid$|^(headers|posts|query_fields|parameters|exec_params|script|command|variables|http_proxy|http_user|jmx_endpoint|privatekey|config|error_handler_params)$/;
+type Row = Record<string, unknown>;
+
+/** Fields of some rows that were masked with more knowledge than the row itself gives. */
+export type Masked = Map<object, Record<string, string>>;
+
+interface Place {
+  /** The API object, such as `host`, or the member that holds the row. */
+  name: string;
+  masked?: Masked;
+}
+
+/** The `source` of events that report an unsupported item or rule, or an unknown trigger. */
+export const INTERNAL_SOURCE = "3";
+const CALCULATED_ITEM = "15";
+/** Preprocessing steps whose parameter is a path into the value: XPath and JSONPath. */
+const PATH_STEPS = ["11", "12"];
+
+const CREDENTIAL = /passw|passphrase|community|psk|secret|token$|^(sessionid|privatekey)$/;
+/** Fields that are sent or run, where people write credentials as they are. */
+const PAYLOADS = new Set(
+  `headers posts query_fields parameters exec_params script command variables http_proxy http_user
+  jmx_endpoint config error_handler_params`.split(/\s+/),
+);
 const USER_PLACES = ["user", "users", "auditlog", "acknowledges"];
 const NOTE_PLACES = ["acknowledges", "event"];
 const INTERFACE_PLACES = ["hostinterface", "interfaces", "interface"];
 const MACRO_PLACES = ["usermacro", "macros"];
-/** Zabbix's own fixed sentences; other errors quote keys, addresses and replies. */
-const FIXED_ERROR =
-  /^(No (media|message) defined for (user|media type)|Media type disabled|Invalid media activity period)\.?$/;
 const AUDITED_VALUE =
   /\.(status|priority|severity|active_since|active_till|delay|history|trends|\w*lifetime\w*)$/;
 const RECIPIENT = /^([\w.+-]{1,64}@[\w.-]+\.[a-z]+|\+[\d ()-]{6,20}|[#@][\w.-]{1,32})$/i;
-const EXPRESSION_WORD = /^(and|or|not|now|"(eq|ne|gt|ge|lt|le|like|regexp|iregexp|bitand)")$/;
-const EXPRESSION_PART =
-  /(\/[^/,()]*\/)([\w.*-]+(?:\[(?:"(?:[^"\\]|\\.)*"|\[[^\]]*\]|[^\]"])*\])?)|\{[^{}]*\}|"(?:[^"\\]|\\.)*"|[\w.]+\(?/g;
 
 /** Inventory fields that describe a machine. The rest are free text, where people keep logins. */
 export const OPEN_INVENTORY = [
@@ -36,49 +54,26 @@ export const OPEN_INVENTORY = [
 export const isMacroReference = (value: unknown): boolean =>
   typeof value === "string" && /^\{\$[\w.]+\}$/.test(value);
 
-/** Paths and queries carry tokens, so only the site shows. */
-function maskUrl(url: string): string {
-  const parsed = URL.parse(url);
-  if (!parsed || !/^https?:$/.test(parsed.protocol)) return MASK;
-  return parsed.href === `${parsed.origin}/` ? url : `${parsed.origin}/${MASK}`;
-}
-
 /** An e-mail address, phone number or channel shows; a webhook address or routing key does not. */
 const maskRecipient = (recipient: string): string =>
   RECIPIENT.test(recipient) ? recipient : maskUrl(recipient);
 
-/** Keeps functions, operators and numbers, and hides key arguments and text, which may be an expanded macro. */
-export const maskExpression = (expression: string): string =>
-  expression.replace(EXPRESSION_PART, (part, host?: string, key?: string) => {
-    if (key !== undefined) return host + maskKey(key, "");
-    return /^\{(\d+|[$#][^{}]*|TRIGGER\.VALUE)\}$|\($/.test(part) ||
-      isPlainQuantity(part) ||
-      EXPRESSION_WORD.test(part)
-      ? part
-      : MASK;
-  });
+function maskAuditedField([path, [action, ...values]]: [string, string[]]) {
+  const isOpen = (value: string): boolean => AUDITED_VALUE.test(path) && isPlainQuantity(value);
+  return [path, [action, ...values.map((value) => (isOpen(value) ? value : MASK))]];
+}
 
 /** Which fields changed, with values only for switches and times. */
 function maskAuditDetails(details: string): string {
   try {
-    const entries = Object.entries(JSON.parse(details) as Record<string, string[]>).map(
-      ([path, [action, ...values]]) => [
-        path,
-        [
-          action,
-          ...values.map((value) =>
-            AUDITED_VALUE.test(path) && isPlainQuantity(value) ? value : MASK,
-          ),
-        ],
-      ],
-    );
-    return JSON.stringify(Object.fromEntries(entries));
+    const fields = Object.entries<string[]>(JSON.parse(details));
+    return JSON.stringify(Object.fromEntries(fields.map(maskAuditedField)));
   } catch {
     return MASK;
   }
 }
 
-function maskValue(text: string, row: Record<string, unknown>, place: string): string {
+function maskValue(text: string, row: Row, place: string): string {
   const macro = typeof row.macro === "string" ? row.macro : undefined;
   if (macro?.startsWith("{$")) return maskMacro(macro, text);
   // Without its name, a macro's value cannot be judged.
@@ -86,25 +81,34 @@ function maskValue(text: string, row: Record<string, unknown>, place: string): s
   return place === "fields" && !isPlainQuantity(text) ? MASK : text;
 }
 
-function maskScalar(
-  field: string,
-  text: string,
-  row: Record<string, unknown>,
-  place: string,
-): string {
+/** An item's script, query or formula, or a preprocessing step's parameters. */
+function maskParams(text: string, row: Row, place: string): string {
+  const type = String(row.type);
+  if (place !== "preprocessing") return type === CALCULATED_ITEM ? maskQueriedKeys(text) : MASK;
+  return isPlainQuantity(text) || PATH_STEPS.includes(type) ? text : MASK;
+}
+
+/** A request may give a number, or anything else, where a reply has text. */
+const keyOwner = (key_: string, { name, type, itemDiscovery }: Row): KeyOwner => ({
+  key_,
+  name: typeof name === "string" ? name : undefined,
+  type: String(type),
+  itemDiscovery: isRecord(itemDiscovery) ? { key_: String(itemDiscovery.key_) } : undefined,
+});
+
+function maskScalar(field: string, text: string, row: Row, place: string): string {
   if (place === "inventory") return OPEN_INVENTORY.includes(field) ? text : MASK;
   if (/(^|_)url$/.test(field)) return maskUrl(text);
   switch (field) {
     case "value":
       return maskValue(text, row, place);
     case "key_":
-      return maskKey(text, typeof row.name === "string" ? row.name : "");
+      return maskItemKey(keyOwner(text, row));
     case "params":
-      return place === "preprocessing" && isPlainQuantity(text) ? text : MASK;
-    case "parameter":
+      return maskParams(text, row, place);
     case "expression":
     case "recovery_expression":
-      return place === "expressions" ? text : maskExpression(text);
+      return maskQueriedKeys(text);
     case "sendto":
       return maskRecipient(text);
     case "details":
@@ -116,42 +120,44 @@ function maskScalar(
       return NOTE_PLACES.includes(place) ? text : MASK;
     case "error":
     case "info":
-      return INTERFACE_PLACES.includes(place) || FIXED_ERROR.test(text) ? text : MASK;
+      return INTERFACE_PLACES.includes(place) ? text : maskError(text, UNKNOWN_ORIGIN);
     default:
       return text;
   }
 }
 
-function maskMember(
-  field: string,
-  value: unknown,
-  row: Record<string, unknown>,
-  place: string,
-): unknown {
-  const isEmpty =
-    value === "" ||
-    value === null ||
-    value === undefined ||
-    (Array.isArray(value) && value.length === 0);
-  if (isEmpty || isMacroReference(value)) return value;
-  if (CREDENTIAL.test(field)) return MASK;
+const isEmpty = (value: unknown): boolean =>
+  (value ?? "") === "" || (Array.isArray(value) && value.length === 0);
+
+function maskMember(field: string, value: unknown, row: Row, place: Place): unknown {
+  if (isEmpty(value) || isMacroReference(value)) return value;
+  if (CREDENTIAL.test(field) || PAYLOADS.has(field)) return MASK;
   if (Array.isArray(value)) return value.map((item) => maskMember(field, item, row, place));
-  // Under `preservekeys`, rows sit beneath their ids; a search or filter names the fields of its own object.
-  if (isRecord(value)) return maskDeep(value, /^(\d+|search|filter)$/.test(field) ? place : field);
-  const masked = maskScalar(field, String(value), row, place);
+  if (isRecord(value)) {
+    // Under `preservekeys`, rows sit beneath their ids. A search or filter names its object's fields.
+    const isSamePlace = /^(\d+|search|filter)$/.test(field);
+    return maskRows(value, isSamePlace ? place : { ...place, name: field });
+  }
+  const masked = maskScalar(field, String(value), row, place.name);
   return masked === String(value) ? value : masked;
 }
 
-/** A masked copy. `place` is the API object, such as `host`, or the member that holds `value`. */
-export function maskDeep<Value>(value: Value, place = ""): Value {
-  if (Array.isArray(value)) return value.map((item) => maskDeep(item, place)) as Value;
+function maskRows(value: unknown, place: Place): unknown {
+  if (Array.isArray(value)) return value.map((item) => maskRows(item, place));
   if (!isRecord(value)) return value;
+  const masked = place.masked?.get(value);
   const members = Object.entries(value).map(([field, member]) => [
     field,
-    maskMember(field, member, value, place),
+    masked && Object.hasOwn(masked, field)
+      ? masked[field]
+      : maskMember(field, member, value, place),
   ]);
-  return Object.fromEntries(members) as Value;
+  return Object.fromEntries(members);
 }
+
+/** A masked copy. `place` is the API object, such as `host`, or the member that holds `value`. */
+export const maskDeep = <Value>(value: Value, place = "", masked?: Masked): Value =>
+  maskRows(value, { name: place, masked }) as Value;
 
 /** A call's parameters or result, safe to show. */
 export const maskCall = <Value>(method: string, value: Value): Value =>

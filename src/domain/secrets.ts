@@ -1,10 +1,10 @@
 export const MASK = "***";
 
 const SECRET_NAME =
-  /pass|pwd|secret|token|key|auth|credential|community|psk|salt|cookie|session|(pin|pw|otp|creds?)(?![a-z])/i;
+  /pass(?!ive)|pwd|secret|token|key|auth|credential|community|psk|salt|cookie|session|(pin|pw|otp|creds?)(?![a-z])/i;
 /** `{$ORACLE.SESSIONS.MAX.WARN}` and `{$DISK.CRIT:"/keycloak"}` are thresholds, whatever they measure. */
 const THRESHOLD_NAME =
-  /^\{\$[\w.]*[._](MAX|MIN|WARN|CRIT|THRESHOLD|TIMEOUT)(:(?:"(?:[^"\\]|\\.)*"|[^}]*))?\}$/;
+  /^\{\$[\w.]*[._](MAX|MIN|WARN|CRIT|THRESHOLD|TIMEOUT|TIME|INTERVAL|FREQUENCY|PORT)(:(?:"(?:[^"\\]|\\.)*"|[^}]*))?\}$/;
 
 export const isPlainQuantity = (value: string): boolean =>
   /^-?\d{1,20}(\.\d{1,20})?[KMGTsmhdw]?$/.test(value);
@@ -16,8 +16,10 @@ export const suggestsSecret = (macro: string): boolean =>
 const QUANTITY = /^\s*[<>=-]?\d{1,20}([.,]\d{1,20})? ?(%|[KMGT]i?[Bb]?|[smhdw]|ms|min|sec)?\s*$/;
 
 /** A macro shows only if it is a quantity and its name does not suggest a secret. */
-export const maskMacro = (macro: string, value: string | undefined): string =>
-  value !== undefined && QUANTITY.test(value) && !suggestsSecret(macro) ? value : MASK;
+export function maskMacro(macro: string, value: string | undefined): string {
+  if (value === undefined) return MASK;
+  return value === "" || (QUANTITY.test(value) && !suggestsSecret(macro)) ? value : MASK;
+}
 
 // Built-in keys whose arguments name a thing to measure and never a credential. A user parameter may share a prefix.
 const HARMLESS_KEY =

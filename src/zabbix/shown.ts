@@ -1,10 +1,17 @@
 // How an answer shows what may hold a secret. Everything here honours `--reveal`.
-import { maskError, quotesNothing, UNKNOWN_ORIGIN } from "../domain/masking/errors.ts";
+import {
+  hasStrangeWords,
+  maskError,
+  type Origin,
+  quotesNothing,
+  UNKNOWN_ORIGIN,
+} from "../domain/masking/errors.ts";
 import { type KeyOwner, maskItemKey, maskQueriedKeys } from "../domain/masking/keys.ts";
 import { maskLink } from "../domain/masking/text.ts";
+import { INTERNAL_SOURCE } from "../domain/masking.ts";
 import { MASK, maskMacro } from "../domain/secrets.ts";
 import type { Context } from "./context.ts";
-import { type FailedKind, readOrigins } from "./error-origins.ts";
+import { completeOrigins, type FailedKind, readGiven } from "./error-origins.ts";
 
 type Viewer = Pick<Context, "reveals">;
 
@@ -52,14 +59,21 @@ export async function showErrors<Kind extends FailedKind, Row extends Failed<Kin
   const idOf = (row: Row): string => row[ID_FIELDS[kind]];
   const quoting = rows.filter(({ error }) => !quotesNothing(error));
   // Without its origin an error shows only familiar words, so a failure here leaks nothing.
-  const origins = await readOrigins(zabbix, kind, quoting.map(idOf)).catch(() => undefined);
-  return rows.map((row) => ({
-    ...row,
-    error: maskError(row.error, origins?.get(idOf(row)) ?? UNKNOWN_ORIGIN),
-  }));
+  const known = await readGiven(zabbix, kind, quoting.map(idOf)).catch(() => undefined);
+  const doubtful = quoting.flatMap((row) => {
+    const given = known?.get(idOf(row));
+    return given && hasStrangeWords(row.error, given) ? given : [];
+  });
+  const complete = await completeOrigins(zabbix, doubtful).catch(() => undefined);
+  const originOf = (row: Row): Origin => {
+    const given = known?.get(idOf(row));
+    if (!given) return UNKNOWN_ORIGIN;
+    const isCurrent = (given.error ?? row.error) === row.error;
+    return (isCurrent && complete?.get(given.id)) || { ...given, isIncomplete: true };
+  };
+  return rows.map((row) => ({ ...row, error: maskError(row.error, originOf(row)) }));
 }
 
-const INTERNAL_SOURCE = "3";
 const INTERNAL_OBJECTS = { trigger: "0", item: "4", discoveryrule: "5" } as const;
 
 type NamedEvent = Record<"source" | "object" | "objectid" | "name", string>;

@@ -24,11 +24,16 @@ const URL_TAIL = /(\b[a-z]{2,10}:\/\/[^\s/?"']{1,256}[/?])[^\s"'<]+/gi;
 /** Long, with both letters and digits: a key that the other side issued, such as a session's. */
 const ISSUED_KEY = /(?=[\w-]{0,64}\d)(?=[\w-]{0,64}[a-z])(?=[\w-]{0,64}[a-z\d]{12})[\w-]{24,}/gi;
 const MACRO_NAME = /\{[$#]?[A-Z\d_.]+(?=[:}])/g;
-const ADJACENT_MASKS = /\*{3}(?:[^\s"'*,:[\]()<>]{0,3}\*{3})+/g;
+/** A secret may mix familiar words with others, so the mask covers all that is joined to it. */
+const JOINED_TEXT = /[^\s"'<>()[\]{}/\\=,;:&?]*[^\s"'<>()[\]{}/\\=,;:&?.]/g;
 
 /** Whether an error is all in Zabbix's own words, and so needs no origin to be shown. */
 export const quotesNothing = (error: string): boolean =>
   maskError(error, UNKNOWN_ORIGIN) === error.trim();
+
+/** Whether an error holds a word that `origin` does not account for, so a macro may have put it there. */
+export const hasStrangeWords = (error: string, origin: Origin): boolean =>
+  maskError(error, { ...origin, isIncomplete: true }) !== maskError(error, origin);
 
 function strikeWhole(error: string, secrets: string[]): string {
   const spellings = secrets.flatMap((text) => [
@@ -71,9 +76,10 @@ export function maskError(error: string, { items, isIncomplete, ...origin }: Ori
   const isHidden = (word: string): boolean =>
     !isOpen(word) && (isIncomplete || isPartOfSecret(word.toLowerCase()));
 
-  return strikeWhole(maskQueriedKeys(error, items).replace(URL_TAIL, `$1${MASK}`), secrets)
+  const withoutKeys = maskQueriedKeys(error, items, origin.open.join("\n"));
+  return strikeWhole(withoutKeys.replace(URL_TAIL, `$1${MASK}`), secrets)
     .replace(WORD, (word) => (isHidden(word) ? MASK : word))
     .replace(ISSUED_KEY, (key) => (wordsOf(key).every(isOpen) ? key : MASK))
-    .replace(ADJACENT_MASKS, MASK)
+    .replace(JOINED_TEXT, (text) => (text.includes(MASK) ? MASK : text))
     .trim();
 }

@@ -33,7 +33,8 @@ const CLOSED_POSITIONS: [family: RegExp, positions: number[]][] = [
 
 /** Calculated, dependent and SNMP items: Zabbix sends their keys nowhere, so a key is a label. */
 const LABELLED_TYPES = ["15", "18", "20"];
-const LABEL = /^(\W*[a-z_.]+\d{0,2}|[a-z][a-z\d]*[A-Z][A-Za-z\d]*)[\W\d]*$/;
+/** Words joined by `_` or `.`, or the name of an SNMP object. */
+const LABEL = /^\W*(([a-z]+\d{0,2}([_.]|$))+|[a-z][a-z\d]*[A-Z][\w."/]*|[a-z_.]+)[\W\d]*$/;
 /** Such as `sysName.0` and `ifInOctets.{#SNMPINDEX}`. */
 const SNMP_INSTANCE = /^[a-z][a-z\d]*[A-Z][A-Za-z\d]*(\.0|(\.\d+)*\.?\{#[\w.]+\})+$/;
 
@@ -106,8 +107,15 @@ export function maskItemKey(item: KeyOwner): string {
   return `${family}[${args.map((arg, position) => (isOpen[position] ? arg : MASK)).join(",")}]`;
 }
 
-/** Masks the keys in an expression, a formula or an error that quotes one. */
-export const maskQueriedKeys = (text: string, items: readonly KeyOwner[] = []): string =>
+/** The keys in an expression or a formula. */
+export const queriedKeys = (text: string): string[] => text.match(QUERIED_KEY) ?? [];
+
+/** Masks the keys in an expression, a formula or an error. An argument among `openText` shows. */
+export const maskQueriedKeys = (
+  text: string,
+  items: readonly KeyOwner[] = [],
+  openText = "",
+): string =>
   text.replace(QUERIED_KEY, (key_) =>
-    maskItemKey(items.find((item) => item.key_ === key_) ?? { key_ }),
+    maskItemKey(items.find((item) => item.key_ === key_) ?? { key_, name: openText }),
   );

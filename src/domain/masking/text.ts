@@ -1,7 +1,6 @@
 // Free text, such as a description or a log line, has no origin to go by. Only what is
 // recognisably a credential is masked in it.
 import { MASK } from "../secrets.ts";
-import { isFamiliar } from "./words.ts";
 
 const KEY_NAME = "(?:api|access|account|app|auth|client|license|private|secret|routing)[_-]?key";
 const LOGIN_NAME = `pass(?:word|wd|phrase)|${KEY_NAME}|[_-](?:secret|token)`;
@@ -26,11 +25,14 @@ const LABELLED = new RegExp(
   String.raw`((?:${LOGIN_NAME}|Authorization)(?:: ?| = ))(?!\w+ +\*{3})(${VALUE})`,
   "gi",
 );
+const STATE =
+  /^(yes|no|not|none|null|true|false|ok|empty|expire[ds]|expiration|(in)?valid|required|missing|failed|denied|changed|(en|dis)abled)[.)]*$/i;
 const MAY_HOLD_CREDENTIAL =
-  /:\/\/|pass|pwd|key|secret|token|communi|credent|signat|author|bearer|cookie|required pattern/i;
+  /:\/\/|pass|pwd|key|secret|token|communi|credent|signat|author|bearer|cookie|pattern|variables/i;
 
 /** A failed web scenario's error. It is stored as a value, and so gets into events' names. */
 const FAILED_WEB_STEP = /(required pattern ")(.*?)(" was not found on )(\S+)/gs;
+const FAILED_WEB_VARIABLES = /(error in (?:step|scenario) variables ").*(?=": )/gs;
 const URL_WITH_QUERY = /\b[a-z]{2,10}:\/\/[^\s?"'<>]{1,2048}\?[^\s"'<>]+/gi;
 const ZABBIX_PAGE = /^[^?]*\/(zabbix|tr_events|history|report2|chart\d?)\.php\?/;
 
@@ -42,10 +44,8 @@ function strike(whole: string, label: string, value: string): string {
   return bare === "" || isMacro(bare) ? whole : label + quote + MASK;
 }
 
-function strikeUnlessWord(whole: string, label: string, value: string): string {
-  const word = /^([A-Za-z]+)[.)]*$/.exec(value)?.[1];
-  return word && isFamiliar(word) ? whole : strike(whole, label, value);
-}
+const strikeUnlessState = (whole: string, label: string, value: string): string =>
+  STATE.test(value) ? whole : strike(whole, label, value);
 
 /** A link that people follow keeps its path, and loses the query values that could be keys. */
 export const maskLink = (url: string): string =>
@@ -68,7 +68,8 @@ function maskWebStep(_: string, start: string, pattern: string, middle: string, 
 export function maskText(text: string): string {
   if (!MAY_HOLD_CREDENTIAL.test(text)) return text;
   return CREDENTIALS.reduce((masked, pattern) => masked.replace(pattern, strike), text)
-    .replace(LABELLED, strikeUnlessWord)
+    .replace(LABELLED, strikeUnlessState)
     .replace(FAILED_WEB_STEP, maskWebStep)
+    .replace(FAILED_WEB_VARIABLES, `$1${MASK}`)
     .replace(URL_WITH_QUERY, (url) => (ZABBIX_PAGE.test(url) ? url : maskLink(url)));
 }
