@@ -31,9 +31,25 @@ export interface ParamNames {
     | "apply"
     | "confirm";
   "groups.list": "search" | "host" | "group" | "limit" | "cursor";
+  "host.create":
+    | "host"
+    | "groups"
+    | "templates"
+    | "like"
+    | "name"
+    | "tags"
+    | "macros"
+    | "address"
+    | "port"
+    | "interface"
+    | "proxy"
+    | "create_groups"
+    | "apply"
+    | "confirm";
   "host.disable": "hosts" | "apply" | "confirm";
   "host.enable": "hosts" | "apply" | "confirm";
   "host.get": "host";
+  "host.import": "csv" | "create_groups" | "apply" | "confirm";
   "host.investigate": "host";
   "host.list":
     | "search"

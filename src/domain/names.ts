@@ -1,11 +1,15 @@
 // Finding things by the names that people see.
 import { firstFilled, unique } from "../core/collections.ts";
+import { nearest } from "../core/spelling.ts";
 import { foldCase, isPattern, matcher } from "./patterns.ts";
 import { cleanText } from "./untrusted.ts";
 
-/** One spelling for names that look alike: pages drop invisible characters and join spaces. */
-export const plainName = (name: string): string =>
-  foldCase(cleanText(name)).replace(/\s+/g, " ").trim();
+/** A name as pages show it: they drop invisible characters and join spaces. */
+export const shownName = (name: string): string =>
+  cleanText(name).normalize().replace(/\s+/g, " ").trim();
+
+/** One spelling for names that look alike, whatever their case. */
+export const plainName = (name: string): string => foldCase(shownName(name));
 
 /** Tests whether any of some names holds `search`, or matches it if it is a pattern. */
 export function searchMatcher(search = ""): (...names: string[]) => boolean {
@@ -43,6 +47,13 @@ export class NameIndex<Row> {
     if (named.length > 0 || !isPattern(text)) return named;
     const fits = matcher(plainName(text));
     return this.rows.filter((row) => this.namesOf(row).map(plainName).some(fits));
+  }
+
+  /** ` (did you mean 'Web servers'?)`, or nothing if no name is close to `text`. */
+  didYouMean(text: string): string {
+    const close = nearest(plainName(text), [...this.#plain.keys()]);
+    const [row] = (close && this.#plain.get(close)) || [];
+    return row ? ` (did you mean '${this.namesOf(row)[0]}'?)` : "";
   }
 
   /** For reads: the same, or else those whose name holds it. */

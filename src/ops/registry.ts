@@ -6,7 +6,9 @@ import type { Operation } from "./define.ts";
 import { discoveryRulesList } from "./discovery/list.ts";
 import { setLostResources } from "./discovery/set-lost-resources.ts";
 import { groupsList } from "./groups/list.ts";
+import { hostCreate } from "./hosts/create.ts";
 import { hostGet } from "./hosts/get.ts";
+import { hostImport } from "./hosts/import.ts";
 import { hostInvestigate } from "./hosts/investigate.ts";
 import { hostList } from "./hosts/list.ts";
 import { hostStatus } from "./hosts/status.ts";
@@ -54,7 +56,9 @@ export const operations: Operation[] = [
   discoveryRulesList,
   setLostResources,
   groupsList,
+  hostCreate,
   hostGet,
+  hostImport,
   hostInvestigate,
   hostList,
   hostStatus,

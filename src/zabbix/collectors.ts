@@ -3,12 +3,16 @@ import { Failure } from "../core/errors.ts";
 import { NameIndex, plainName } from "../domain/names.ts";
 import { isPattern } from "../domain/patterns.ts";
 import type { Reader } from "./client/reader.ts";
+import type { Context } from "./context.ts";
 import { ambiguous } from "./lookups.ts";
+import { readProxies } from "./reachability.ts";
 
 export interface Collector {
   kind: "server" | "proxy" | "proxy_group";
   id: string;
   name: string;
+  /** Whether it collects nothing at present. */
+  isDown?: boolean;
 }
 
 /** The fields of a host that name its collector. */
@@ -49,15 +53,19 @@ export class Collectors extends NameIndex<Collector> {
     );
   }
 
-  static async read(zabbix: Reader): Promise<Collectors> {
-    const [proxies, groups] = await Promise.all([
-      zabbix.get("proxy", { output: ["proxyid", "name"] }),
-      readProxyGroups(zabbix),
-    ]);
-    const rows: Collector[] = [
-      ...proxies.map(({ proxyid: id, name }) => ({ kind: "proxy" as const, id, name })),
-      ...groups.map(({ proxy_groupid: id, name }) => ({ kind: "proxy_group" as const, id, name })),
-    ];
+  static async read(context: Context): Promise<Collectors> {
+    const { zabbix } = context;
+    const [proxies, groups] = await Promise.all([readProxies(context), readProxyGroups(zabbix)]);
+    const rows: Collector[] = proxies.map(({ proxyid: id, name, isDown }) => ({
+      kind: "proxy",
+      id,
+      name,
+      isDown,
+    }));
+    for (const { proxy_groupid: id, name } of groups) {
+      const isDown = !proxies.some((proxy) => proxy.proxy_groupid === id && !proxy.isDown);
+      rows.push({ kind: "proxy_group", id, name, isDown });
+    }
     return new Collectors(rows, await zabbix.supports("proxy groups"));
   }
 

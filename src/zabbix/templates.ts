@@ -46,21 +46,23 @@ export class Templates extends NameIndex<Template> {
   /** For reads: one template by its name, id or a unique part of its name, or a pattern's. */
   find(text: string): Template[] {
     const found = this.search(text);
-    return isPattern(text) && found.length > 0 ? found : [onlyTemplate(text, found)];
+    return isPattern(text) && found.length > 0 ? found : [this.only(text, found)];
   }
-}
 
-export function onlyTemplate(text: string, found: Template[]): Template {
-  const [first] = found;
-  if (!first) {
-    throw new Failure("NOT_FOUND", `template '${text}' was not found`, {
-      suggestion: (suggest) =>
-        `find it with ${suggest("templates.list", { search: text.split(/\s/)[0] })}`,
-    });
+  /** The one of `found`, or the error that says why there is not one. */
+  only(text: string, found = this.named(text)): Template {
+    const [first] = found;
+    if (!first) {
+      const message = `template '${text}' was not found${this.didYouMean(text)}`;
+      throw new Failure("NOT_FOUND", message, {
+        suggestion: (suggest) =>
+          `find it with ${suggest("templates.list", { search: text.split(/\s/)[0] })}`,
+      });
+    }
+    const names = found.map(({ name }) => name);
+    if (found.length > 1) throw ambiguous("templates", text, names);
+    return first;
   }
-  const names = found.map(({ name }) => name);
-  if (found.length > 1) throw ambiguous("templates", text, names);
-  return first;
 }
 
 /** By exact name or id; a read may also use a unique part of the name. */
@@ -70,7 +72,7 @@ export async function findTemplate(
   { exact }: { exact: boolean },
 ): Promise<string> {
   const templates = await Templates.read(zabbix);
-  return onlyTemplate(text, exact ? templates.named(text) : templates.search(text)).templateid;
+  return templates.only(text, exact ? templates.named(text) : templates.search(text)).templateid;
 }
 
 type Linked = { parentTemplates: { templateid: string }[] };

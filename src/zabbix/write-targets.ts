@@ -47,7 +47,7 @@ async function readDirectory(zabbix: Reader): Promise<(text: string) => HostRef[
   return (text) => firstFilled([names.matching(text), others.named(text)]).map(hostRef);
 }
 
-function requireHosts(text: string, hosts: HostRef[]): HostRef[] {
+export function requireHosts(text: string, hosts: HostRef[]): HostRef[] {
   if (hosts.length === 0) {
     const { code, message, options } = hostNotFound(text);
     throw new Failure(code, `${message} (a change takes only exact names and patterns)`, options);
@@ -59,7 +59,8 @@ function requireHosts(text: string, hosts: HostRef[]): HostRef[] {
   throw ambiguous("hosts", text, hosts.map(label), suggestion);
 }
 
-async function hostsOfEach(zabbix: Reader, texts: string[]): Promise<HostRef[][]> {
+/** The hosts that each text names, which `requireHosts` then judges. */
+export async function hostsOfEach(zabbix: Reader, texts: string[]): Promise<HostRef[][]> {
   const searched = await Promise.all(
     texts.map((text) =>
       texts.length > MOST_SEARCHED ? [] : hostsNamed(zabbix, text, { rivals: true }),
@@ -90,8 +91,8 @@ export const groupIndex = <Row extends Group>(groups: Row[]): NameIndex<Row> =>
     ({ groupid }) => groupid,
   );
 
-export const groupNotFound = (text: string): Failure =>
-  new Failure("NOT_FOUND", `host group '${text}' was not found`, {
+export const groupNotFound = (text: string, index: Pick<NameIndex<Group>, "didYouMean">): Failure =>
+  new Failure("NOT_FOUND", `host group '${text}' was not found${index.didYouMean(text)}`, {
     suggestion: (suggest) =>
       `a change takes only exact names and patterns; see ${suggest("groups.list")}`,
   });
@@ -107,7 +108,7 @@ function groupsNamed(index: NameIndex<Group>, text: string): Group[] {
     index.rows.filter(({ name }) => isWithinGroup(plainName(name), plainName(text))),
     index.matching(text),
   ]);
-  if (found.length === 0) throw groupNotFound(text);
+  if (found.length === 0) throw groupNotFound(text, index);
   return found.filter(({ name }) => !found.some((parent) => name.startsWith(`${parent.name}/`)));
 }
 

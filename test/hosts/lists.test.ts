@@ -109,7 +109,7 @@ eachLab("lists", {}, (lab) => {
 
   test("items show their state and origin, and page without loss", async () => {
     expect(await data("items list --host Orders")).toMatchObject([
-      { name: "Load", host: "nested", template: "Database role", type: "trapper" },
+      { name: "Load", host: "nested", template: "Database role", type: "trapper item" },
       { name: "Open sessions", state: "enabled" },
       { name: "Queue depth", state: "disabled" },
     ]);

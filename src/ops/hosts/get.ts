@@ -1,7 +1,10 @@
 import { some } from "../../core/collections.ts";
 import { host } from "../../core/params.ts";
-import { ENABLED } from "../../domain/codes.ts";
+import { DISCOVERED, ENABLED } from "../../domain/codes.ts";
+import { endpointOf, kindOf } from "../../domain/interfaces.ts";
 import { formatTag } from "../../domain/tags.ts";
+import { readProxyGroups } from "../../zabbix/collectors.ts";
+import type { Context } from "../../zabbix/context.ts";
 import { hostLink } from "../../zabbix/links.ts";
 import { findHost, hostNotFound } from "../../zabbix/lookups.ts";
 import {
@@ -9,8 +12,6 @@ import {
   HOST_STATE_QUERY,
   hasProxy,
   hostAvailability,
-  interfaceAddress,
-  interfaceType,
   isInMaintenance,
   proxyOf,
   readProxies,
@@ -18,6 +19,30 @@ import {
 import { defineRead } from "../define.ts";
 import { hostTitle } from "../views.ts";
 import { availabilityWord } from "./views.ts";
+
+const DETAILS = {
+  ...HOST_STATE_QUERY,
+  output: [...HOST_STATE_QUERY.output, "description", "flags"],
+  selectHostGroups: ["name"],
+  selectParentTemplates: ["name"],
+  selectTags: ["tag", "value"],
+} as const;
+
+/** Null where a limited token sees none, since it may be that all are hidden from it. */
+async function templateNames(context: Context, templates: { name: string }[]) {
+  const names = templates.map(({ name }) => name).sort();
+  if (await context.zabbix.seesEverything()) return names;
+  const caution = "Groups and templates that this token may not read are not listed.";
+  if (names.length > 0) context.warn(caution);
+  else context.incomplete(caution);
+  return some(names) ?? null;
+}
+
+async function proxyGroupName(context: Context, id: string): Promise<string | null | undefined> {
+  if (!Number(id)) return undefined;
+  const groups = await context.optional("the proxy group", readProxyGroups(context.zabbix));
+  return groups?.find(({ proxy_groupid }) => proxy_groupid === id)?.name ?? null;
+}
 
 export const hostGet = defineRead({
   name: "host.get",
@@ -28,23 +53,10 @@ export const hostGet = defineRead({
   async run(input, context) {
     const ref = await findHost(context, input.host);
     const [[found], proxies] = await Promise.all([
-      context.zabbix.get("host", {
-        ...HOST_STATE_QUERY,
-        output: [...HOST_STATE_QUERY.output, "description"],
-        selectHostGroups: ["name"],
-        selectParentTemplates: ["name"],
-        selectTags: ["tag", "value"],
-        hostids: [ref.hostid],
-      }),
+      context.zabbix.get("host", { ...DETAILS, hostids: [ref.hostid] }),
       context.optional("the proxies", readProxies(context)),
     ]);
     if (!found) throw hostNotFound(input.host);
-    const isLimited = !(await context.zabbix.seesEverything());
-    const mayHideAll = isLimited && found.parentTemplates.length === 0;
-    if (isLimited)
-      context[mayHideAll ? "incomplete" : "warn"](
-        "Groups and templates that this token may not read are not listed.",
-      );
     const data = {
       ...ref,
       monitored: found.status === ENABLED,
@@ -52,12 +64,14 @@ export const hostGet = defineRead({
       in_maintenance: isInMaintenance(found),
       description: found.description || undefined,
       groups: found.hostgroups.map(({ name }) => name).sort(),
-      templates: mayHideAll ? null : found.parentTemplates.map(({ name }) => name).sort(),
+      templates: await templateNames(context, found.parentTemplates),
       tags: some(found.tags.map(formatTag)),
       proxy: hasProxy(found) ? (proxyOf(found, proxies ?? [])?.name ?? null) : undefined,
+      proxy_group: await proxyGroupName(context, found.proxy_groupid),
+      discovered: found.flags === DISCOVERED || undefined,
       interfaces: found.interfaces.map((entry) => ({
-        type: interfaceType(entry),
-        address: interfaceAddress(entry),
+        type: kindOf(entry),
+        address: endpointOf(entry),
         available: availability(entry.available),
         error: entry.error || undefined,
       })),
@@ -77,6 +91,8 @@ export const hostGet = defineRead({
       Templates: found.templates?.join(", ") ?? null,
       Tags: found.tags?.join(", "),
       Proxy: found.proxy,
+      "Proxy group": found.proxy_group,
+      "Made by": found.discovered && "discovery",
       Link: found.url,
     }),
     ui.table(found.interfaces, {

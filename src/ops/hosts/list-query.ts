@@ -53,9 +53,9 @@ async function templateTest(context: Context, filter: HostFilter): Promise<Test>
   return (host) => hasWanted(host) && !hasUnwanted(host);
 }
 
-async function proxyTest({ zabbix }: Context, { proxy }: HostFilter): Promise<Test> {
+async function proxyTest(context: Context, { proxy }: HostFilter): Promise<Test> {
   if (proxy === undefined) return () => true;
-  const wanted = (await Collectors.read(zabbix)).find(proxy);
+  const wanted = (await Collectors.read(context)).find(proxy);
   return (host) => wanted.some((collector) => collects(collector, host));
 }
 

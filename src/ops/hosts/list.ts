@@ -1,9 +1,9 @@
 import { flag, group, list, optional, paging, text } from "../../core/params.ts";
 import { ENABLED } from "../../domain/codes.ts";
+import { addressOf } from "../../domain/interfaces.ts";
 import { type HostState, hostAvailability, isInMaintenance } from "../../zabbix/reachability.ts";
 import { defineRead } from "../define.ts";
 import { hostPage } from "./list-query.ts";
-import { addressOf } from "./model/interfaces.ts";
 import { availabilityWord } from "./views.ts";
 
 const firstAddress = ({ interfaces: [first] }: HostState): string | undefined =>

@@ -3,8 +3,8 @@ import { probe, requireWritable } from "../../zabbix/probes.ts";
 import { exactHosts, hostTarget } from "../../zabbix/write-targets.ts";
 import { defineWrite, type Write } from "../define.ts";
 import { statusFor, switching, VERBS, verbFor } from "../switches.ts";
-import { hosts } from "./params.ts";
-import { hostsText } from "./steps.ts";
+import { hosts } from "./edit/params.ts";
+import { hostsText } from "./edit/steps.ts";
 
 const WATCHED = ["hostid", "status"] as const;
 const SUMMARIES = {

@@ -5,14 +5,14 @@ import { inOrder } from "../../domain/change.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import { exactHosts } from "../../zabbix/write-targets.ts";
 import { defineWrite } from "../define.ts";
-import { attempt, Catalogue, refuse } from "./catalogue.ts";
-import { Links } from "./links.ts";
-import type { Edit } from "./model/settings.ts";
-import { hosts, settings } from "./params.ts";
-import { type Rules, type Update, updateOf } from "./revision.ts";
-import { type ExistingHost, readExisting } from "./settings-query.ts";
-import { groupStep, hostsText, requireRights, updateSteps } from "./steps.ts";
-import { TakenNames } from "./taken-names.ts";
+import { attempt, Catalogue, refuse } from "./edit/catalogue.ts";
+import { Links } from "./edit/links.ts";
+import { hosts, settings } from "./edit/params.ts";
+import { type Rules, type Update, updateOf } from "./edit/revision.ts";
+import type { Edit } from "./edit/settings.ts";
+import { type ExistingHost, readExisting } from "./edit/settings-query.ts";
+import { groupStep, hostsText, requireRights, updateSteps } from "./edit/steps.ts";
+import { TakenNames } from "./edit/taken-names.ts";
 
 function updateNaming(host: ExistingHost, edit: Edit, rules: Rules): Update {
   const naming = ({ code, message, options }: Failure): never => {
@@ -81,7 +81,7 @@ export const hostUpdate = defineWrite({
     if (clear && !typed.unlink) throw invalid("clear goes with unlink", "name the templates");
     const [found, catalogue] = await Promise.all([
       exactHosts(zabbix, names),
-      Catalogue.read(zabbix, { create_groups }),
+      Catalogue.read(context, { create_groups }),
     ]);
     if (found.length > 1 && (typed.name ?? typed.address) !== undefined)
       throw invalid(`a name or an address is for one host, not ${plural(found.length, "host")}`);

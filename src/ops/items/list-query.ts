@@ -3,6 +3,7 @@ import { type Failure, invalid } from "../../core/errors.ts";
 import { DEFAULT_LIMIT, type Page, type Paging, paginate } from "../../core/paging.ts";
 import { DISABLED, ENABLED } from "../../domain/codes.ts";
 import { rankItems } from "../../domain/item-search.ts";
+import { NOT_SUPPORTED } from "../../domain/watch/item-types.ts";
 import type { Row } from "../../zabbix/client/rows.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { ITEM_FIELDS, itemSearch } from "../../zabbix/items.ts";
@@ -21,7 +22,6 @@ export interface ItemFilter extends Paging {
 
 /** What the frontend's memory holds: whole rows, or only their ids. */
 const [MOST_ROWS, MOST_IDS] = [20_000, 100_000];
-const UNSUPPORTED = "1";
 const NOT_INHERITED = "0";
 
 const LISTED = {
@@ -33,12 +33,12 @@ type Listed = Row<typeof LISTED>;
 const STATE_FILTERS: Record<State, object> = {
   enabled: { status: ENABLED },
   disabled: { status: DISABLED },
-  unsupported: { status: ENABLED, state: UNSUPPORTED },
+  unsupported: { status: ENABLED, state: NOT_SUPPORTED },
 };
 
 export function stateOf({ status, state }: Pick<Listed, "status" | "state">): State {
   if (status !== ENABLED) return "disabled";
-  return state === UNSUPPORTED ? "unsupported" : "enabled";
+  return state === NOT_SUPPORTED ? "unsupported" : "enabled";
 }
 
 const tooMany = (most: number): Failure =>

@@ -1,10 +1,12 @@
+import { unique } from "../../core/collections.ts";
 import { choice, group, host, optional, paging, text } from "../../core/params.ts";
 import type { Style } from "../../core/ui.ts";
 import { DISCOVERED, ENABLED } from "../../domain/codes.ts";
+import { itemTypeName } from "../../domain/watch/item-types.ts";
 import { showItem } from "../../zabbix/items.ts";
 import { defineRead } from "../define.ts";
 import { itemPage, STATES, type State, stateOf } from "./list-query.ts";
-import { isScheduled, typeName } from "./types.ts";
+import { isScheduled } from "./types.ts";
 
 const STATE_STYLES: Record<State, Style> = {
   enabled: "green",
@@ -36,7 +38,7 @@ export const itemsList = defineRead({
       host_name: owner?.name === owner?.host ? undefined : owner?.name,
       host_disabled: (owner && owner.status !== ENABLED) || undefined,
       state: stateOf(item),
-      type: typeName(item.type),
+      type: itemTypeName(item.type),
       interval: isScheduled(item.type) ? item.delay : undefined,
       history: item.history,
       trends: item.trends,
@@ -47,18 +49,28 @@ export const itemsList = defineRead({
     }));
     return { data, page };
   },
-  view: (rows, ui) => [
-    ui.table(rows, {
-      Host: (row) => row.host_name ?? row.host,
+  view(rows, ui) {
+    const hostOf = (row: (typeof rows)[number]) => row.host_name ?? row.host;
+    const [host, ...others] = unique(rows.map(hostOf));
+    const isOneHost = others.length === 0;
+    const errors = rows
+      .filter(({ error }) => error)
+      .map((row) => `${row.name}${isOneHost ? "" : ` on ${hostOf(row)}`}: ${row.error}`);
+    const table = ui.table(rows, {
+      Host: (row) => !isOneHost && hostOf(row),
       Item: (row) => row.name,
       Key: (row) => row.key,
-      State: (row) =>
-        row.host_disabled
-          ? ui.paint("dim", "host off")
-          : ui.paint(STATE_STYLES[row.state], row.state),
-      Collected: (row) => [row.type.replace("_", " "), row.interval].filter(Boolean).join(", "),
+      State: (row) => {
+        const state = ui.paint(STATE_STYLES[row.state], row.state);
+        return row.host_disabled ? `${state}, host off` : state;
+      },
+      Collected: (row) => [row.type, row.interval].filter(Boolean).join(", "),
       From: (row) => (row.discovered ? "discovery" : row.template),
-      Error: (row) => row.error,
-    }) || "No items match.",
-  ],
+    });
+    return [
+      isOneHost && host && ui.paint("bold", host),
+      table || "No items match.",
+      ui.section("Why unsupported", ui.bullets(errors)),
+    ];
+  },
 });

@@ -4,6 +4,7 @@ import { text } from "../../core/params.ts";
 import { pin } from "../../domain/change.ts";
 import { DEPENDENT_ITEM, DISABLED, ENABLED } from "../../domain/codes.ts";
 import { pickItems } from "../../domain/item-search.ts";
+import { WEB } from "../../domain/watch/item-types.ts";
 import { allRows } from "../../zabbix/bulk.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { ITEM_FIELDS, itemSearch, showItem } from "../../zabbix/items.ts";
@@ -11,7 +12,6 @@ import { probe, requireWritable } from "../../zabbix/probes.ts";
 import { exactHosts, hostTarget } from "../../zabbix/write-targets.ts";
 import { defineWrite, type Write } from "../define.ts";
 import { statusFor, switching, VERBS, verbFor } from "../switches.ts";
-import { typeName } from "./types.ts";
 
 type Dependent = Record<"itemid" | "master_itemid" | "status", string>;
 
@@ -20,7 +20,7 @@ async function findItems(context: Context, hostids: string[], search: string) {
   const found = await allRows(context, "item", where, { output: [...ITEM_FIELDS, "hostid"] });
   // A web scenario's items are switched with the scenario.
   return pickItems(
-    found.filter(({ type }) => typeName(type) !== "web"),
+    found.filter(({ type }) => type !== WEB),
     search,
   );
 }

@@ -4,7 +4,7 @@ import { plainName, searchMatcher } from "../../domain/names.ts";
 import { rfc3339 } from "../../domain/time.ts";
 import { COLLECTOR_FIELDS, readProxyGroups } from "../../zabbix/collectors.ts";
 import { findScope } from "../../zabbix/lookups.ts";
-import { readProxies } from "../../zabbix/reachability.ts";
+import { type ProxyState, readProxies } from "../../zabbix/reachability.ts";
 import { defineRead } from "../define.ts";
 import { warnOfHidden } from "../sight.ts";
 
@@ -24,7 +24,7 @@ interface ProxyRow {
   proxies?: number;
 }
 
-function stateOf({ isDown, lastSeen }: { isDown: boolean; lastSeen?: number }): string {
+function stateOf({ isDown, lastSeen }: ProxyState): string {
   if (!lastSeen) return "never_connected";
   return isDown ? "offline" : "online";
 }
@@ -58,6 +58,8 @@ export const proxiesList = defineRead({
         state: stateOf(proxy),
         hosts: ofProxy.get(proxy.proxyid)?.length ?? 0,
         last_seen: proxy.lastSeen ? rfc3339(proxy.lastSeen) : undefined,
+        version: proxy.version,
+        compatibility: proxy.compatibility === "current" ? undefined : proxy.compatibility,
         proxy_group: groups.find((one) => one.proxy_groupid === proxy.proxy_groupid)?.name,
       }),
     );

@@ -1,9 +1,9 @@
-import { firstFilled, uniqueBy } from "../../core/collections.ts";
-import { invalid } from "../../core/errors.ts";
-import { TEMPLATE } from "../../domain/codes.ts";
-import { NameIndex, plainName } from "../../domain/names.ts";
-import type { Reader } from "../../zabbix/client/reader.ts";
-import { ambiguous, HOST_NAMES, type HostRef, searchFor } from "../../zabbix/lookups.ts";
+import { firstFilled, uniqueBy } from "../../../core/collections.ts";
+import { invalid } from "../../../core/errors.ts";
+import { TEMPLATE } from "../../../domain/codes.ts";
+import { NameIndex, plainName } from "../../../domain/names.ts";
+import type { Reader } from "../../../zabbix/client/reader.ts";
+import { ambiguous, HOST_NAMES, type HostRef, searchFor } from "../../../zabbix/lookups.ts";
 
 /** Past this many names, one list of all hosts costs Zabbix less than a search for each. */
 const MOST_SEARCHED = 2;

@@ -1,25 +1,18 @@
 // From the names that a person typed to the groups, templates and proxy that they stand for.
-import { Failure, invalid } from "../../core/errors.ts";
-import { createdId } from "../../domain/change.ts";
-import { DISCOVERED } from "../../domain/codes.ts";
-import { macroName } from "../../domain/macros.ts";
-import { type NameIndex, plainName } from "../../domain/names.ts";
-import { isPattern } from "../../domain/patterns.ts";
-import { parseTag } from "../../domain/tags.ts";
-import type { Reader } from "../../zabbix/client/reader.ts";
-import { Collectors, onlyCollector } from "../../zabbix/collectors.ts";
-import { ambiguous, type Group } from "../../zabbix/lookups.ts";
-import { onlyTemplate, Templates } from "../../zabbix/templates.ts";
-import { groupIndex, groupNotFound } from "../../zabbix/write-targets.ts";
-import { parseAddress, parseKind, parsePort } from "./model/interfaces.ts";
-import {
-  type Edit,
-  limited,
-  macroToSet,
-  type Named,
-  tagToSet,
-  visibleName,
-} from "./model/settings.ts";
+import { Failure, invalid } from "../../../core/errors.ts";
+import { createdId } from "../../../domain/change.ts";
+import { DISCOVERED } from "../../../domain/codes.ts";
+import { macroName } from "../../../domain/macros.ts";
+import { type NameIndex, plainName } from "../../../domain/names.ts";
+import { isPattern } from "../../../domain/patterns.ts";
+import { parseTag } from "../../../domain/tags.ts";
+import { Collectors, onlyCollector } from "../../../zabbix/collectors.ts";
+import type { Context } from "../../../zabbix/context.ts";
+import { ambiguous, type Group } from "../../../zabbix/lookups.ts";
+import { Templates } from "../../../zabbix/templates.ts";
+import { groupIndex, groupNotFound } from "../../../zabbix/write-targets.ts";
+import { parseAddress, parseKind, parsePort } from "./interfaces.ts";
+import { type Edit, limited, macroToSet, type Named, tagToSet, visibleName } from "./settings.ts";
 
 const LONGEST_GROUP_NAME = 255;
 
@@ -65,16 +58,19 @@ export class Catalogue {
     readonly groups: NameIndex<Group & { flags: string }>,
     readonly templates: Templates,
     readonly collectors: Collectors,
-    readonly createsGroups: boolean,
+    readonly allows: { newGroups: boolean; editingDiscovered: boolean },
   ) {}
 
-  static async read(zabbix: Reader, { create_groups = false } = {}): Promise<Catalogue> {
+  static async read(context: Context, { create_groups = false } = {}): Promise<Catalogue> {
+    const { zabbix } = context;
     const [groups, templates, collectors] = await Promise.all([
       zabbix.get("hostgroup", { output: ["groupid", "name", "flags"] }),
       Templates.read(zabbix),
-      Collectors.read(zabbix),
+      Collectors.read(context),
     ]);
-    return new Catalogue(groupIndex(groups), templates, collectors, create_groups);
+    const editingDiscovered = await zabbix.supports("editable discovered hosts");
+    const allows = { newGroups: create_groups, editingDiscovered };
+    return new Catalogue(groupIndex(groups), templates, collectors, allows);
   }
 
   get newGroups(): Named[] {
@@ -118,8 +114,8 @@ export class Catalogue {
 
   /** Groups decide who sees a host and who is paged for it, so a typing slip must not make one. */
   #newGroup(name: string): Named {
-    if (!this.createsGroups) {
-      throw new Failure("NOT_FOUND", groupNotFound(name).message, {
+    if (!this.allows.newGroups) {
+      throw new Failure("NOT_FOUND", groupNotFound(name, this.groups).message, {
         suggestion: (suggest) => `see ${suggest("groups.list")}, or add create_groups to make it`,
       });
     }
@@ -134,13 +130,13 @@ export class Catalogue {
   #groupsToLeave(text: string): Named[] {
     const groups = this.groups.matching(text);
     const names = groups.map(({ name }) => name);
-    if (groups.length === 0) throw groupNotFound(text);
+    if (groups.length === 0) throw groupNotFound(text, this.groups);
     if (groups.length > 1 && !isPattern(text)) throw ambiguous("host groups", text, names);
     return groups.map(({ groupid: id, name }) => ({ id, name }));
   }
 
   #template(text: string): Named {
-    const { templateid: id, name } = onlyTemplate(text, this.templates.named(text));
+    const { templateid: id, name } = this.templates.only(text);
     return { id, name };
   }
 

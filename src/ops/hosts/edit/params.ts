@@ -1,6 +1,6 @@
 // The inputs that creating and updating a host share.
-import { choice, flag, list, optional, text } from "../../core/params.ts";
-import { INTERFACE_KINDS } from "./model/interfaces.ts";
+import { choice, flag, list, optional, text } from "../../../core/params.ts";
+import { INTERFACE_KINDS } from "../../../domain/interfaces.ts";
 
 export const hosts = list("Exact names, or patterns");
 export const create_groups = flag("Create the host groups that do not exist");

@@ -2,9 +2,13 @@
 import { isIP } from "node:net";
 import { unique } from "../../../core/collections.ts";
 import { invalid } from "../../../core/errors.ts";
-
-export const INTERFACE_KINDS = ["agent", "snmp", "ipmi", "jmx"] as const;
-export type InterfaceKind = (typeof INTERFACE_KINDS)[number];
+import {
+  addressOf,
+  endpointOf,
+  INTERFACE_KINDS,
+  type InterfaceKind,
+  kindOf,
+} from "../../../domain/interfaces.ts";
 
 export interface Interface {
   /** Absent until it exists. */
@@ -34,18 +38,9 @@ const MACRO = /^\{\$[A-Z\d_.]+\}$/;
 const DNS_NAME = /^(?=.{1,255}$)([\w-]+\.)*(?!\d+\.?$)[\w-]+\.?$/;
 const WITH_PORT = /^(?:\[(?<bracketed>.+)\]|(?<bare>[^:]+)):(?<port>\d+)$/;
 
-export const kindOf = ({ type }: { type: string }): InterfaceKind =>
-  INTERFACE_KINDS[Number(type) - 1] as InterfaceKind;
-
 export const isMain = ({ main }: Interface): boolean => main === YES;
 
-export const addressOf = ({ useip, ip, dns }: Record<"useip" | "ip" | "dns", string>): string =>
-  useip === YES ? ip : dns;
-
-export function describeInterface(one: Interface): string {
-  const address = addressOf(one);
-  return `${kindOf(one)} ${address.includes(":") ? `[${address}]` : address}:${one.port}`;
-}
+export const describeInterface = (one: Interface): string => `${kindOf(one)} ${endpointOf(one)}`;
 
 export function parseKind(text: string): InterfaceKind {
   const word = text.toLowerCase().replace(/^zabbix /, "");
@@ -77,10 +72,23 @@ function movedTo(one: Interface, address: string): Interface {
   return isIP(address) ? { ...one, useip: YES, ip: address } : { ...one, useip: NO, dns: address };
 }
 
+/** An interface like `model`, for another machine. */
+export function interfaceAt(
+  address: string,
+  { type, main, port, details }: Pick<Interface, "type" | "main" | "port" | "details">,
+): Interface {
+  const blank = { type, main, port, useip: YES, ip: "", dns: "" };
+  return { ...movedTo(blank, address), details: kindOf(blank) === "snmp" ? details : undefined };
+}
+
 function newInterface(kind: InterfaceKind, address: string): Interface {
   const type = String(INTERFACE_KINDS.indexOf(kind) + 1);
-  const blank = { type, main: YES, useip: YES, ip: "", dns: "", port: DEFAULT_PORTS[kind] };
-  return { ...movedTo(blank, address), details: kind === "snmp" ? SNMP_DETAILS : undefined };
+  return interfaceAt(address, {
+    type,
+    main: YES,
+    port: DEFAULT_PORTS[kind],
+    details: SNMP_DETAILS,
+  });
 }
 
 /** The interface that an edit means: the main one of its kind, or at its address, or the first. */

@@ -1,11 +1,12 @@
 // One host before and after an edit, checked as Zabbix would check it.
-import { invalid } from "../../core/errors.ts";
-import { SERVER } from "../../zabbix/collectors.ts";
-import { parentIds } from "../../zabbix/templates.ts";
+import { invalid } from "../../../core/errors.ts";
+import { shownName } from "../../../domain/names.ts";
+import { SERVER } from "../../../zabbix/collectors.ts";
+import { parentIds } from "../../../zabbix/templates.ts";
 import type { Catalogue } from "./catalogue.ts";
+import { differing, type Setting } from "./differences.ts";
+import { editInterfaces } from "./interfaces.ts";
 import type { Links } from "./links.ts";
-import { differing, type Setting } from "./model/differences.ts";
-import { editInterfaces } from "./model/interfaces.ts";
 import {
   type Edit,
   editMacros,
@@ -14,7 +15,7 @@ import {
   type Named,
   type Settings,
   without,
-} from "./model/settings.ts";
+} from "./settings.ts";
 import type { ExistingHost } from "./settings-query.ts";
 
 /** What the edits of one plan are judged by. */
@@ -28,6 +29,8 @@ export interface Revision {
   after: Settings;
   linked: Named[];
   unlinked: Named[];
+  /** How many items Zabbix has to make or change for it. */
+  work: number;
 }
 
 export interface Update extends Revision {
@@ -35,6 +38,7 @@ export interface Update extends Revision {
   changed: Setting[];
 }
 
+/** What may be added to a host that discovery made. */
 const LEFT_TO_PEOPLE: Setting[] = ["templates", "tags", "macros"];
 
 export const blankSettings = (host: string): Settings => ({
@@ -57,18 +61,19 @@ function editTemplates(before: Named[], edit: Edit, { templates }: Catalogue): N
   return joined(kept, fresh);
 }
 
-/** `hostid` is absent for a new host, all of whose templates are yet to be linked. */
+/** `hostid` is the host that has the settings `before`, if one does. */
 export function revise(before: Settings, edit: Edit, rules: Rules, hostid?: string): Revision {
   const { catalogue, links } = rules;
   const groups = joined(without(before.groups, edit.removeGroups), edit.addGroups);
   if (groups.length === 0) throw invalid("a host needs at least one group");
 
   const templates = editTemplates(before.templates, edit, catalogue);
-  const linked = hostid ? without(templates, before.templates) : templates;
+  const linked = without(templates, before.templates);
   const unlinked = without(before.templates, templates);
   links.requireNoClash(linked, unlinked, hostid);
+  const isRenamed = shownName(edit.name ?? before.name) !== shownName(before.name);
   const after = {
-    name: edit.name ?? before.name,
+    name: isRenamed ? (edit.name as string) : before.name,
     groups,
     templates,
     interfaces: editInterfaces(before.interfaces, edit.interface, links.neededInterfaces(linked)),
@@ -76,7 +81,7 @@ export function revise(before: Settings, edit: Edit, rules: Rules, hostid?: stri
     tags: editTags(before.tags, edit),
     macros: editMacros(before.macros, edit),
   };
-  return { before, after, linked, unlinked };
+  return { before, after, linked, unlinked, work: links.size([...linked, ...unlinked]) };
 }
 
 export function updateOf(host: ExistingHost, edit: Edit, rules: Rules): Update {
@@ -87,7 +92,8 @@ export function updateOf(host: ExistingHost, edit: Edit, rules: Rules): Update {
   const losesTag = before.tags.some(
     (old) => !after.tags.some(({ tag, value }) => tag === old.tag && value === old.value),
   );
-  const fixed = losesTag ? "tags" : changed.find((setting) => !LEFT_TO_PEOPLE.includes(setting));
+  const editable = rules.catalogue.allows.editingDiscovered ? LEFT_TO_PEOPLE : [];
+  const fixed = losesTag ? "tags" : changed.find((setting) => !editable.includes(setting));
   if (host.isDiscovered && fixed) {
     throw invalid(
       `it was made by discovery, which sets its ${fixed === "collector" ? "proxy" : fixed}`,

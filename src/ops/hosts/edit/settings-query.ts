@@ -1,15 +1,15 @@
 // A host's settings as Zabbix has them, and the probes that tell whether they have changed.
-import { unique } from "../../core/collections.ts";
-import type { Probe } from "../../domain/change.ts";
-import { DISCOVERED } from "../../domain/codes.ts";
-import { rowsById } from "../../zabbix/bulk.ts";
-import type { Query, Row } from "../../zabbix/client/rows.ts";
-import type { Collectors } from "../../zabbix/collectors.ts";
-import type { Context } from "../../zabbix/context.ts";
-import { HOST_NAMES, type HostRef, hostRef } from "../../zabbix/lookups.ts";
-import { probe } from "../../zabbix/probes.ts";
-import type { Setting } from "./model/differences.ts";
-import type { Settings } from "./model/settings.ts";
+import { unique } from "../../../core/collections.ts";
+import type { Probe } from "../../../domain/change.ts";
+import { DISCOVERED } from "../../../domain/codes.ts";
+import { rowsById } from "../../../zabbix/bulk.ts";
+import type { Query, Row } from "../../../zabbix/client/rows.ts";
+import type { Collectors } from "../../../zabbix/collectors.ts";
+import type { Context } from "../../../zabbix/context.ts";
+import { HOST_NAMES, type HostRef, hostRef } from "../../../zabbix/lookups.ts";
+import { probe } from "../../../zabbix/probes.ts";
+import type { Setting } from "./differences.ts";
+import type { Settings } from "./settings.ts";
 
 /** With all these selects, more would strain the frontend's memory. */
 const HOSTS_PER_CALL = 1000;

@@ -68,7 +68,7 @@ export function technicalName(text: string): string {
 }
 
 export const visibleName = (text: string): string =>
-  limited("the visible name", text.replace(/\s*\n\s*/g, " "), LONGEST_NAME);
+  limited("the visible name", text.normalize().replace(/\s+/g, " "), LONGEST_NAME);
 
 export function tagToSet(text: string): Tag {
   const { tag, value = "" } = parseTag(text);

@@ -1,9 +1,9 @@
 // What linking a template brings, so that a link which Zabbix would refuse fails while planning.
-import { unique } from "../../core/collections.ts";
-import { invalid } from "../../core/errors.ts";
-import type { Reader } from "../../zabbix/client/reader.ts";
-import type { InterfaceKind } from "./model/interfaces.ts";
-import type { Named } from "./model/settings.ts";
+import { unique } from "../../../core/collections.ts";
+import { invalid } from "../../../core/errors.ts";
+import type { InterfaceKind } from "../../../domain/interfaces.ts";
+import type { Reader } from "../../../zabbix/client/reader.ts";
+import type { Named } from "./settings.ts";
 
 /** By item type. Other types can do without an interface. */
 const NEEDED_INTERFACES: Record<string, InterfaceKind> = {
@@ -60,9 +60,13 @@ export class Links {
     return unique(this.#checksOf(templates).flatMap(({ type }) => NEEDED_INTERFACES[type] ?? []));
   }
 
+  keysOf(templates: Named[]): Set<string> {
+    return new Set(this.#checksOf(templates).map(({ key_ }) => key_));
+  }
+
   /** Whether linking it takes over items that the host has already, with their history. */
   adopts(template: Named, hostid: string): boolean {
-    const keys = new Set(this.#checksOf([template]).map(({ key_ }) => key_));
+    const keys = this.keysOf([template]);
     return this.#checksOf([{ id: hostid }]).some(({ key_ }) => keys.has(key_));
   }
 

@@ -1,13 +1,15 @@
 // The calls that create and update hosts, in steps small enough for the frontend's time and memory.
-import { abridge, plural, unique } from "../../core/collections.ts";
-import { type FieldChange, pin, type StepDraft, type Undo } from "../../domain/change.ts";
-import type { Reader } from "../../zabbix/client/reader.ts";
-import { probe, requireWritable } from "../../zabbix/probes.ts";
-import { hostTarget } from "../../zabbix/write-targets.ts";
+import { abridge, plural, unique } from "../../../core/collections.ts";
+import { type FieldChange, pin, type StepDraft, type Undo } from "../../../domain/change.ts";
+import type { Reader } from "../../../zabbix/client/reader.ts";
+import { collectorLabel } from "../../../zabbix/collectors.ts";
+import { probe, requireWritable } from "../../../zabbix/probes.ts";
+import { hostTarget } from "../../../zabbix/write-targets.ts";
+import type { Original } from "../copy/original.ts";
 import type { Catalogue } from "./catalogue.ts";
-import { changesBetween, fieldsBetween, hiddenMacrosLost } from "./model/differences.ts";
-import { type Named, without } from "./model/settings.ts";
+import { changesBetween, fieldsBetween, hiddenMacrosLost } from "./differences.ts";
 import { blankSettings, type Revision, type Rules, type Update } from "./revision.ts";
+import { type Named, without } from "./settings.ts";
 import { SETTINGS_QUERY, settingsProbe } from "./settings-query.ts";
 
 const HOSTS_PER_STEP = 200;
@@ -16,25 +18,23 @@ const ITEMS_PER_STEP = 3000;
 export interface Creation extends Revision {
   /** The technical name. */
   host: string;
-  /** What a copy takes from its original, beside the settings. */
-  extras?: object;
+  original?: Original;
 }
 
 export const hostsText = (names: string[]): string =>
   names.length === 1 ? `host ${names[0]}` : `${plural(names.length, "host")}: ${abridge(names)}`;
 
 /** Linking is what takes time, so hosts with large templates go in smaller batches. */
-function inBatches<Host extends Revision>(hosts: Host[], { links }: Rules): Host[][] {
+function inBatches<Host extends Revision>(hosts: Host[]): Host[][] {
   const batches: Host[][] = [];
   let items = Infinity;
   for (const host of hosts) {
-    const size = links.size([...host.linked, ...host.unlinked]);
-    if (items + size > ITEMS_PER_STEP || batches.at(-1)?.length === HOSTS_PER_STEP) {
+    if (items + host.work > ITEMS_PER_STEP || batches.at(-1)?.length === HOSTS_PER_STEP) {
       batches.push([]);
       items = 0;
     }
     batches.at(-1)?.push(host);
-    items += size;
+    items += host.work;
   }
   return batches;
 }
@@ -57,6 +57,11 @@ export function groupStep({ newGroups }: Catalogue): StepDraft[] {
   ];
 }
 
+const deadCollectorNotes = (hosts: Revision[]): string[] =>
+  unique(hosts.map(({ after }) => after.collector))
+    .filter(({ isDown }) => isDown)
+    .map((one) => `Nothing is collected through ${collectorLabel(one)} now: it is not reporting.`);
+
 function creationChanges({ host, after }: Creation): FieldChange[] {
   const changes = changesBetween(blankSettings(host), after);
   return [
@@ -66,10 +71,10 @@ function creationChanges({ host, after }: Creation): FieldChange[] {
 }
 
 export function createSteps(creations: Creation[], rules: Rules, isAlone: boolean): StepDraft[] {
-  return inBatches(creations, rules).map((batch) => {
-    const rows = batch.map(({ host, after, extras }) => ({
+  return inBatches(creations).map((batch) => {
+    const rows = batch.map(({ host, after, original }) => ({
       host,
-      ...extras,
+      ...original?.fields,
       ...fieldsBetween(blankSettings(host), after, rules.catalogue.collectors),
     }));
     const filter = { host: batch.map(({ host }) => host) };
@@ -88,6 +93,7 @@ export function createSteps(creations: Creation[], rules: Rules, isAlone: boolea
           ...change,
         })),
       ),
+      notes: deadCollectorNotes(batch),
       calls: [{ method: "host.create", params: rows }],
       preconditions: [pin(probe("a host of that name", "host", { output: ["host"], filter }), [])],
       undo: { deletesCreated: "host.delete", watch: [watch] },
@@ -98,27 +104,36 @@ export function createSteps(creations: Creation[], rules: Rules, isAlone: boolea
 const clearing = (templates: Named[]): object =>
   templates.length > 0 ? { templates_clear: templates.map(({ id }) => ({ templateid: id })) } : {};
 
-function undoOfUpdates(batch: Update[], { catalogue, links }: Rules, clears: boolean): Undo {
+/** The host.update rows that take an update back. */
+function reversalOf({ host: { hostid }, before, after, linked }: Update, rules: Rules) {
+  const { collectors } = rules.catalogue;
+  // Clearing a template that took over existing items would delete their history.
+  const cleared = linked.filter((template) => !rules.links.adopts(template, hostid));
+  const adopts = cleared.length < linked.length;
+  // An interface can go only once the items that use it have gone.
+  const waits = linked.length > 0 && after.interfaces.length > before.interfaces.length;
+  const midway = waits ? { ...before, interfaces: after.interfaces } : before;
+  return {
+    adopts,
+    first: { hostid, ...fieldsBetween(after, midway, collectors), ...clearing(cleared) },
+    last: waits && !adopts ? { hostid, ...fieldsBetween(midway, before, collectors) } : undefined,
+  };
+}
+
+function undoOfUpdates(batch: Update[], rules: Rules, clears: boolean): Undo {
   const hidden = unique(batch.flatMap(({ before, after }) => hiddenMacrosLost(before, after)));
   if (hidden.length > 0)
     return { impossible: `the old value of ${abridge(hidden)} could be a secret, and is not kept` };
   if (clears && batch.some(({ unlinked }) => unlinked.length > 0))
     return { impossible: "the cleared items and their history are deleted" };
 
-  let isAdopting = false;
-  const rows = batch.map(({ host: { hostid }, before, after, linked }) => {
-    // Clearing a template that took over existing items would delete their history.
-    const cleared = linked.filter((template) => !links.adopts(template, hostid));
-    isAdopting ||= cleared.length < linked.length;
-    return { hostid, ...fieldsBetween(after, before, catalogue.collectors), ...clearing(cleared) };
-  });
-  return {
-    calls: [{ method: "host.update", params: rows }],
-    watch: [probeOf(batch)],
-    leaves: isAdopting
-      ? "the items and triggers of a template that took over existing items, which stay on the host"
-      : undefined,
-  };
+  const reversals = batch.map((update) => reversalOf(update, rules));
+  const calls = [reversals.map(({ first }) => first), reversals.flatMap(({ last }) => last ?? [])]
+    .filter((rows) => rows.length > 0)
+    .map((params) => ({ method: "host.update", params }));
+  const leaves = "what a template that took over existing items added: items, triggers, interfaces";
+  const isAdopting = reversals.some(({ adopts }) => adopts);
+  return { calls, watch: [probeOf(batch)], leaves: isAdopting ? leaves : undefined };
 }
 
 const probeOf = (batch: Update[]) =>
@@ -132,7 +147,7 @@ export function updateSteps(
   rules: Rules,
   { isAlone = false, clears = false } = {},
 ): StepDraft[] {
-  return inBatches(updates, rules).map((batch) => {
+  return inBatches(updates).map((batch) => {
     const rows = batch.map(({ host, before, after, unlinked }) => ({
       hostid: host.hostid,
       ...fieldsBetween(before, after, rules.catalogue.collectors),
@@ -148,6 +163,7 @@ export function updateSteps(
           ...change,
         })),
       ),
+      notes: deadCollectorNotes(batch.filter(({ changed }) => changed.includes("collector"))),
       calls: [{ method: "host.update", params: rows }],
       preconditions: [pin(probeOf(batch), read)],
       undo: undoOfUpdates(batch, rules, clears),
