@@ -8,6 +8,7 @@ export interface ParamNames {
   approve: "plan_id" | "yes" | "confirm" | "operation" | "params" | "url";
   "audit.list": "since" | "until" | "operation" | "limit" | "cursor";
   "auth.status": never;
+  "changes.list": "host" | "group" | "search" | "limit" | "cursor";
   completion: "shell" | "before" | "word";
   "discoveryrules.list": "host" | "template" | "search" | "limit" | "cursor";
   "discoveryrules.set_lost_resources":

@@ -118,6 +118,8 @@ export function restoring(policy: Policy, update: Partial<Policy>): Partial<Poli
   // Deleting at once also resets the disabling fields.
   const touchesDisabling =
     update.enabled_lifetime_type !== undefined || update.lifetime_type === AT_ONCE;
+  // Zabbix keeps a disabling time that is no longer used, and takes only 0 in its place.
+  const takesDisablingTime = enabled_lifetime_type === AFTER || enabled_lifetime === "0";
   return {
     ...(update.lifetime_type !== undefined && {
       lifetime_type,
@@ -125,7 +127,7 @@ export function restoring(policy: Policy, update: Partial<Policy>): Partial<Poli
     }),
     ...(touchesDisabling && {
       enabled_lifetime_type,
-      ...(enabled_lifetime_type === AFTER && { enabled_lifetime }),
+      ...(takesDisablingTime && { enabled_lifetime }),
     }),
   };
 }

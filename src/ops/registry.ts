@@ -2,6 +2,7 @@
 import { alertCoverage } from "./alert/coverage.ts";
 import { alertWhy } from "./alert/why.ts";
 import { apiCall } from "./api/call.ts";
+import { changesList } from "./changes/list.ts";
 import type { Operation } from "./define.ts";
 import { discoveryRulesList } from "./discovery/list.ts";
 import { setLostResources } from "./discovery/set-lost-resources.ts";
@@ -53,6 +54,7 @@ export const operations: Operation[] = [
   alertCoverage,
   alertWhy,
   apiCall,
+  changesList,
   discoveryRulesList,
   setLostResources,
   groupsList,

@@ -11,6 +11,11 @@ import { defineWrite } from "../define.ts";
 import { checkOneOwner, template } from "./list.ts";
 import { planLostResources } from "./policy-plan.ts";
 
+async function ownerId(zabbix: Reader, host: string | undefined, owner: string): Promise<string> {
+  if (host) return (await exactHost(zabbix, host)).hostid;
+  return findTemplate(zabbix, owner, { exact: true });
+}
+
 async function findRule(
   zabbix: Reader,
   input: { host?: string; template?: string; name?: string },
@@ -22,10 +27,15 @@ async function findRule(
       "name the rule by 'itemid', or by 'name' with 'host' or 'template'",
       (suggest) => `see ${suggest("discoveryrules.list")}`,
     );
-  const hostid = host
-    ? (await exactHost(zabbix, host)).hostid
-    : await findTemplate(zabbix, owner, { exact: true });
-  const rules = await zabbix.get("discoveryrule", { ...RULE, hostids: [hostid] });
+  // The owner is usually given by its technical name, and then its rules come in the same request.
+  const [hostid, likely] = await Promise.all([
+    ownerId(zabbix, host, owner),
+    zabbix.get("discoveryrule", { ...RULE, filter: { host: owner } }),
+  ]);
+  const isRight = likely[0]?.hosts[0]?.hostid === hostid;
+  const rules = isRight
+    ? likely
+    : await zabbix.get("discoveryrule", { ...RULE, hostids: [hostid] });
   const named = rules.filter((rule) => rule.name === name);
   if (named.length > 1)
     throw ambiguous(
