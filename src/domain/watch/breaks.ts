@@ -193,7 +193,7 @@ export function macroBad(
   { triggerid, name, error }: WatchedTrigger,
   { macro, origin }: BadMacro,
 ): Break {
-  const fault = origin ? `is not a number (set on: ${origin})` : "is not defined";
+  const fault = origin ? `is not a number (${origin} macro)` : "is not defined";
   return {
     link: "trigger",
     code: "bad_macro",
@@ -223,3 +223,19 @@ export const triggerWaiting = ({ triggerid, name, error }: WatchedTrigger): Brea
   quote: quoteOf("trigger", triggerid, error),
   cause: "waiting",
 });
+
+export const noItems: Break = {
+  link: "item",
+  code: "no_item",
+  finding: "No enabled items, so nothing is measured",
+  fix: "Link a template, or disable the host.",
+  cause: "no items",
+};
+
+export const noTriggers: Break = {
+  link: "trigger",
+  code: "no_trigger",
+  finding: "No enabled triggers, so no problem can be raised",
+  fix: "Link a template, or add or enable a trigger.",
+  cause: "no triggers",
+};

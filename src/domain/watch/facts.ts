@@ -17,7 +17,7 @@ export const LINKS = [
 
 export type Link = (typeof LINKS)[number];
 
-/** Among the reason codes of `triggers why`. */
+/** All but the last are also reason codes of `triggers why`. */
 export type BreakCode =
   | "host_disabled"
   | "maintenance_no_data"
@@ -27,7 +27,9 @@ export type BreakCode =
   | "history_off"
   | "trigger_disabled"
   | "bad_macro"
-  | "unexplained";
+  | "unexplained"
+  | "no_trigger"
+  | "no_item";
 
 /** Zabbix's own reason, and the object that it is about. */
 export interface Quote {
@@ -83,6 +85,14 @@ export interface WatchedHost {
   proxy?: ProxyFault;
   interfaces: InterfaceFault[];
 }
+
+/** A monitored host with no fault of its own. */
+export const soundHost = ({ hostid, name }: Record<"hostid" | "name", string>): WatchedHost => ({
+  hostid,
+  name,
+  enabled: true,
+  interfaces: [],
+});
 
 /** A web scenario whose last run failed. */
 export interface FailedScenario {

@@ -75,6 +75,11 @@ function gapOf(cases: Case[]): Gap {
   };
 }
 
+/** The gap of some hosts that lack something altogether, if there are any. */
+export function bareGap(hosts: WatchedHost[], broken: Break): Gap[] {
+  return hosts.length > 0 ? [gapOf([{ broken, hosts, kind: "host" }])] : [];
+}
+
 type Named = Pick<Break, "link" | "code">;
 
 /** The trigger only waits for values, which is how many a one starts out. */
@@ -86,7 +91,7 @@ const WHOLE_HOST_LINKS = LINKS.slice(0, LINKS.indexOf("interface") + 1);
 export const cutsOffHost = ({ link }: Named): boolean => WHOLE_HOST_LINKS.includes(link);
 
 /** What cuts off whole hosts comes first, then what silences the worst trigger, then the widest. */
-function rank(gap: Gap): SortKey {
+export function rankGap(gap: Gap): SortKey {
   const link = WHOLE_HOST_LINKS.indexOf(gap.example.link);
   return [
     Number(isWaiting(gap.example)),
@@ -100,8 +105,9 @@ function rank(gap: Gap): SortKey {
 
 /** Worst first. `hostids` leaves out what was read of other hosts only because a trigger spans them. */
 export function gapsIn(watch: Watch, hostids?: string[]): Gap[] {
+  const asked = hostids && new Set(hostids);
   const isAsked = ({ hosts }: Case): boolean =>
-    !hostids || hosts.length === 0 || hosts.some(({ hostid }) => hostids.includes(hostid));
+    !asked || hosts.length === 0 || hosts.some(({ hostid }) => asked.has(hostid));
   const byCause = Map.groupBy(casesIn(watch).filter(isAsked), ({ broken }) => broken?.cause);
-  return [...byCause.values()].map(gapOf).sort((a, b) => compareKeys(rank(a), rank(b)));
+  return [...byCause.values()].map(gapOf).sort((a, b) => compareKeys(rankGap(a), rankGap(b)));
 }

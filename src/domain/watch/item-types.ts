@@ -23,6 +23,9 @@ export const isComputed = (type: string): boolean => type === INTERNAL || type =
 /** A ping or a web check has a value also when the host does not answer. */
 export const isProbe = (type: string): boolean => type === SIMPLE_CHECK || type === WEB;
 
+export const isPolled = (type: string): boolean =>
+  ![TRAPPER, SNMP_TRAP, DEPENDENT_ITEM].includes(type);
+
 const NAMES: Record<string, string> = {
   [AGENT]: "agent check",
   [TRAPPER]: "trapper item",

@@ -2,7 +2,7 @@ import { abridge, plural } from "../../core/collections.ts";
 import { type Paging, paginate } from "../../core/paging.ts";
 import type { Block, Ui } from "../../core/ui.ts";
 import { flappingRuns } from "../../domain/flapping.ts";
-import { severityName } from "../../domain/severity.ts";
+import { severitiesFrom, severityName } from "../../domain/severity.ts";
 import { sum } from "../../domain/statistics.ts";
 import type { Window } from "../../domain/time.ts";
 import type { Context } from "../../zabbix/context.ts";
@@ -18,8 +18,9 @@ export async function noiseReport(
   context: Context,
   scope: Scope,
   window: Window,
-  { severities, ...paging }: Paging & { severities: number[] },
+  { severity = "0", ...paging }: Paging & { severity?: string },
 ) {
+  const severities = severitiesFrom(severity) as number[];
   const raised = { ...scope, severities, time_from: window.from };
   const [periods, updates] = await Promise.all([
     problemPeriods(context, raised, window),

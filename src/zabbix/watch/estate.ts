@@ -2,7 +2,7 @@
 // broken or disabled, so it does not find an item that is merely silent.
 import { unique, uniqueBy } from "../../core/collections.ts";
 import { DISABLED, ENABLED } from "../../domain/codes.ts";
-import type { WatchedHost } from "../../domain/watch/facts.ts";
+import { soundHost } from "../../domain/watch/facts.ts";
 import { NOT_SUPPORTED } from "../../domain/watch/item-types.ts";
 import { Watch } from "../../domain/watch/watch.ts";
 import { allRows, inChunks, rowsById } from "../bulk.ts";
@@ -50,27 +50,45 @@ async function orphansOf(context: Context, disabled: Used[]): Promise<Item[]> {
   return [...orphans, ...(await rowsById(context, "item", masterids, ITEMS))];
 }
 
-/** Zabbix calls a trigger unknown only once it has tried it, so its items are asked about too. */
-async function brokenRows(context: Context, scope: Scope) {
+interface Marked {
+  unsupported: Item[];
+  disabled: Used[];
+  unknown: Trigger[];
+}
+
+async function allMarked(context: Context, scope: Scope): Promise<Marked> {
   const off = { ...scope, templated: false, filter: { status: DISABLED } };
   const [unsupported, disabled, unknown] = await Promise.all([
     allRows(context, "item", { ...scope, ...BROKEN }, ITEMS, "unsupported items"),
     allRows(context, "item", off, { output: ["itemid"], selectTriggers }, "disabled items"),
     allRows(context, "trigger", { ...scope, ...BROKEN }, TRIGGERS, "unknown triggers"),
   ]);
+  return { unsupported, disabled, unknown };
+}
+
+/** The most severe unknown triggers, and any unsupported items. */
+async function someMarked({ zabbix }: Context, scope: Scope, limit: number): Promise<Marked> {
+  const where = { ...scope, ...BROKEN, limit };
+  const worstFirst = { sortfield: ["priority", "triggerid"], sortorder: "DESC" };
+  const options = { lane: "broken" };
+  const [unsupported, unknown] = await Promise.all([
+    zabbix.get("item", { ...ITEMS, ...where }, options),
+    zabbix.get("trigger", { ...TRIGGERS, ...where, ...worstFirst }, options),
+  ]);
+  return { unsupported, disabled: [], unknown };
+}
+
+/** Zabbix calls a trigger unknown only once it has tried it, so the marked items' are read too. */
+async function withAffected(context: Context, { unsupported, disabled, unknown }: Marked) {
   const known = new Set(unknown.map(({ triggerid }) => triggerid));
   const triggersOf = (items: Used[]): Promise<Trigger[]> => {
     const ids = unique(enabledTriggers(items)).filter((id) => !known.has(id));
     return rowsById(context, "trigger", ids, { ...TRIGGERS, active: true });
   };
-  const judged = async (triggers: Trigger[]) => ({
-    rows: triggers,
-    facts: await watchedTriggers(
-      context,
-      triggers,
-      triggers.flatMap(({ items }) => items),
-    ),
-  });
+  const judged = async (rows: Trigger[]) => {
+    const items = rows.flatMap((trigger) => trigger.items);
+    return { rows, items, facts: await watchedTriggers(context, rows, items) };
+  };
   const orphans = orphansOf(context, disabled);
   const [orphaned, ...parts] = await Promise.all([
     orphans,
@@ -78,33 +96,48 @@ async function brokenRows(context: Context, scope: Scope) {
     triggersOf([...unsupported, ...disabled]).then(judged),
     orphans.then(triggersOf).then(judged),
   ]);
+  const marked = [...unsupported, ...orphaned];
   return {
-    items: [...unsupported, ...orphaned],
-    triggers: parts.flatMap(({ rows }) => rows),
-    judgedTriggers: parts.flatMap(({ facts }) => facts),
+    hosts: [...marked, ...parts.flatMap(({ rows }) => rows)].flatMap(({ hosts }) => hosts),
+    items: uniqueBy([...parts.flatMap(({ items }) => items), ...marked], "itemid"),
+    triggers: parts.flatMap(({ facts }) => facts),
   };
 }
 
-/** An item or a trigger that the result does not hold has no fault of its own. */
-export async function readEstateWatch(context: Context, scope: Scope): Promise<Watch> {
-  const [server, troubled, { items, triggers, judgedTriggers }, rules, scenarios] =
-    await Promise.all([
-      stoppedServer(context),
-      troubledHosts(context, scope),
-      brokenRows(context, scope),
-      // A rule that could not create something stays supported. Every error holds a space.
-      readRules(context, { ...scope, monitored: true, search: { error: " " } }),
-      failedScenarios(context, scope),
-    ]);
-  const untroubled = [...items, ...triggers, ...rules, ...scenarios]
-    .flatMap(({ hosts }) => hosts)
-    .map(({ hostid, name }): WatchedHost => ({ hostid, name, enabled: true, interfaces: [] }));
-  const allItems = uniqueBy([...triggers.flatMap((trigger) => trigger.items), ...items], "itemid");
+/** The model of items and triggers alone, as though the server and every host were well. */
+export async function readTriggerFaults(context: Context, scope: Scope): Promise<Watch> {
+  const { hosts, items, triggers } = await withAffected(context, await allMarked(context, scope));
+  const judged = watchedItems(context, { items, rules: [], scenarios: [] });
+  return new Watch(
+    { hosts: hosts.map(soundHost), items: judged, triggers, scenarios: [] },
+    context.now,
+  );
+}
+
+/**
+ * An item or a trigger that the result does not hold has no fault of its own. With `sample`, it
+ * reads only that many unknown triggers and unsupported items, and no disabled item.
+ */
+export async function readEstateWatch(
+  context: Context,
+  scope: Scope,
+  { sample }: { sample?: number } = {},
+): Promise<Watch> {
+  const marking = sample ? someMarked(context, scope, sample) : allMarked(context, scope);
+  const [server, troubled, { hosts, items, triggers }, rules, scenarios] = await Promise.all([
+    stoppedServer(context),
+    troubledHosts(context, scope),
+    marking.then((marked) => withAffected(context, marked)),
+    // A rule that could not create something stays supported. Every error holds a space.
+    readRules(context, { ...scope, monitored: true, search: { error: " " }, limit: sample }),
+    failedScenarios(context, scope),
+  ]);
+  const named = [...hosts, ...[...rules, ...scenarios].flatMap((row) => row.hosts)];
   const facts = {
     server,
-    hosts: [...untroubled, ...troubled.map(({ watched }) => watched)],
-    items: watchedItems(context, { items: allItems, rules, scenarios }),
-    triggers: judgedTriggers,
+    hosts: [...named.map(soundHost), ...troubled.map(({ watched }) => watched)],
+    items: watchedItems(context, { items, rules, scenarios }),
+    triggers,
     scenarios,
   };
   return new Watch(facts, context.now);

@@ -67,6 +67,9 @@ async function timingsOf(
 export async function readWatch(context: Context, subjects: Subjects): Promise<Watch> {
   const { zabbix } = context;
   const wholeHosts = "hostids" in subjects ? subjects.hostids : [];
+  const ofWholeHosts = wholeHosts.length > 0 ? failedScenarios(context, subjects) : undefined;
+  // Awaited below, unless another read fails first.
+  ofWholeHosts?.catch(() => {});
   const [server, surroundings, ownHosts, ownItems, triggers, rules] = await Promise.all([
     stoppedServer(context),
     readSurroundings(context),
@@ -84,7 +87,7 @@ export async function readWatch(context: Context, subjects: Subjects): Promise<W
       zabbix.get("host", { ...HOST_STATE_QUERY, hostids: others }),
     ).then((rows) => watchedHosts(context, [...rows.values()], surroundings)),
     timingsOf(context, items, wholeHosts),
-    withWeb.length > 0 ? failedScenarios(context, { hostids: withWeb }) : [],
+    ofWholeHosts ?? (withWeb.length > 0 ? failedScenarios(context, { hostids: withWeb }) : []),
     watchedTriggers(context, triggers, items),
   ]);
   const facts = {

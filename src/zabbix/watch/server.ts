@@ -109,7 +109,7 @@ async function inferState(context: Context, glanced: Witness[] | null): Promise<
 
 async function readState(context: Context): Promise<ServerReport> {
   const { zabbix } = context;
-  const role = undefined as string | undefined;
+  const role = zabbix.knownRole;
   const isSuperAdmin = role === "super_admin";
   // Until the role is known, both are asked for. Any failure is the operation's to report.
   const [nodes, glanced] = await Promise.all([

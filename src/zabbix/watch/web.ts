@@ -1,7 +1,6 @@
 // Which web scenarios fail, and at which step. Zabbix records that only in their items' values.
 // A web item's key holds the names of its scenario and step.
 import { unique } from "../../core/collections.ts";
-import { ENABLED } from "../../domain/codes.ts";
 import { keyArguments } from "../../domain/item-names.ts";
 import type { FailedScenario } from "../../domain/watch/facts.ts";
 import { WEB } from "../../domain/watch/item-types.ts";
@@ -23,36 +22,39 @@ export interface WebFailure extends FailedScenario, Pick<Scenario, "hosts"> {
   skipped: string[];
 }
 
-/** The enabled scenarios whose last run failed, on the hosts or groups of `where`. */
-export async function failedScenarios({ zabbix }: Context, where: object): Promise<WebFailure[]> {
-  const outcomes = (family: string, hosts: object) =>
-    zabbix.get("item", {
-      output: ["hostid", "key_", "lastvalue", "lastclock"],
-      ...hosts,
-      webitems: true,
-      monitored: true,
-      filter: { type: WEB, status: ENABLED },
-      search: { key_: `${family}[` },
-      startSearch: true,
-    });
-  const failed = (await outcomes(FAILED_STEP, where)).filter(({ lastvalue }) => Number(lastvalue));
-  if (failed.length === 0) return [];
-  const hostids = unique(failed.map(({ hostid }) => hostid));
-  const [errors, scenarios] = await Promise.all([
-    outcomes(LAST_ERROR, { hostids }),
-    zabbix.list<Scenario>("httptest", {
-      output: ["httptestid", "hostid", "name"],
-      selectHosts: ["hostid", "name"],
-      selectSteps: ["no", "name"],
-      hostids,
-      filter: { status: ENABLED },
-    }),
+/** The last value of one of each scenario's own items, by host id and scenario name. */
+async function outcomes(
+  { zabbix }: Context,
+  family: string,
+  hostids: string[],
+): Promise<Map<string, string>> {
+  const items = await zabbix.get("item", {
+    output: ["hostid", "key_", "lastvalue"],
+    hostids,
+    webitems: true,
+    filter: { type: WEB },
+    search: { key_: `${family}[` },
+    startSearch: true,
+  });
+  return new Map(
+    items.map(({ hostid, key_, lastvalue }) => [`${hostid} ${keyArguments(key_)[0]}`, lastvalue]),
+  );
+}
+
+async function readFailures(context: Context, where: object): Promise<WebFailure[]> {
+  const scenarios = await context.zabbix.list<Scenario>("httptest", {
+    output: ["httptestid", "hostid", "name"],
+    selectHosts: ["hostid", "name"],
+    selectSteps: ["no", "name"],
+    ...where,
+    monitored: true,
+  });
+  if (scenarios.length === 0) return [];
+  const hostids = unique(scenarios.map(({ hostid }) => hostid));
+  const [stepNumbers, lastErrors] = await Promise.all([
+    outcomes(context, FAILED_STEP, hostids),
+    outcomes(context, LAST_ERROR, hostids),
   ]);
-  const byScenario = (items: typeof errors) =>
-    new Map(
-      items.map(({ hostid, key_, lastvalue }) => [`${hostid} ${keyArguments(key_)[0]}`, lastvalue]),
-    );
-  const [stepNumbers, lastErrors] = [byScenario(failed), byScenario(errors)];
   return scenarios.flatMap(({ httptestid, hostid, hosts, name, steps }) => {
     const stepNumber = Number(stepNumbers.get(`${hostid} ${name}`));
     if (!stepNumber) return [];
@@ -62,6 +64,10 @@ export async function failedScenarios({ zabbix }: Context, where: object): Promi
     return { httptestid, hostid, hosts, name, stepNumber, step, skipped, error };
   });
 }
+
+/** The enabled scenarios whose last run failed, on the hosts or groups of `where`. */
+export const failedScenarios = async (context: Context, where: object): Promise<WebFailure[]> =>
+  (await context.optional("the web scenarios", readFailures(context, where))) ?? [];
 
 interface WebItem {
   hostid: string;

@@ -17,11 +17,15 @@ export interface Availability {
   isDownAtEnd: boolean;
 }
 
-/** One host's uptime. Problems that overlap or touch are one outage. */
+/**
+ * One host's uptime, over the time for which it was `observed` or had a problem. Problems that
+ * overlap or touch are one outage.
+ */
 export function measureAvailability(
   problems: readonly Firing[],
   window: Window,
   maintenance: { periods: Window[]; excluded: boolean },
+  observed: Window[] = [window],
 ): Availability {
   const planned = mergeWindows(maintenance.periods);
   const plannedPart = (span: Window): number =>
@@ -35,9 +39,10 @@ export function measureAvailability(
     ({ from, to }) => from <= window.to && (to > window.from || from >= window.from),
   );
   const outages = all.filter((outage) => !isExcused(overlapOf(outage, window)));
+  const known = mergeWindows([...observed, ...all]);
   const lengths = outages.map((outage) => counted(overlapOf(outage, window)));
   return {
-    measured: counted(window),
+    measured: sum(known.map((span) => counted(overlapOf(span, window)))),
     down: sum(lengths),
     downInMaintenance: sum(all.map((outage) => plannedPart(overlapOf(outage, window)))),
     outages: outages.length,
