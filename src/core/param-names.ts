@@ -181,6 +181,7 @@ export interface ParamNames {
     | "period"
     | "severity"
     | "exclude_maintenance"
+    | "search"
     | "limit"
     | "cursor";
   resolve: "text";

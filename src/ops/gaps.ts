@@ -16,17 +16,20 @@ export interface GapRow extends Reason {
   unknown_triggers?: number;
 }
 
+export const gapRow = (gap: Gap, reason: Reason): GapRow => ({
+  ...reason,
+  items: gap.items || undefined,
+  discovery_rules: gap.rules || undefined,
+  triggers: gap.triggers || undefined,
+  severity: gap.triggers > 0 ? severityName(gap.level) : undefined,
+  unknown_triggers: gap.doubtful || undefined,
+});
+
+/** With Zabbix's errors, so pass only those that will be shown. */
 export async function gapRows(context: Context, gaps: Gap[]): Promise<GapRow[]> {
   const examples = gaps.map(({ example }) => example);
   const reasons = await explain(context, examples);
-  return gaps.map((gap, index) => ({
-    ...(reasons[index] as Reason),
-    items: gap.items || undefined,
-    discovery_rules: gap.rules || undefined,
-    triggers: gap.triggers || undefined,
-    severity: gap.triggers > 0 ? severityName(gap.level) : undefined,
-    unknown_triggers: gap.doubtful || undefined,
-  }));
+  return gaps.map((gap, index) => gapRow(gap, reasons[index] as Reason));
 }
 
 /** What a cause reaches, where that is more than the one thing that its message names. */

@@ -2,7 +2,7 @@ import { occurrences, recurs } from "../domain/periods.ts";
 import type { Window } from "../domain/time.ts";
 import { scheduleZone, warnOfGuessedZone } from "./clock.ts";
 import type { Context } from "./context.ts";
-import { covers, type Maintenance, readMaintenances } from "./maintenance.ts";
+import { coverageTest, type Maintenance, readMaintenances } from "./maintenance.ts";
 
 export interface GroupedHost {
   hostid: string;
@@ -24,12 +24,6 @@ export async function maintenancePeriods(
   return (await readMaintenances(context)).map((maintenance) => {
     const periods = occurrences(maintenance, window, scheduleZone(context));
     if (periods.length > 0 && recurs(maintenance)) warnOfGuessedZone(context, "Recurring windows");
-    const named = new Set(maintenance.hosts.map(({ hostid }) => hostid));
-    const byGroup = { ...maintenance, hosts: [] };
-    return {
-      maintenance,
-      periods,
-      covers: (host) => named.has(host.hostid) || covers(byGroup, host),
-    };
+    return { maintenance, periods, covers: coverageTest(maintenance) };
   });
 }

@@ -1,4 +1,5 @@
 import { ENABLED, NO_DATA_COLLECTION } from "../domain/codes.ts";
+import { kindOf } from "../domain/interfaces.ts";
 import type { Row } from "./client/rows.ts";
 import type { Context } from "./context.ts";
 import { HOST_NAMES } from "./lookups.ts";
@@ -14,7 +15,6 @@ const COMPATIBILITIES: Record<string, ProxyState["compatibility"]> = {
   2: "outdated",
   3: "unsupported",
 };
-const INTERFACE_TYPES: Record<string, string> = { 1: "agent", 2: "snmp", 3: "ipmi", 4: "jmx" };
 
 export const HOST_STATE_QUERY = {
   output: [
@@ -42,7 +42,6 @@ export const HOST_STATE_QUERY = {
 } as const;
 
 export type HostState = Row<typeof HOST_STATE_QUERY>;
-type Interface = HostState["interfaces"][number];
 
 export interface ProxyState {
   proxyid: string;
@@ -54,10 +53,6 @@ export interface ProxyState {
   version?: string;
   compatibility?: "current" | "outdated" | "unsupported";
 }
-
-export const interfaceType = ({ type }: Interface): string => INTERFACE_TYPES[type] ?? type;
-export const interfaceAddress = ({ useip, ip, dns, port }: Interface): string =>
-  `${useip === "1" ? ip : dns}:${port}`;
 
 /** Unknown is not down: Zabbix has no opinion on a host that it does not poll this way. */
 export function availability(...states: string[]): boolean | null {
@@ -113,7 +108,7 @@ export function proxyOf(host: HostState, proxies: ProxyState[]): ProxyState | un
 
 /** Over all of a host's interfaces and its active agent, or just over the agent's two ways. */
 export function hostAvailability(host: HostState, only?: "agent"): boolean | null {
-  const interfaces = host.interfaces.filter((entry) => !only || interfaceType(entry) === only);
+  const interfaces = host.interfaces.filter((entry) => !only || kindOf(entry) === only);
   return host.status === ENABLED
     ? availability(host.active_available, ...interfaces.map(({ available }) => available))
     : null;

@@ -38,6 +38,9 @@ eachLab("report-report", { seed: "small" }, (lab) => {
 
   beforeAll(async () => {
     seeded = await seedEstate(lab);
+    // A value from before every window shows that these two were monitored all along.
+    const old = ["up2", "up3"].map((host) => `(${seeded.hosts[host].items.a}, ${ago(72)}, 0)`);
+    await lab.sql(`insert into history (itemid, clock, value) values ${old}`);
     window = `--from ${ago(10)} --to ${ago(2)}`;
     await lab.rpc("user.update", { userid: "1", timezone: "UTC" });
   }, 300_000);
@@ -69,7 +72,7 @@ eachLab("report-report", { seed: "small" }, (lab) => {
     });
 
     test("outages below the severity that counts are pointed out", async () => {
-      const { warnings } = await zabbix.cli("report availability --group Network");
+      const { warnings } = await zabbix.cli("report availability --group Network --severity high");
       expect(warnings).toContain(
         "Below this severity, and not counted: 2 problems tagged scope=availability.",
       );
@@ -89,6 +92,9 @@ eachLab("report-report", { seed: "small" }, (lab) => {
       });
       const uptime = async () =>
         (await zabbix.data("report availability --host switched-off")).rows[0].uptime_percent;
+      await lab.sql(
+        `insert into history (itemid, clock, value) values (${off.items.up}, ${ago(1)}, 0)`,
+      );
       const before = await uptime();
       await lab.rpc("item.update", { itemid: off.items.up, status: 1 });
       const after = await uptime();
@@ -120,7 +126,8 @@ eachLab("report-report", { seed: "small" }, (lab) => {
       });
     });
 
-    test.each([
+    // The page is gone from 7.2.
+    test.skipIf(lab.atLeast("7.2")).each([
       [10, 2],
       [48, 0.5],
       [10.5, 10],

@@ -99,6 +99,11 @@ eachLab("triage-triage", { seed: "small" }, (lab) => {
         { kind: "dead_proxy", hosts: 1 },
         { kind: "unreachable", hosts: 1, message: expect.stringContaining("mail1") },
         {
+          kind: "not_watched",
+          triggers: 1,
+          message: expect.stringContaining("{$MEMORY.AVAILABLE.MIN}"),
+        },
+        {
           kind: "maintenance",
           problems: 1,
           message: expect.stringMatching(/'Move to new rack' began 20d.*worst: high/),
@@ -131,9 +136,9 @@ eachLab("triage-triage", { seed: "small" }, (lab) => {
       const { text, screen } = await zabbix.terminal("triage", { columns: 60 });
       expect(screen).toContain(`]8;;${lab.url}/tr_events.php`);
       expect(text).toMatch(/disaster +Switch is down\n/);
-      expect(text.split("\n").filter((line) => line.length > 60 && !line.includes("→"))).toEqual(
-        [],
-      );
+      expect(
+        text.split(/[\r\n]/).filter((line) => line.length > 60 && !line.includes("→")),
+      ).toEqual([]);
     });
   });
 });

@@ -124,6 +124,7 @@ async function investigate(context: Context, ref: HostRef) {
     no_data_items: items && silentRows(context, items.silent),
     unsupported_items: unsupported,
     maintenance,
+    next: status.monitored ? context.suggest("metrics.changed", { host: ref.host }) : undefined,
     url: hostLink(context, ref.hostid),
   };
 }
@@ -155,6 +156,7 @@ function investigationView(found: Awaited<ReturnType<typeof investigate>>, ui: U
     ui.section("Silent items", silent),
     ui.section("Unsupported items", unsupported),
     ui.section("Maintenance", maintenanceTable(ui, found.maintenance ?? [])),
+    ui.fields({ "What changed": found.next }),
   ];
 }
 

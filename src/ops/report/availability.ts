@@ -6,6 +6,7 @@ import { lengthOf, type Window } from "../../domain/time.ts";
 import { allRows } from "../../zabbix/bulk.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { HOST_NAMES, type Scope } from "../../zabbix/lookups.ts";
+import { takesEveryProblem } from "../../zabbix/maintenance.ts";
 import { type GroupedHost, maintenancePeriods } from "../../zabbix/maintenance-periods.ts";
 import { type HostDowntime, readDowntime, readLifeSigns, type Terms } from "./downtime.ts";
 import { readEvidence } from "./evidence.ts";
@@ -63,7 +64,7 @@ async function plannedTime(
     inEffect
       .filter(({ covers }) => covers(host))
       .flatMap(({ maintenance, periods }) => {
-        if (maintenance.tags.length === 0) return periods;
+        if (takesEveryProblem(maintenance)) return periods;
         if (isExcluded) context.warn("Maintenance that is limited by tags is not excluded.");
         return [];
       });

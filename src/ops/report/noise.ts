@@ -4,7 +4,7 @@ import type { Block, Ui } from "../../core/ui.ts";
 import { flappingRuns } from "../../domain/flapping.ts";
 import { severitiesFrom, severityName } from "../../domain/severity.ts";
 import { sum } from "../../domain/statistics.ts";
-import type { Window } from "../../domain/time.ts";
+import { rfc3339, type Window } from "../../domain/time.ts";
 import type { Context } from "../../zabbix/context.ts";
 import type { Scope } from "../../zabbix/lookups.ts";
 import { hostsByTrigger, type ProblemPeriod, problemPeriods } from "../../zabbix/outages.ts";
@@ -13,6 +13,16 @@ import { duration } from "../wording.ts";
 import { measureNoise, responseTimes } from "./model/noise.ts";
 
 const TOP = 10;
+
+/** The command that looks for a quieter threshold. */
+function backtestOf(
+  { suggest }: Context,
+  loudest: { objectid: string } | undefined,
+  window: Window,
+) {
+  const span = { from: rfc3339(window.from), to: rfc3339(window.to) };
+  return loudest && suggest("triggers.backtest", { id: loudest.objectid, ...span, suggest: true });
+}
 
 export async function noiseReport(
   context: Context,
@@ -58,6 +68,11 @@ export async function noiseReport(
           ? Math.round((100 * sum(loudest.slice(0, TOP))) / problems.length)
           : undefined,
     },
+    next: backtestOf(
+      context,
+      rows.find(({ objectid }) => hosts.has(objectid)),
+      window,
+    ),
     rows: rows.map(({ objectid, own }) => {
       const { name, severity, eventid, to } = own.at(-1) as ProblemPeriod;
       const { flaps, acknowledged, median_ack_seconds, ...noise } = measureNoise(own, window);
@@ -80,7 +95,7 @@ export async function noiseReport(
 }
 
 export function noiseView(
-  { summary, rows }: Awaited<ReturnType<typeof noiseReport>>["data"],
+  { summary, rows, next }: Awaited<ReturnType<typeof noiseReport>>["data"],
   ui: Ui,
 ): Block[] {
   if (summary.problems === 0) return ["No problems were raised in this window."];
@@ -114,5 +129,6 @@ export function noiseView(
           .filter(Boolean)
           .join(", "),
     }),
+    ui.fields({ "To quieten the first": next }),
   ];
 }

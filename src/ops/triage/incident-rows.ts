@@ -12,6 +12,7 @@ import {
   type Incident,
   isSuppressed,
   type OpenProblem,
+  type TriggerFacts,
 } from "./model/incidents.ts";
 
 const HOSTS_NAMED = 3;
@@ -32,6 +33,8 @@ export interface IncidentRow {
   eventid: string;
   acknowledged?: number;
   suppressed_by?: string[];
+  /** No message about any of its problems has been sent. Only a Super admin's token can tell. */
+  nobody_told?: true;
   evidence?: string;
   next: string;
   url: string;
@@ -50,6 +53,13 @@ function commonNames(problems: OpenProblem[]): string {
   );
 }
 
+function hiderName(trigger: TriggerFacts | undefined): string {
+  const [first, another] = trigger?.hosts ?? [];
+  if (!trigger || !first) return "a trigger that this token cannot read";
+  const name = another ? trigger.name : withHostNames(trigger.name, first);
+  return `${quote(name)} on ${clip(first.name, 60)}`;
+}
+
 /** Why these problems are one incident. It states what Zabbix records, and no cause beyond that. */
 function explain(
   { kind, lead, members, shared }: Incident,
@@ -58,12 +68,9 @@ function explain(
 ): string[] {
   const hidden = members.filter((member) => member.hidden);
   const listed = members.filter((member) => !member.hidden);
-  const trigger = triggers.get(shared ?? "");
-  const owner = trigger?.hosts[0] && clip(trigger.hosts[0].name, 60);
+  const template = triggers.get(lead.triggerid)?.originOwner;
   if (lead.hidden) {
-    const [only, another] = trigger?.hosts ?? [];
-    const name = trigger && (only && !another ? withHostNames(trigger.name, only) : trigger.name);
-    const hider = name ? `${quote(name)} on ${owner}` : "a trigger that this token cannot read";
+    const hider = hiderName(triggers.get(shared ?? ""));
     return [`Hidden by ${hider}, which is firing and is not among these problems.`];
   }
   const symptoms = listed.filter((member) => member !== lead);
@@ -75,7 +82,7 @@ function explain(
       ? `Marked in Zabbix as symptoms of event ${shared}, which is not among these problems.`
       : `Marked in Zabbix as the cause of ${plural(symptoms.length, "symptom")}: ${commonNames(symptoms)}.`,
     proxy: `Open on hosts behind this proxy, so their state may be out of date: ${commonNames([lead, ...symptoms])}.`,
-    template: `One trigger of ${owner ? `'${owner}'` : "a template"} is firing ${spread}.`,
+    template: `One trigger of ${template ? quote(template) : "a template"} is firing ${spread}.`,
     repeated: `One trigger has raised ${listed.length} problems.`,
     same_name: `Triggers of this name are firing ${spread}; only the name links them.`,
   };
@@ -85,52 +92,72 @@ function explain(
   return [reasons[kind], hides || ""].filter(Boolean);
 }
 
+const isLikeness = ({ kind }: Incident): boolean =>
+  ["template", "same_name", "repeated"].includes(kind);
+
+const hasOneName = ({ lead, members }: Incident): boolean =>
+  members.every(({ name, hidden }) => hidden || name === lead.name);
+
+function titleOf(incident: Incident): string {
+  const { kind, lead, shared = "" } = incident;
+  if (kind === "proxy") return `Proxy ${clip(shared, 60)} is not reporting`;
+  return clip(lead.name) + (isLikeness(incident) && !hasOneName(incident) ? " (and similar)" : "");
+}
+
+/** Where to look next: at all the problems of one name, or else at the lead problem. */
+function onward(
+  context: Context,
+  incident: Incident,
+  group?: string,
+): Pick<IncidentRow, "next" | "url"> {
+  const { name, eventid, triggerid } = incident.lead;
+  // A link is encoded, so a credential in the name would pass the masking there.
+  const isSearchable = clip(name, LONGEST_SEARCH) === name && !isPattern(name);
+  if (isLikeness(incident) && hasOneName(incident) && isSearchable) {
+    const suppressed = isSuppressed(incident) && { show_suppressed: "1" };
+    return {
+      next: context.suggest("problems.list", { search: name, group }),
+      url: context.link("zabbix.php", {
+        action: "problem.view",
+        filter_set: "1",
+        name,
+        ...suppressed,
+      }),
+    };
+  }
+  const next =
+    incident.kind === "proxy"
+      ? context.suggest("unreachable", { group })
+      : context.suggest("problems.get", { event: eventid });
+  return { next, url: eventLink(context, { eventid, objectid: triggerid }) };
+}
+
 export function incidentRow(
   context: Context,
   incident: Incident,
   evidence: Evidence,
   { suppressedBy, group }: { suppressedBy: Map<string, string[]>; group?: string },
 ): IncidentRow {
-  const { kind, lead, members, shared = "" } = incident;
+  const { kind, lead, members } = incident;
   const listed = members.filter(({ hidden }) => !hidden);
   const hosts = unique(
     [lead, ...members].flatMap((member) => hostsOf(member, evidence).map(({ name }) => name)),
   );
-  const isMany = kind === "template" || kind === "same_name" || kind === "repeated";
-  const hasOneName = listed.every(({ name }) => name === lead.name);
-  // A link is encoded, so a credential in the name would pass the masking there.
-  const isSearchable = clip(lead.name, LONGEST_SEARCH) === lead.name && !isPattern(lead.name);
-  const search = isMany && hasOneName && isSearchable && lead.name;
-  const name = clip(lead.name) + (isMany && !hasOneName ? " (and similar)" : "");
+  const windows = unique(members.flatMap(({ eventid }) => suppressedBy.get(eventid) ?? []));
+  const firstFew = (names: string[]) => names.slice(0, HOSTS_NAMED).map((name) => clip(name, 60));
   return {
     kind,
     severity: severityName(incident.severity),
-    title: kind === "proxy" ? `Proxy ${clip(shared, 60)} is not reporting` : name,
+    title: titleOf(incident),
     problems: members.length,
     hidden: members.length - listed.length || undefined,
-    hosts: hosts.slice(0, HOSTS_NAMED).map((host) => clip(host, 60)),
+    hosts: firstFew(hosts),
     host_count: hosts.length > HOSTS_NAMED ? hosts.length : undefined,
     started: rfc3339(members.reduce((first, { clock }) => Math.min(first, clock), lead.clock)),
     eventid: lead.eventid,
     acknowledged: listed.filter(({ acknowledged }) => acknowledged).length || undefined,
-    suppressed_by: isSuppressed(incident)
-      ? unique(members.flatMap(({ eventid }) => suppressedBy.get(eventid) ?? []))
-          .slice(0, HOSTS_NAMED)
-          .map((window) => clip(window, 60))
-      : undefined,
+    suppressed_by: isSuppressed(incident) ? firstFew(windows) : undefined,
     evidence: explain(incident, evidence, hosts.length).join(" ") || undefined,
-    next: search
-      ? context.suggest("problems.list", { search, group })
-      : kind === "proxy"
-        ? context.suggest("unreachable", { group })
-        : context.suggest("problems.get", { event: lead.eventid }),
-    url: search
-      ? context.link("zabbix.php", {
-          action: "problem.view",
-          filter_set: "1",
-          name: search,
-          ...(isSuppressed(incident) && { show_suppressed: "1" }),
-        })
-      : eventLink(context, { eventid: lead.eventid, objectid: lead.triggerid }),
+    ...onward(context, incident, group),
   };
 }

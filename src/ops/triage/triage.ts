@@ -7,25 +7,29 @@ import {
   severityName,
   worstLevel,
 } from "../../domain/severity.ts";
-import { findScope } from "../../zabbix/lookups.ts";
-import { openProblems, type Problem } from "../../zabbix/problems.ts";
+import { isCutOff } from "../../domain/watch/facts.ts";
+import type { Context } from "../../zabbix/context.ts";
+import { findScope, type Scope } from "../../zabbix/lookups.ts";
+import { type OpenProblems, openProblems, type Problem } from "../../zabbix/problems.ts";
+import { readEstateWatch } from "../../zabbix/watch/estate.ts";
+import { type TroubledHost, troubledHosts } from "../../zabbix/watch/hosts.ts";
+import { stoppedServer } from "../../zabbix/watch/server.ts";
 import { defineRead } from "../define.ts";
 import { warnOfLimitedSight } from "../wording.ts";
-import {
-  type BlindSpot,
-  maintenanceSpots,
-  notificationSpots,
-  unpolledSpots,
-  unreachableHosts,
-} from "./blind-spots.ts";
+import { type BlindSpot, serverSpot, unpolledSpots, unwatchedSpots } from "./blind-spots.ts";
 import { type IncidentRow, incidentRow } from "./incident-rows.ts";
 import { foldProblems, type Incident, type OpenProblem, shortlist } from "./model/incidents.ts";
+import { notificationSpots, untoldFinder } from "./notifications.ts";
+import { maintenanceSpots } from "./suppressions.ts";
 import { firingTriggers, triggerFacts } from "./trigger-facts.ts";
 import { triageView } from "./view.ts";
 
 const MAX_INCIDENTS = 10;
 /** For incidents and blind spots, so that the whole answer stays under 8,000 characters. */
-const ROOM = 6400;
+const ROOM = 6200;
+/** Of unknown triggers and of unsupported items. The health report reads them all. */
+const SAMPLE = 200;
+const NO_CAUSE = "0";
 
 export interface Triage {
   /** Of the problems that `problems list` shows; `hidden` are the dependents that it leaves out. */
@@ -54,6 +58,135 @@ function countProblems(shown: OpenProblem[], hidden: number): Triage["counts"] {
 const sizeOf = (incidents: Incident[]): number =>
   incidents.reduce((total, { members }) => total + members.length, 0);
 
+const judged =
+  ({ suppressedBy }: OpenProblems, hidden: boolean) =>
+  (problem: Problem): OpenProblem => ({
+    eventid: problem.eventid,
+    triggerid: problem.objectid,
+    name: problem.name,
+    severity: Number(problem.severity),
+    clock: Number(problem.clock),
+    acknowledged: problem.acknowledged === "1",
+    suppressed: suppressedBy.has(problem.eventid),
+    hidden,
+    cause: problem.cause_eventid === NO_CAUSE ? undefined : problem.cause_eventid,
+  });
+
+/** Dependents of any severity count towards the problem that hides them, so they are all kept. */
+async function problemsFrom(
+  context: Context,
+  scope: Scope,
+  minimum: number,
+): Promise<OpenProblems> {
+  const all = await openProblems(context, scope, {}, 0);
+  const matters = ({ severity }: Problem): boolean => Number(severity) >= minimum;
+  const disabled = all.disabled.filter(matters).length;
+  if (disabled > 0) {
+    const problems = plural(disabled, "problem");
+    context.warn(`Left out, as in the web UI: ${problems} of disabled hosts, triggers or items.`);
+  }
+  return { ...all, shown: all.shown.filter(matters) };
+}
+
+interface Sources {
+  problems: Promise<OpenProblems>;
+  troubled: Promise<TroubledHost[] | null>;
+}
+
+/** Null if there are none among what could be read, and something could not be. */
+async function blindSpots(
+  context: Context,
+  scope: Scope,
+  { problems, troubled }: Sources,
+  group?: string,
+): Promise<BlindSpot[] | null> {
+  const [server, hosts, watch, ...others] = await Promise.all([
+    stoppedServer(context),
+    troubled,
+    context.optional(
+      "what is not being watched",
+      readEstateWatch(context, scope, { sample: SAMPLE }),
+    ),
+    context.optional("the maintenance windows", maintenanceSpots(context, problems, troubled)),
+    context.optional("failed notifications", notificationSpots(context, scope)),
+  ]);
+  const isSample = Math.max(watch?.items.size ?? 0, watch?.triggers.size ?? 0) >= SAMPLE;
+  const sources = [
+    // Behind a stopped server, every proxy looks dead.
+    server ? [serverSpot(context, server)] : hosts && unpolledSpots(context, hosts, group),
+    watch && unwatchedSpots(context, watch, { group, isSample }),
+    ...others,
+  ];
+  const spots = sources.flatMap((source) => source ?? []);
+  return spots.length === 0 && sources.includes(null) ? null : spots;
+}
+
+function deadProxies(hosts: TroubledHost[]): Map<string, string> {
+  return new Map(
+    hosts.flatMap(({ watched: { hostid, proxy } }) =>
+      isCutOff(proxy) ? [[hostid, proxy.name]] : [],
+    ),
+  );
+}
+
+/** As many incidents as fit beside the blind spots, with their rows. */
+function fitting(incidents: Incident[], rowOf: (incident: Incident) => IncidentRow, room: number) {
+  const made = new Map<Incident, IncidentRow>();
+  for (let most = MAX_INCIDENTS; ; most--) {
+    const listed = shortlist(incidents, most);
+    const rows = listed.map((incident) => made.getOrInsertComputed(incident, rowOf));
+    if (most <= 2 || JSON.stringify(rows).length <= room) return { listed, rows };
+  }
+}
+
+async function runTriage(
+  input: { group?: string; severity?: string },
+  context: Context,
+): Promise<{ data: Triage }> {
+  const { group } = input;
+  const minimum = input.severity === undefined ? 0 : parseSeverity(input.severity);
+  const scope = await findScope(context, input);
+  const problems = problemsFrom(context, scope, minimum);
+  const troubled = context.optional("which hosts are unreachable", troubledHosts(context, scope));
+  const [open, triggers, hosts, spots, findUntold, server] = await Promise.all([
+    problems,
+    Promise.all([problems, firingTriggers(context, scope)]).then((found) =>
+      triggerFacts(context, ...found),
+    ),
+    troubled,
+    blindSpots(context, scope, { problems, troubled }, group),
+    context.optional("who was told", untoldFinder(context)),
+    stoppedServer(context),
+    warnOfLimitedSight(context),
+  ]);
+
+  const shown = open.shown.map(judged(open, false));
+  const evidence = { triggers, deadProxies: deadProxies(server ? [] : (hosts ?? [])) };
+  const all = foldProblems([...shown, ...open.dependent.map(judged(open, true))], evidence);
+  const incidents = all.filter((incident) => incident.severity >= minimum);
+  const rowOf = (incident: Incident) =>
+    incidentRow(context, incident, evidence, { ...open, group });
+  const { listed, rows } = fitting(incidents, rowOf, ROOM - JSON.stringify(spots).length);
+  const untold = findUntold && (await context.optional("who was told", findUntold(listed)));
+  const rest = incidents.filter((incident) => !listed.includes(incident));
+  const more = {
+    incidents: rest.length,
+    problems: sizeOf(rest),
+    worst: severityName(worstLevel(rest)),
+    next: context.suggest("problems.list", input),
+  };
+  const data = {
+    counts: countProblems(shown, sizeOf(incidents) - shown.length),
+    incidents: rows.map((row, index) => ({
+      ...row,
+      nobody_told: untold?.includes(listed[index] as Incident) || undefined,
+    })),
+    more: rest.length > 0 ? more : undefined,
+    blind_spots: spots,
+  };
+  return { data };
+}
+
 export const triage = defineRead({
   name: "triage",
   tool: "zabbix_triage",
@@ -63,79 +196,6 @@ export const triage = defineRead({
     "What needs attention": {},
     "Serious trouble in one group": { group: "EU", severity: "high" },
   },
-  async run(input, context): Promise<{ data: Triage }> {
-    const minimum = input.severity === undefined ? 0 : parseSeverity(input.severity);
-    const scope = await findScope(context, input);
-    const matters = (problem: Problem): boolean => Number(problem.severity) >= minimum;
-    // Dependents of any severity count towards the problem that hides them, so the minimum is applied here.
-    const reading = openProblems(context, scope, {}, 0).then((all) => ({
-      ...all,
-      shown: all.shown.filter(matters),
-    }));
-    const [open, triggers, unreachable, silenced, undelivered] = await Promise.all([
-      reading,
-      Promise.all([reading, firingTriggers(context, scope)]).then((found) =>
-        triggerFacts(context, ...found),
-      ),
-      context.optional("which hosts are unreachable", unreachableHosts(context, scope)),
-      context.optional("the maintenance windows", maintenanceSpots(context, scope, reading)),
-      context.optional("failed notifications", notificationSpots(context, scope)),
-      warnOfLimitedSight(context),
-    ]);
-
-    const judged = (hidden: boolean) => (problem: Problem) => ({
-      eventid: problem.eventid,
-      triggerid: problem.objectid,
-      name: problem.name,
-      severity: Number(problem.severity),
-      clock: Number(problem.clock),
-      acknowledged: problem.acknowledged === "1",
-      suppressed: open.suppressedBy.has(problem.eventid),
-      hidden,
-      cause: problem.cause_eventid === "0" ? undefined : problem.cause_eventid,
-    });
-    const shown = open.shown.map(judged(false));
-    const behindProxies = unreachable?.flatMap(({ host, faults: [fault] }) =>
-      fault?.proxy === undefined ? [] : [[host.hostid, fault.proxy] as const],
-    );
-    const evidence = { triggers, deadProxies: new Map(behindProxies) };
-    const incidents = foldProblems(
-      [...shown, ...open.dependent.map(judged(true))],
-      evidence,
-    ).filter((incident) => incident.severity >= minimum);
-    const disabled = open.disabled.filter(matters).length;
-    if (disabled > 0) {
-      context.warn(
-        `Left out, as in the web UI: ${plural(disabled, "problem")} of disabled hosts, triggers or items.`,
-      );
-    }
-
-    const sources = [
-      unreachable && unpolledSpots(context, unreachable, input.group),
-      silenced,
-      undelivered,
-    ];
-    const spots = sources.flatMap((source) => source ?? []);
-    const rowOf = (incident: Incident): IncidentRow =>
-      incidentRow(context, incident, evidence, { ...open, group: input.group });
-    let listed = shortlist(incidents, MAX_INCIDENTS);
-    while (listed.length > 1 && JSON.stringify([listed.map(rowOf), spots]).length > ROOM)
-      listed = shortlist(incidents, listed.length - 1);
-    const rest = incidents.filter((incident) => !listed.includes(incident));
-    const more = {
-      incidents: rest.length,
-      problems: sizeOf(rest),
-      worst: severityName(worstLevel(rest)),
-      next: context.suggest("problems.list", input),
-    };
-    return {
-      data: {
-        counts: countProblems(shown, sizeOf(incidents) - shown.length),
-        incidents: listed.map(rowOf),
-        more: rest.length > 0 ? more : undefined,
-        blind_spots: spots.length === 0 && sources.includes(null) ? null : spots,
-      },
-    };
-  },
+  run: runTriage,
   view: triageView,
 });

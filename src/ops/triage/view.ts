@@ -13,7 +13,7 @@ const joined = (parts: (string | false | 0 | undefined)[]): string =>
 const nextStep = (ui: Ui, command: string, indent: number): string =>
   `${" ".repeat(indent)}${ui.paint("cyan", `→ ${command}`)}`;
 
-function headline({ counts }: Triage, ui: Ui): string {
+function headline({ counts, blind_spots }: Triage, ui: Ui): string {
   const states = joined([
     counts.unacknowledged && `${counts.unacknowledged} unacknowledged`,
     counts.suppressed && `${counts.suppressed} suppressed`,
@@ -24,7 +24,8 @@ function headline({ counts }: Triage, ui: Ui): string {
   );
   const total =
     counts.total > 0 ? ui.paint("bold", plural(counts.total, "open problem")) : "No open problems.";
-  const first = `${counts.total + counts.hidden > 0 ? total : ui.paint("green", total)}  ${joined(severities)}`;
+  const isCalm = counts.total + counts.hidden === 0 && blind_spots?.length === 0;
+  const first = `${isCalm ? ui.paint("green", total) : total}  ${joined(severities)}`;
   return ui.bullets([first.trimEnd(), ui.paint("dim", states)].filter(Boolean), "");
 }
 
@@ -37,6 +38,7 @@ function incidentBlock(row: IncidentRow, ui: Ui, indent: number): string {
     `for ${ui.age(row.started)}`,
     acknowledged &&
       ui.paint("green", acknowledged < listed ? `${acknowledged} acknowledged` : "acknowledged"),
+    row.nobody_told && ui.paint("red", "nobody was told"),
     suppressed_by && ui.paint("yellow", `suppressed by ${suppressed_by.join(", ")}`),
   ]);
   const label = ui.severity(row.severity) + " ".repeat(Math.max(1, indent - row.severity.length));

@@ -1,6 +1,7 @@
 // The links from the server to a host: maintenance, proxy and interfaces.
 import { uniqueBy } from "../../core/collections.ts";
 import { ENABLED, NO_DATA_COLLECTION } from "../../domain/codes.ts";
+import { endpointOf, kindOf } from "../../domain/interfaces.ts";
 import {
   type InterfaceFault,
   isCutOff,
@@ -11,13 +12,12 @@ import { allRows } from "../bulk.ts";
 import type { Context } from "../context.ts";
 import type { Scope } from "../lookups.ts";
 import { maintenanceNamer } from "../maintenance.ts";
+import { once } from "../once.ts";
 import {
   DOWN,
   HOST_STATE_QUERY,
   type HostState,
   hasProxy,
-  interfaceAddress,
-  interfaceType,
   isPaused,
   type ProxyState,
   proxyOf,
@@ -54,8 +54,8 @@ function interfaceFaults(host: HostState): InterfaceFault[] {
     .filter(({ available }) => available === DOWN)
     .map((entry) => ({
       interfaceid: entry.interfaceid,
-      via: interfaceType(entry),
-      address: interfaceAddress(entry),
+      via: kindOf(entry),
+      address: endpointOf(entry),
       error: entry.error,
       since: Number(entry.errors_from) || undefined,
     }));
@@ -113,7 +113,10 @@ export interface TroubledHost {
 }
 
 /** Every monitored host that has a fault of its proxy or of an interface, or collects no data. */
-export async function troubledHosts(context: Context, scope: Scope): Promise<TroubledHost[]> {
+export const troubledHosts = (context: Context, scope: Scope): Promise<TroubledHost[]> =>
+  once(context.zabbix, ["troubled hosts", scope], () => readTroubled(context, scope));
+
+async function readTroubled(context: Context, scope: Scope): Promise<TroubledHost[]> {
   const monitored = (where: object): Promise<HostState[]> =>
     allRows(context, "host", { ...scope, monitored_hosts: true, ...where }, HOST_STATE_QUERY);
   const [surroundings, ...flagged] = await Promise.all([

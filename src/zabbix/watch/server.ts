@@ -101,25 +101,23 @@ async function closerLook(context: Context): Promise<ServerState> {
   return stateOfData(witnesses, context.now);
 }
 
-async function inferState(context: Context, glanced: Witness[] | null): Promise<ServerState> {
-  if (glanced?.length === 0) return UNKNOWN;
-  const first = stateOfData(glanced ?? [], context.now);
-  return first.running ? first : closerLook(context).catch(() => UNKNOWN);
+async function inferState(context: Context): Promise<ServerState> {
+  const glanced = await glance(context.zabbix);
+  if (glanced.length === 0) return UNKNOWN;
+  const first = stateOfData(glanced, context.now);
+  return first.running ? first : closerLook(context);
 }
 
 async function readState(context: Context): Promise<ServerReport> {
   const { zabbix } = context;
-  const role = zabbix.knownRole;
-  const isSuperAdmin = role === "super_admin";
-  // Until the role is known, both are asked for. Any failure is the operation's to report.
-  const [nodes, glanced] = await Promise.all([
-    role && !isSuperAdmin ? null : readNodes(zabbix).catch(() => null),
-    isSuperAdmin ? null : glance(zabbix).catch(() => []),
-  ]);
-  if (!nodes) return { ...(await inferState(context, glanced)), nodes };
+  // Any failure is the operation's to report.
+  const infer = () => inferState(context).catch(() => UNKNOWN);
+  const isLimited = (zabbix.knownRole ?? "super_admin") !== "super_admin";
+  const nodes = isLimited ? null : await readNodes(zabbix).catch(() => null);
+  if (!nodes) return { ...(await infer()), nodes };
   const state = stateOfNodes(nodes, context.now);
   if (state.running || !nodes.some((node) => node.state === "active")) return { ...state, nodes };
-  const byData = await inferState(context, glanced);
+  const byData = await infer();
   return { ...(outlives(byData, state) ? byData : state), nodes };
 }
 

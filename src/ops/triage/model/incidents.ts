@@ -5,6 +5,8 @@ import { upstream } from "../../../domain/dependencies.ts";
 
 /** A shared name is weaker evidence than a shared template, so it takes more of them. */
 const FEWEST_OF_ONE_NAME = 5;
+/** From this many problems, an incident can earn a place by its size. */
+const SMALLEST_STORM = 5;
 
 export interface OpenProblem {
   eventid: string;
@@ -28,11 +30,13 @@ export interface TriggerFacts {
   dependsOn: string[];
   /** The template trigger or prototype that it was made from. */
   origin?: string;
+  /** The template or host that the origin is on. */
+  originOwner?: string;
 }
 
 export interface Evidence {
   triggers: ReadonlyMap<string, TriggerFacts>;
-  /** By host id. */
+  /** By host id, the name of its proxy. */
   deadProxies: ReadonlyMap<string, string>;
 }
 
@@ -55,6 +59,11 @@ const worstOf = (problems: OpenProblem[]): OpenProblem =>
 
 const dependedOn = (triggerid: string, { triggers }: Evidence): string[] =>
   upstream(triggerid, (id) => triggers.get(id)?.dependsOn ?? []);
+
+function linkKind(lead: OpenProblem, members: OpenProblem[]): Incident["kind"] {
+  if (members.some((member) => member !== lead && !member.hidden)) return "cause";
+  return members.length > 1 ? "dependency" : "single";
+}
 
 /** Each problem with those that it hides or causes. */
 function linked(problems: OpenProblem[], evidence: Evidence): Incident[] {
@@ -83,9 +92,7 @@ function linked(problems: OpenProblem[], evidence: Evidence): Incident[] {
   }
 
   return [...Map.groupBy(problems, rootOf)].map(([lead, members]) => {
-    const hasSymptoms = members.some((member) => member !== lead && !member.hidden);
-    const kind = hasSymptoms ? "cause" : members.length > 1 ? "dependency" : "single";
-    return { kind, lead, members, severity: worstOf(members).severity };
+    return { kind: linkKind(lead, members), lead, members, severity: worstOf(members).severity };
   });
 }
 
@@ -192,10 +199,21 @@ export function foldProblems(problems: OpenProblem[], evidence: Evidence): Incid
     .map(({ incident }) => incident);
 }
 
-/** The first `most` of ranked incidents. A suppressed one that is worse than all the others keeps the last place. */
+/**
+ * At most `most` of ranked incidents, in their order. Up to half the places go to the largest, so
+ * that a few severe problems cannot hide a storm. A suppressed one that is worse than all the
+ * others also keeps a place.
+ */
 export function shortlist(incidents: Incident[], most: number): Incident[] {
-  const first = incidents.slice(0, most);
+  const [worst] = incidents;
+  if (!worst) return [];
   const muted = incidents.find(isSuppressed);
-  if (!muted || most < 2 || first.some(({ severity }) => severity >= muted.severity)) return first;
-  return [...first.slice(0, -1), muted];
+  const storms = incidents
+    .filter((incident) => incident.members.length >= SMALLEST_STORM && !isSuppressed(incident))
+    .sort((a, b) => b.members.length - a.members.length)
+    .slice(0, Math.floor(most / 2));
+  const mutedWorst = muted && muted.severity > worst.severity ? [muted] : [];
+  const claims = new Set([worst, ...mutedWorst, ...storms, ...incidents]);
+  const chosen = new Set(claims.values().take(most));
+  return incidents.filter((incident) => chosen.has(incident));
 }

@@ -1,0 +1,80 @@
+// Whether anyone has heard of the problems.
+import { plural } from "../../core/collections.ts";
+import { DAY } from "../../domain/calendar.ts";
+import { ALERT_STATUS, MESSAGE_ALERT } from "../../zabbix/alerts.ts";
+import type { Context } from "../../zabbix/context.ts";
+import type { Scope } from "../../zabbix/lookups.ts";
+import { showErrors } from "../../zabbix/shown.ts";
+import { clip } from "../wording.ts";
+import type { BlindSpot } from "./blind-spots.ts";
+import { type Incident, isSuppressed } from "./model/incidents.ts";
+
+const MOST_FAILURES = 5000;
+const NEWEST_ALERTS = 1000;
+const NO_EVENT = "0";
+const NEWEST_FIRST = { sortfield: "alertid", sortorder: "DESC" };
+/** Being sent, sent, or new. */
+const NOT_FAILED = ["0", ALERT_STATUS.sent, "3"];
+
+/** Zabbix cannot filter on this. */
+const isMessage = ({ alerttype }: { alerttype: string }): boolean => alerttype === MESSAGE_ALERT;
+
+/** Messages about problems that Zabbix gave up on in the last day. */
+export async function notificationSpots(context: Context, scope: Scope): Promise<BlindSpot[]> {
+  const { zabbix, now, suggest } = context;
+  const alerts = await zabbix.get("alert", {
+    output: ["alertid", "eventid", "p_eventid", "alerttype", "error"],
+    ...scope,
+    filter: { status: ALERT_STATUS.failed },
+    time_from: now - DAY,
+    ...NEWEST_FIRST,
+    limit: MOST_FAILURES,
+  });
+  if (!(await zabbix.seesEverything()))
+    context.warn("This token may not see other users' failed notifications.");
+  const failed = alerts.filter(isMessage);
+  const byError = [...Map.groupBy(failed, ({ error }) => error).values()];
+  const [commonest = []] = byError.sort((a, b) => b.length - a.length);
+  const [newest] = await showErrors(context, "alert", commonest.slice(0, 1));
+  if (!newest) return [];
+  const floor = alerts.length === MOST_FAILURES ? "At least " : "";
+  const count = floor + plural(failed.length, "notification");
+  const share = commonest.length < failed.length ? `, ${commonest.length} of them` : "";
+  const event = newest.p_eventid === NO_EVENT ? newest.eventid : newest.p_eventid;
+  return [
+    {
+      kind: "failed_notifications",
+      message: `${count} failed in the last 24h${share} with: ${clip(newest.error)}`,
+      notifications: failed.length,
+      next: suggest("alert.why", { event }),
+    },
+  ];
+}
+
+/** Picks the incidents about which no message has gone out, nor is on its way. */
+export type Untold = (incidents: Incident[]) => Promise<Incident[]>;
+
+/** The newest messages are read with the problems, and settle most incidents without a second request. */
+export async function untoldFinder({ zabbix }: Context): Promise<Untold> {
+  const alerts = (where: object) =>
+    zabbix.get("alert", {
+      output: ["eventid", "alerttype"],
+      filter: { status: NOT_FAILED },
+      ...where,
+    });
+  const newest = await alerts({ ...NEWEST_FIRST, limit: NEWEST_ALERTS });
+  // Any other token may be shown only its own messages.
+  if (!(await zabbix.seesEverything())) return async () => [];
+  const told = new Set(newest.filter(isMessage).map(({ eventid }) => eventid));
+
+  async function isUntold(incident: Incident): Promise<boolean> {
+    const eventids = incident.members.map(({ eventid }) => eventid);
+    if (isSuppressed(incident) || eventids.some((id) => told.has(id))) return false;
+    if (newest.length < NEWEST_ALERTS) return true;
+    return !(await alerts({ eventids, limit: NEWEST_ALERTS })).some(isMessage);
+  }
+  return async (incidents) => {
+    const verdicts = await Promise.all(incidents.map(isUntold));
+    return incidents.filter((_, index) => verdicts[index]);
+  };
+}
