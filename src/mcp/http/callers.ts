@@ -50,8 +50,8 @@ export class Callers implements Door {
   readonly #sessions: LRUCache<string, SignIn>;
   readonly #usage: LRUCache<string, Usage>;
   readonly #badTokens: LRUCache<string, Allowance>;
-  /** Strangers share these places, and so cannot take the requests of those who are known. */
-  readonly #signingIn = pLimit(2);
+  /** Few enough to bound a burst of bad tokens, and enough that a busy server lets a team in. */
+readonly #signingIn = pLimit(64);
 
   constructor(
     readonly runtime: Runtime,
