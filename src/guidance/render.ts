@@ -13,7 +13,7 @@ const COMMON_PARAMS =
   "host is a name, visible name, address or id; group includes subgroups; from and to take RFC 3339, now-2h or 22:00 Europe/Riga; period is today, yesterday, this-week, last-week, this-month, last-month or 2026-12. Lists take limit (default 50) and meta.next_cursor as cursor.";
 
 const WHERE_TO_START =
-  "Start with zabbix_triage for what is broken, zabbix_resolve for a pasted alert, zabbix_host_investigate for one host and zabbix_alert_why for a missing notification.";
+  "Start with zabbix_triage for what is broken, zabbix_resolve for a pasted alert, zabbix_host_investigate for one host, zabbix_trigger_why when nothing fired and zabbix_alert_why for a missing notification. zabbix_list finds configuration and ids.";
 
 const RELAY = "give the person its approve_command verbatim, and never run it yourself";
 

@@ -18,9 +18,9 @@ const MOST_ENTRIES = 50;
 
 const changes: Change[] = operations.filter(isChange);
 
-/** An operation's first example, then its other parameters. */
-function usage({ input, examples, hint }: Change): string {
-  const [example = {}] = Object.values(examples);
+/** An example, then the other parameters. An operation that also reads lists its reads first. */
+function usage({ kind, input, examples, hint }: Change): string {
+  const example = Object.values(examples).at(kind === "write" ? 0 : -1) ?? {};
   const others = paramsOf(input)
     .filter(({ name }) => !(name in example))
     .map(({ name, schema, required }) => name + (schema.items ? "[]" : "") + (required ? "*" : ""));

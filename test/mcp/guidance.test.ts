@@ -16,7 +16,7 @@ const fillIn = (text) => text.replace(/\b(EVENT|ID)\b/g, "1");
 function checkCommands(text) {
   const lines = [...text.matchAll(/`zabbix-ai-cli-mcp ([^`]+)`/g)].map(([, line]) => line);
   for (const line of lines) {
-    const found = route(fillIn(line).split(" "), commands);
+    const found = route(fillIn(line).replaceAll("'", "").split(" "), commands);
     const { input, fault } = readArguments(found);
     expect([found.command !== undefined, fault], line).toEqual([true, undefined]);
     expect(() => readInput(found.command, input), line).not.toThrow();

@@ -3,9 +3,16 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { product, scratch } from "../support/product.ts";
 
-const NAMES = ["triage", "investigate-host", "missing-alert", "missing-data", "maintenance"].map(
-  (name) => `zabbix-${name}`,
-);
+const NAMES = [
+  "triage",
+  "investigate-host",
+  "missing-alert",
+  "missing-data",
+  "tune-trigger",
+  "post-mortem",
+  "maintenance",
+  "manage-hosts",
+].map((name) => `zabbix-${name}`);
 const filesIn = (folder) => NAMES.map((name) => join(folder, "skills", name, "SKILL.md"));
 
 test.each([
@@ -39,7 +46,7 @@ test("an edited skill is kept, until --force", async () => {
   writeFileSync(path, "my own steps");
 
   const again = await user.cli("skills install claude");
-  expect(again.data.map(({ status }) => status)).toEqual(["kept", ...Array(4).fill("unchanged")]);
+  expect(again.data.map(({ status }) => status)).toEqual(["kept", ...Array(7).fill("unchanged")]);
   expect([again.warnings, readFileSync(path, "utf8")]).toEqual([
     [expect.stringContaining("--force")],
     "my own steps",

@@ -51,7 +51,7 @@ export class Callers implements Door {
   readonly #usage: LRUCache<string, Usage>;
   readonly #badTokens: LRUCache<string, Allowance>;
   /** Few enough to bound a burst of bad tokens, and enough that a busy server lets a team in. */
-readonly #signingIn = pLimit(64);
+  readonly #signingIn = pLimit(64);
 
   constructor(
     readonly runtime: Runtime,

@@ -19,6 +19,7 @@ export const SELECTED = {
   selectTags: "tags",
   selectTemplates: "templates",
   selectTimeperiods: "timeperiods",
+  selectTriggers: "triggers",
   selectUsers: "users",
   selectUsrgrps: "usrgrps",
 } as const;

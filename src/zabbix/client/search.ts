@@ -26,7 +26,7 @@ interface WiderSearch {
   narrow<Item extends Row>(rows: Item[]): Item[];
 }
 
-const leaveOpen = (text: string): string =>
+export const leaveOpen = (text: string): string =>
   text.replace(/\P{ASCII}/gu, (letter) =>
     letter.toUpperCase().length > letter.length ? "*" : letter,
   );

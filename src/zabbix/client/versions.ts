@@ -95,6 +95,7 @@ const DIFFERENCES: Difference[] = [
   { before: 602, methods: ["host.get"], absent: { active_available: "0" } },
   { before: 604, methods: ["problem.get", "event.get"], absent: { cause_eventid: "0" } },
   { before: 604, methods: ["proxy.get"], absent: { version: "0", compatibility: "0" } },
+  { before: 700, methods: ["item.get"], absent: { name_resolved: "" } },
   { before: 604, methods: ["action.get"], absent: { pause_symptoms: "0" } },
   {
     before: 700,
