@@ -58,6 +58,7 @@ async function up(flags: Flags): Promise<void> {
   const existing: Partial<LabRecord> = findRecord(id) ?? { seed: "small" };
   const seed = oneOf([...SEED_NAMES, "none"], flags.seed ?? existing.seed ?? "none", "seed");
   const lab = await startLab({
+    ...existing,
     ...id,
     seed: seed === "none" ? undefined : seed,
     allTemplates: flags["all-templates"] ?? existing.allTemplates,

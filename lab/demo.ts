@@ -13,6 +13,11 @@ const tour = (missedEvent: string): [question: string, args: string[]][] => [
   ["Why was nobody paged about the replica?", ["alert", "why", missedEvent]],
   ["Why is this till silent?", ["host", "investigate", "pos-tallinn-1"]],
   ["Did web1's CPU spike in the last day?", ["metrics", "history", "web1", "CPU", "--last", "24h"]],
+  ["api1 hit 98%. Why did nothing fire?", ["triggers", "why", "api1", "CPU"]],
+  [
+    "api2 keeps firing. What would have been quiet?",
+    ["triggers", "backtest", "api2", "CPU", "--last", "1d", "--suggest"],
+  ],
   ["Which disk fills first?", ["metrics", "top", "/data", "--by", "time-to-full"]],
 ];
 
@@ -22,7 +27,7 @@ async function main(): Promise<void> {
   const version = String(LAB_VERSIONS[0]);
   console.error(`Building ${NAME} and starting Zabbix ${version} with a small estate.`);
   await run([process.execPath, "build.ts"], { cwd: ROOT });
-  const lab = await startLab({ name: DEFAULT_LAB, version, seed: "small" });
+  const lab = await startLab({ name: DEFAULT_LAB, version, seed: "demo" });
   const env = productEnv(lab);
   const [missed] = await lab.rpc<{ eventid: string }[]>("problem.get", {
     search: { name: "Replication lag" },

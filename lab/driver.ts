@@ -1,4 +1,4 @@
-export type Seed = "small" | "large" | "huge" | "fleet";
+export type Seed = "small" | "demo" | "large" | "huge" | "fleet";
 
 /** What a lab is started with. */
 export interface LabOptions {
@@ -7,6 +7,8 @@ export interface LabOptions {
   allTemplates?: boolean;
   /** Also polls SNMP, HTTP and ICMP items and runs web scenarios. */
   pollers?: boolean;
+  /** PHP keeps its database connections. A stock Zabbix spends most of a small request on one. */
+  keepsConnections?: boolean;
 }
 
 /** Where a lab lives. `port` is the first of the ports that it holds. */
@@ -40,7 +42,8 @@ export const portsOf = ({
   closed: port + 3,
 });
 
-export const isBig = ({ seed }: Site): boolean => seed !== undefined && seed !== "small";
+export const isBig = ({ seed }: Site): boolean =>
+  seed === "large" || seed === "huge" || seed === "fleet";
 
 export type Settings = Record<string, string | number>;
 

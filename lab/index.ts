@@ -12,6 +12,7 @@ import {
   tearDown,
   withLab,
 } from "./records.ts";
+import { seedDemo } from "./seeds/demo.ts";
 import { seedFleet } from "./seeds/fleet.ts";
 import { FLEET_IMAGE } from "./seeds/fleet-config.ts";
 import { SIZES, seedLarge } from "./seeds/large.ts";
@@ -46,6 +47,7 @@ export const NO_DRIVER =
 /** A seed fills the lab and starts its server, at the point that suits it. */
 const SEEDS: Record<Seed, (lab: Lab) => Promise<void>> = {
   small: seedSmall,
+  demo: seedDemo,
   large: (lab) => seedLarge(lab, SIZES.large),
   huge: (lab) => seedLarge(lab, SIZES.huge),
   fleet: seedFleet,
@@ -118,10 +120,11 @@ export function findLab(id: LabId): Lab | undefined {
   return record?.token ? new Lab(DRIVERS[record.driver], record, record.token) : undefined;
 }
 
-const optionsOf = ({ seed, allTemplates, pollers }: LabOptions): LabOptions => ({
+const optionsOf = ({ seed, allTemplates, pollers, keepsConnections }: LabOptions): LabOptions => ({
   seed,
   allTemplates: allTemplates ?? false,
   pollers: pollers ?? false,
+  keepsConnections: keepsConnections ?? false,
 });
 
 /** Starts and seeds a lab, or returns the one like it that is already running under that name. */

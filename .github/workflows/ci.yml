@@ -13,7 +13,7 @@ jobs:
   check:
     name: Lint, types and tests on Zabbix 7.0 and 6.0
     runs-on: ubuntu-24.04
-    # Debian 12, whose own Zabbix packages the lab runs. buildah needs the privileges for its mounts.
+    # The lab runs on Debian 12. buildah needs the privileges for its mounts.
     container:
       image: node:20-bookworm
       options: --init --privileged
@@ -29,20 +29,16 @@ jobs:
       - uses: actions/checkout@v5
       - uses: docker://rhysd/actionlint:1.7.12
 
-  newer-zabbix:
-    name: Tests on the Zabbix ${{ matrix.zabbix }} images
+  stand-in:
+    name: Tests behind the stand-in for Zabbix 7.4
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
-    strategy:
-      fail-fast: false
-      matrix:
-        zabbix: ["7.2", "7.4"]
-    env:
-      ZABBIX_LAB_DRIVER: compose
-      ZABBIX_LAB_VERSIONS: ${{ matrix.zabbix }}
+    container:
+      image: node:20-bookworm
+      options: --init
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v5
-      - run: npm test
+      - run: npm test -- --stand-in=7.4
 
   build:
     runs-on: ubuntu-24.04

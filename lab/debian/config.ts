@@ -28,6 +28,12 @@ const PHP_EXTENSIONS = [
   "xmlwriter",
 ];
 
+/** PHP lets a function that it has disabled be defined anew. */
+const KEPT_CONNECTION = {
+  ini: "disable_functions=pg_connect\n",
+  php: "if (!function_exists('pg_connect')) { function pg_connect($to) { return pg_pconnect($to); } }\n",
+};
+
 function daemonFiles(site: Site): Record<string, string> {
   const { folder } = site;
   const ports = portsOf(site);
@@ -89,7 +95,7 @@ $DB = ['TYPE' => 'POSTGRESQL', 'SERVER' => '${folder}', 'PORT' => '0', 'DATABASE
   'USER' => 'postgres', 'PASSWORD' => '', 'DOUBLE_IEEE754' => true];
 $ZBX_SERVER = '127.0.0.1';
 $ZBX_SERVER_PORT = '${ports.trapper}';
-`,
+${site.keepsConnections ? KEPT_CONNECTION.php : ""}`,
     "php.ini": `extension_dir=${TOOLS}/usr/lib/php/20220829
 ${PHP_EXTENSIONS.map((name) => `extension=${name}`).join("\n")}
 zend_extension=opcache
@@ -100,7 +106,7 @@ post_max_size=16M
 display_errors=Off
 log_errors=On
 date.timezone=UTC
-`,
+${site.keepsConnections ? KEPT_CONNECTION.ini : ""}`,
     "php-fpm.conf": `[global]
 error_log=${folder}/php-errors.log
 [zabbix]

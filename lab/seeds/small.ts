@@ -16,7 +16,7 @@ const DAY = 24 * HOUR;
 /** A host, an item's key, a value and its age in minutes. */
 type Reading = [host: string, key: string, value: number | string, age: number];
 
-const wave = (minute: number, middle: number, swing: number): number =>
+export const wave = (minute: number, middle: number, swing: number): number =>
   Number(
     (middle + swing * Math.sin(minute / 110) + (swing / 4) * Math.sin(minute * 1.7)).toFixed(2),
   );

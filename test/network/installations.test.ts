@@ -11,7 +11,7 @@ import { startProxy } from "../support/proxy.ts";
 const HOUR = 3600;
 const DAY = 24 * HOUR;
 
-eachLab("installations", {}, (lab) => {
+eachLab("installations", { keepsConnections: false }, (lab) => {
   const through = ({ url }) => product({ url, token: lab.token });
   const sessionTo = ({ url }) =>
     new Session(new Server({ url, headers: {}, tls: {}, timeoutSeconds: 60 }), lab.token);

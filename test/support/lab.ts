@@ -58,7 +58,8 @@ export function eachLab(
       let started: Lab | undefined;
       let standIn: LabProxy | undefined;
       beforeAll(async () => {
-        started = await startLab({ name: PREFIX + name, version: real, ...options });
+        const id = { name: PREFIX + name, version: real };
+        started = await startLab({ ...id, keepsConnections: true, ...options });
         if (version === real) return;
         standIn = await newerZabbix(started, `${version}.0` as NewerVersion);
         started = started.behind({ url: standIn.url, version });
