@@ -25,6 +25,10 @@ export interface ParamNames {
   doctor: never;
   "events.acknowledge":
     | "event"
+    | "host"
+    | "group"
+    | "search"
+    | "tag"
     | "operations"
     | "message"
     | "severity"
@@ -162,8 +166,10 @@ export interface ParamNames {
     | "tag"
     | "unacknowledged"
     | "exclude_suppressed"
+    | "resolved"
     | "limit"
     | "cursor";
+  "problems.wait": "event" | "for";
   "profile.delete": "name";
   "profile.list": never;
   "profile.scopes": "name" | "add" | "remove";
@@ -191,7 +197,21 @@ export interface ParamNames {
   "skills.list": never;
   "templates.list": "search" | "host" | "group" | "limit" | "cursor";
   "thresholds.set": "host" | "macro" | "value" | "apply" | "confirm";
-  timeline: "host" | "group" | "event" | "last" | "from" | "to" | "period" | "limit" | "cursor";
+  timeline:
+    | "host"
+    | "group"
+    | "event"
+    | "last"
+    | "from"
+    | "to"
+    | "period"
+    | "kind"
+    | "severity"
+    | "search"
+    | "tag"
+    | "user"
+    | "limit"
+    | "cursor";
   triage: "group" | "severity";
   "triggers.backtest":
     | "host"

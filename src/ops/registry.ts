@@ -34,6 +34,7 @@ import { metricsTop } from "./metrics/top.ts";
 import { eventsAcknowledge } from "./problems/acknowledge.ts";
 import { problemsGet } from "./problems/get.ts";
 import { problemsList } from "./problems/list.ts";
+import { problemsWait } from "./problems/wait.ts";
 import { proxiesList } from "./proxies/list.ts";
 import { report } from "./report/report.ts";
 import { resolve } from "./resolve/resolve.ts";
@@ -85,6 +86,7 @@ export const operations: Operation[] = [
   eventsAcknowledge,
   problemsGet,
   problemsList,
+  problemsWait,
   proxiesList,
   report,
   resolve,

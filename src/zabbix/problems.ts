@@ -5,9 +5,10 @@ import { rfc3339 } from "../domain/time.ts";
 import { allEvents } from "./bulk.ts";
 import { completeRows } from "./client/reader.ts";
 import type { Context } from "./context.ts";
+import { rememberSubject, subjectOf } from "./event-subjects.ts";
 import { HOST_NAMES, type HostRef, rememberHosts, type Scope } from "./lookups.ts";
 import { maintenanceNamer } from "./maintenance.ts";
-import { ruleNamer, SUPPRESSIONS, suppressionName } from "./suppressions.ts";
+import { isSet, ruleNamer, SUPPRESSIONS, suppressionName } from "./suppressions.ts";
 
 export const PROBLEM_FIELDS = [
   "eventid",
@@ -20,6 +21,9 @@ export const PROBLEM_FIELDS = [
 ] as const;
 
 export type Problem = Record<(typeof PROBLEM_FIELDS)[number], string>;
+
+export const isAcknowledged = ({ acknowledged }: { acknowledged: string }): boolean =>
+  acknowledged === "1";
 
 export interface ProblemRow {
   eventid: string;
@@ -46,6 +50,9 @@ export interface OpenProblems {
   rowsFor(problems: Problem[]): Promise<ProblemRow[]>;
 }
 
+/** Up to this many hosts or triggers are asked about in one light request. */
+const FEW = 10;
+const TRIGGER_FIRING = 1;
 const WORST_TRIGGERS_FIRST = {
   sortfield: ["priority", "lastchange", "triggerid"],
   sortorder: "DESC",
@@ -67,33 +74,40 @@ export const problemRow = (
   severity: severityName(problem.severity),
   started: rfc3339(problem.clock),
   hosts: hosts && some(unique(hosts.map(({ name }) => name))),
-  acknowledged: problem.acknowledged === "1" || undefined,
+  acknowledged: isAcknowledged(problem) || undefined,
   suppressed_by: suppressedBy && some(suppressedBy),
-  symptom_of: problem.cause_eventid === "0" ? undefined : problem.cause_eventid,
+  symptom_of: isSet(problem.cause_eventid) ? problem.cause_eventid : undefined,
 });
 
-/** Sorts triggers as the web UI does: it shows those that are monitored and that no firing trigger hides. */
+type Visibility = "shown" | "dependent" | "disabled";
+
+/** The web UI shows the problems of triggers that are monitored, and that no firing trigger hides. */
 async function triggerVisibility(
   { zabbix }: Context,
-  query: object,
-  lane?: string,
-): Promise<Map<string, "shown" | "dependent" | "disabled">> {
-  const ids = async (extra: object, ownLane?: string): Promise<string[]> =>
-    (
-      await zabbix.get("trigger", { output: ["triggerid"], ...query, ...extra }, { lane: ownLane })
-    ).map((row) => row.triggerid);
+  where: { hostids?: string[]; triggerids?: string[]; filter?: object },
+): Promise<Map<string, Visibility>> {
+  const isFew = (where.hostids ?? where.triggerids ?? { length: Infinity }).length <= FEW;
+  // Given the filter, the database would start from every firing trigger rather than these hosts'.
+  const joined = isFew ? { ...where, filter: undefined } : where;
+  const ids = async (query: object, lane?: string): Promise<Set<string>> => {
+    const rows = await zabbix.get(
+      "trigger",
+      { output: ["triggerid"], ...query },
+      { lane: isFew ? undefined : lane },
+    );
+    return new Set(rows.map(({ triggerid }) => triggerid));
+  };
   const [all, monitored, dependents, unhidden] = await Promise.all([
-    ids({}),
-    ids({ monitored: true }, lane),
-    ids({ monitored: true, dependent: true }, lane),
-    ids({ monitored: true, dependent: true, skipDependent: true }, lane),
+    ids(where),
+    ids({ ...joined, monitored: true }, "triggers"),
+    ids({ ...joined, dependent: true }, "triggers"),
+    ids({ ...joined, dependent: true, skipDependent: true }, "triggers"),
   ]);
-  return new Map([
-    ...all.map((id) => [id, "disabled"] as const),
-    ...monitored.map((id) => [id, "shown"] as const),
-    ...dependents.map((id) => [id, "dependent"] as const),
-    ...unhidden.map((id) => [id, "shown"] as const),
-  ]);
+  const visibilityOf = (id: string): Visibility => {
+    if (!monitored.has(id)) return "disabled";
+    return dependents.has(id) && !unhidden.has(id) ? "dependent" : "shown";
+  };
+  return new Map([...all.union(monitored)].map((id) => [id, visibilityOf(id)]));
 }
 
 /**
@@ -107,7 +121,7 @@ export async function openProblems(
   expected: number,
 ): Promise<OpenProblems> {
   const { zabbix } = context;
-  const firing = { ...scope, filter: { value: 1 } };
+  const firing = { ...scope, filter: { value: TRIGGER_FIRING } };
   const withHosts = (query: object) =>
     zabbix.get("trigger", { output: ["triggerid"], selectHosts: HOST_NAMES, ...query });
   const [problems, suppressed, visibility, nameWindow, likely] = await Promise.all([
@@ -124,7 +138,7 @@ export async function openProblems(
         suppressed: true,
       }),
     ),
-    triggerVisibility(context, firing, scope.hostids ? undefined : "triggers"),
+    triggerVisibility(context, firing),
     maintenanceNamer(context),
     // Only a guess, so its failure costs nothing but a second request.
     expected > 0
@@ -167,17 +181,23 @@ export async function openProblems(
       return chosen.map((problem) => {
         const hosts = triggers.get(problem.objectid)?.hosts ?? null;
         rememberHosts(context, hosts ?? []);
+        if (hosts) rememberSubject(context, subjectOf(problem, hosts));
         return problemRow(problem, hosts, suppressedBy.get(problem.eventid));
       });
     },
   };
 }
 
-export function warnOfHidden(context: Context, { dependent, disabled }: OpenProblems): void {
+export function leftOutNote({ dependent, disabled }: OpenProblems): string | undefined {
   const parts = [
     dependent.length > 0 && `${plural(dependent.length, "problem")} depending on a firing trigger`,
     disabled.length > 0 &&
       `${plural(disabled.length, "problem")} of disabled hosts, triggers or items`,
   ].filter(Boolean);
-  if (parts.length > 0) context.warn(`Left out, as in the web UI: ${parts.join(" and ")}.`);
+  return parts.length > 0 ? `Left out, as in the web UI: ${parts.join(" and ")}.` : undefined;
+}
+
+export function warnOfHidden(context: Context, open: OpenProblems): void {
+  const note = leftOutNote(open);
+  if (note) context.warn(note);
 }

@@ -1,6 +1,7 @@
 import { beforeAll, expect, test } from "bun:test";
 import { one, raw, user } from "../support/changes.ts";
 import { eachLab } from "../support/lab.ts";
+import { startProxy } from "../support/proxy.ts";
 
 eachLab("problems-acknowledge", {}, (lab) => {
   const me = user(lab);
@@ -23,7 +24,7 @@ eachLab("problems-acknowledge", {}, (lab) => {
     }
   });
   const read = (eventids) =>
-    one(lab, "event", { eventids, select_acknowledges: "extend", selectSuppressionData: "extend" });
+    one(lab, "event", { eventids, selectAcknowledges: "extend", selectSuppressionData: "extend" });
 
   test("acknowledges with a message and a severity, and undo restores each problem's own state", async () => {
     await lab.rpc("event.acknowledge", { eventids: events.other, action: 10, severity: 1 });
@@ -95,6 +96,64 @@ eachLab("problems-acknowledge", {}, (lab) => {
       "PERMISSION_DENIED",
     );
   });
+
+  test("a filter takes the open problems that a list shows, and nothing by a part of a host's name", async () => {
+    const triggers = ["Disk a", "Disk b", "Load"].map((name, n) => ({
+      name,
+      key: `k${n}`,
+      tags: { n: String(n) },
+    }));
+    const host = await lab.createHost({ host: "storm1", groups: ["Storm/Inner"], triggers });
+    await lab.send(triggers.map(({ key }) => ({ host: "storm1", key, value: 1 })));
+    const [a, b, load] = await Promise.all(
+      triggers.map(({ name }) => lab.problemOf(host.triggers[name])),
+    );
+    const chosen = async (flags) =>
+      (await me.data(`events acknowledge ${flags}`)).targets.map(({ id }) => id).sort();
+    expect(await chosen("--host storm* --tag n!=0")).toEqual([b, load].sort());
+
+    const plan = await me.apply("events acknowledge --group Storm --search disk");
+    expect(plan.summary).toBe("Acknowledge 2 problems on storm1");
+    expect(await chosen("--host storm1")).toEqual([load]);
+    await me.undo(plan);
+    expect(await read(a)).toMatchObject({ acknowledged: "0" });
+
+    await me.refused("events acknowledge --host storm", "HOST_NOT_FOUND");
+    await me.refused("events acknowledge --host storm1 --group Acks", "NOT_FOUND");
+    await me.refused("events acknowledge", "INVALID_ARGUMENTS");
+    await me.refused(`events acknowledge ${a} --host storm1`, "INVALID_ARGUMENTS");
+  });
+
+  test("wait outlasts an outage and ends with the recovery, or times out", async () => {
+    const { triggers } = await lab.createHost({
+      host: "slow1",
+      triggers: [{ name: "Down", key: "down" }],
+    });
+    await lab.send([{ host: "slow1", key: "down", value: 1 }]);
+    const eventid = await lab.problemOf(triggers.Down);
+    await me.refused(`problems wait ${eventid} --for 1s`, "TIMEOUT");
+
+    let polls = 0;
+    const onRequest = async ({ calls }) => {
+      if (calls[0].params.output?.[0] !== "r_eventid") return;
+      if (++polls === 1) await lab.send([{ host: "slow1", key: "down", value: 0 }]);
+      return polls <= 3 ? { status: 503 } : undefined;
+    };
+    await using proxy = await startProxy(lab, { onRequest });
+    const waited = await user({ url: proxy.url, token: lab.token }).cli(`problems wait ${eventid}`);
+    expect(waited).toMatchObject({ code: 0, data: { eventid, status: "resolved" } });
+  }, 120_000);
+
+  if (lab.atLeast("6.2"))
+    test("a timed suppression counts from Zabbix's clock", async () => {
+      await using proxy = await startProxy(lab, { clockAheadSeconds: 3000 });
+      const behind = user({ url: proxy.url, token: lab.token });
+      const plan = await behind.data(
+        `events acknowledge ${events.quiet} --operations suppress --for 1h`,
+      );
+      const until = Date.parse(plan.changes[0].after.replace("until ", ""));
+      expect((until - Date.now()) / 1000).toBeWithin(6500, 6610);
+    });
 
   test("a closed problem really closes, and a suppression really begins and ends", async () => {
     const close = await me.apply(`events acknowledge ${events.closable} --operations close`);

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { eachLab } from "../support/lab.ts";
 import { product } from "../support/product.ts";
+import { newerZabbix, startProxy } from "../support/proxy.ts";
 
 const pluck = (rows, key) => rows.map((row) => row[key]);
 const hostsOf = (rows) => rows.flatMap((row) => row.hosts).sort();
@@ -14,7 +15,7 @@ async function problemsInWebUi(lab) {
   return (await (await fetch(url, { headers: { cookie } })).text()).trim().split("\n").slice(1);
 }
 
-eachLab("problems-reads", { seed: "small" }, (lab) => {
+eachLab("problems-reads", { seed: "small", pollers: true }, (lab) => {
   const { cli, data } = product(lab);
   const eventOf = async (search) =>
     (await data(["problems", "list", "--search", search]))[0].eventid;
@@ -97,4 +98,106 @@ eachLab("problems-reads", { seed: "small" }, (lab) => {
       origin: "host",
     });
   });
+
+  test("a problem takes two requests, and one after a list has named it", async () => {
+    const [first, second] = [await eventOf("/data"), await eventOf("CPU")];
+    await using proxy = await startProxy(lab);
+    await using server = await product({ url: proxy.url, token: lab.token }).mcp();
+    await server.call("zabbix_problems", { search: "CPU" });
+    const requestsFor = async (event) => {
+      proxy.reset();
+      const { data } = await server.call("zabbix_problem", { event });
+      expect(data.next).toContain("zabbix_metrics_changed");
+      return proxy.requests;
+    };
+    expect({ unseen: await requestsFor(first), listed: await requestsFor(second) }).toEqual({
+      unseen: 2,
+      listed: 1,
+    });
+  });
+
+  test("resolved problems are those that ended in the time given", async () => {
+    const ended = (seconds) =>
+      lab.sql(`select p.eventid from event_recovery p join events r on r.eventid = p.r_eventid
+        where r.source = 0 and r.clock > extract(epoch from now()) - ${seconds}`);
+    const rows = await data("problems list --resolved");
+    expect(pluck(rows, "eventid").sort()).toEqual((await ended(86_400)).flat().sort());
+    const recent = await data("problems list --resolved --since 100m --host web10 --search nginx");
+    expect(recent.length).toBeWithin(1, 6);
+    expect(recent[0]).toMatchObject({
+      status: "resolved",
+      hosts: ["web10"],
+      name: "Nginx is down",
+    });
+    const { started, resolved, duration_seconds } = recent[0];
+    expect(Date.parse(resolved) - Date.parse(started)).toBe(duration_seconds * 1000);
+    expect(await data("problems list --resolved --severity disaster")).toEqual([]);
+  });
+
+  test("a trigger's link, description and operational data are filled in", async () => {
+    const { triggers } = await lab.createHost({
+      host: "queue9",
+      name: "Queue nine",
+      agent: "up",
+      macros: { "{$WIKI}": "https://wiki.example.com" },
+      items: [{ key: "depth", units: "jobs" }],
+      triggers: [{ name: "Deep", key: "depth" }],
+    });
+    await lab.rpc("trigger.update", {
+      triggerid: triggers.Deep,
+      url: "{$WIKI}/hosts/{HOST.CONN}?event={EVENT.ID}&key=hunter2",
+      comments: "{HOST.NAME} had {ITEM.VALUE}",
+      opdata: "Now {ITEM.LASTVALUE1}",
+    });
+    await lab.send([7, 9].map((value) => ({ host: "queue9", key: "depth", value })));
+    const eventid = await lab.problemOf(triggers.Deep);
+    await lab.until(
+      () =>
+        lab.sql(
+          "select 1 from history where value = 9 and clock > extract(epoch from now()) - 60 union select 1 from history_uint where value = 9",
+        ),
+      "the second value",
+    );
+    expect(await data(`problems get ${eventid}`)).toMatchObject({
+      trigger_url: `https://wiki.example.com/hosts/127.0.0.1?event=${eventid}&key=***`,
+      description: "Queue nine had 7 jobs",
+      operational_data: "Now 9 jobs",
+    });
+  });
+
+  test("a web scenario's problem names the step that failed, and its error", async () => {
+    const { hostid } = await lab.createHost({ host: "shop" });
+    const step = (no, name, path) => ({ no, name, url: `${lab.url}/${path}`, status_codes: "200" });
+    const steps = [
+      step(1, "Status", "basic_status"),
+      step(2, "Cart", "nowhere.php"),
+      step(3, "Pay", ""),
+    ];
+    await lab.create("httptest", { hostid, name: "Shop", delay: "3s", steps });
+    const triggerid = await lab.create("trigger", {
+      description: "Shop is failing",
+      expression: "last(/shop/web.test.fail[Shop])<>0",
+    });
+    await lab.reloadConfig();
+    const problem = await data(`problems get ${await lab.problemOf(triggerid)}`);
+    expect(problem.values[0].when_fired.value).toBe("2 (Cart)");
+    expect(problem.web_scenarios).toEqual([
+      { scenario: "Shop", step_number: 2, step: "Cart", error: expect.stringContaining("404") },
+    ]);
+  }, 120_000);
+
+  if (lab.atLeast("7.0"))
+    test("what 8.0 does to a problem by itself is not put down to a person", async () => {
+      await using proxy = await newerZabbix(lab, "8.0.0");
+      const eventid = await eventOf("Switch is down");
+      proxy.hooks.zabbix8.suppressByRule(eventid, "Quiet hours");
+      const newer = product({ url: proxy.url, token: lab.token });
+      const rule = "event processing rule 'Quiet hours'";
+      expect(await newer.data(`problems get ${eventid}`)).toMatchObject({
+        suppressed_by: [rule],
+        notes: [{ user: rule }],
+      });
+      const { entries } = await newer.data("timeline --host switch-riga --kind update");
+      expect(entries).toMatchObject([{ user: rule }]);
+    });
 });

@@ -100,6 +100,72 @@ eachLab("timeline-timeline", { seed: "small" }, (lab) => {
       expect(inherited.map(({ name }) => name)).not.toContain("Service A");
     });
 
+    test.each([
+      ["--kind maintenance", ["maintenance_start", "maintenance_end"]],
+      ["--kind problem --search slow", ["problem"]],
+      ["--search failing", ["update"]],
+      ["--user admin", ["update"]],
+      ["--user nobody", []],
+      ["--severity disaster --search slow", []],
+      ["--tag no-such-tag", []],
+    ])("%s", async (flags, kinds) => {
+      const { entries } = await zabbix.data(`timeline --host up1 ${window} ${flags}`);
+      expect(entries.map(({ kind }) => kind)).toEqual(kinds);
+    });
+
+    test("says who was notified, on the problem's line or on one of its own", async () => {
+      const told = { name: "Nginx is down", notified: ["web-oncall"], media_types: ["Pager"] };
+      const { entries } = await zabbix.data("timeline --host web2 --severity high");
+      expect(entries).toContainEqual(expect.objectContaining(told));
+      expect((await zabbix.data("timeline --host web2 --user web-oncall")).entries).toMatchObject([
+        { kind: "notification", step: 1, ...told },
+      ]);
+    });
+
+    test("around an event, it adds the problems that depend on it", async () => {
+      const [{ eventid }] = await zabbix.data("problems list --host switch-riga");
+      const { entries } = await zabbix.data(`timeline --event ${eventid} --kind problem`);
+      const dependents = entries.filter(({ depends_on }) => depends_on === eventid);
+      expect(dependents.flatMap(({ hosts }) => hosts).sort()).toEqual(["ap-riga-1", "ap-riga-2"]);
+      expect(entries).toHaveLength(3);
+    });
+
+    test("shows this program's own changes on the hosts that they reached", async () => {
+      const plan = await zabbix.data(
+        "maintenance create --groups Databases --start-in 1d --for 1h --apply",
+      );
+      const own = async (host) =>
+        (await zabbix.data(`timeline --host ${host} --kind own_change`)).entries;
+      expect(await own("db1")).toMatchObject([{ plan_id: plan.plan_id, name: plan.summary }]);
+      expect(await own("web1")).toEqual([]);
+    });
+
+    test("discovery's own changes are counted, and listed only when asked for", async () => {
+      const { hostid } = await lab.createHost({ host: "finder" });
+      const ruleid = await lab.create("discoveryrule", {
+        hostid,
+        name: "Ports",
+        key_: "ports",
+        type: 2,
+      });
+      const prototype = { name: "Port {#P}", key_: "port[{#P}]", type: 2, value_type: 3 };
+      await lab.create("itemprototype", { hostid, ruleid, ...prototype });
+      await lab.send([{ host: "finder", key: "ports", value: '[{"{#P}":"80"},{"{#P}":"443"}]' }]);
+      await lab.until(
+        () => lab.sql("select 1 from auditlog where resourcename = 'Port 443'"),
+        "discovery",
+      );
+      const found = async (flags) =>
+        (await zabbix.data(`timeline --host finder --search 443 ${flags}`)).entries;
+      expect(await found("")).toEqual([]);
+      expect(await found("--kind discovery")).toMatchObject([
+        { kind: "discovery", count: 2, hosts: ["finder"] },
+      ]);
+      expect(
+        (await zabbix.data("timeline --limit 1")).summary.discovery_changes,
+      ).toBeGreaterThanOrEqual(2);
+    });
+
     test("no secret of the audit log gets out", async () => {
       const stored = await lab.sql(`select 1 from auditlog where details like '%${MARKER}%'`);
       expect(stored.length).toBeGreaterThan(4);

@@ -1,12 +1,43 @@
+import { abridge } from "../../core/collections.ts";
+import type { Result } from "../../core/declaration.ts";
 import { invalid } from "../../core/errors.ts";
 import { DEFAULT_LIMIT, paginate } from "../../core/paging.ts";
 import { flag, group, host, list, optional, paging, severity, text } from "../../core/params.ts";
+import type { Ui } from "../../core/ui.ts";
 import { severitiesFrom } from "../../domain/severity.ts";
-import { parseInstant, rfc3339 } from "../../domain/time.ts";
+import { formatDuration, parseInstant, rfc3339 } from "../../domain/time.ts";
+import type { Context } from "../../zabbix/context.ts";
 import { findScope, searchFor, tagFilter } from "../../zabbix/lookups.ts";
-import { openProblems, warnOfHidden, worstFirst } from "../../zabbix/problems.ts";
+import { openProblems, type ProblemRow, warnOfHidden, worstFirst } from "../../zabbix/problems.ts";
 import { defineRead } from "../define.ts";
 import { problemTable } from "../views.ts";
+import { type ResolvedRow, resolvedProblems } from "./queries/resolved.ts";
+
+const RESOLVED_SINCE = "24h";
+
+async function pastInstant(context: Context, since: string): Promise<number> {
+  const instant = parseInstant(since, context.now, context.zone);
+  if (instant <= context.now) return instant;
+  // This machine's clock may be the one at fault, and asking finds that out.
+  await context.zabbix.server();
+  throw invalid(
+    `'since' is ${rfc3339(instant)}, which is in the future`,
+    "check its time zone, or give an age such as 2h",
+  );
+}
+
+const isResolvedRow = (row: ProblemRow): row is ResolvedRow => "resolved" in row;
+
+const resolvedTable = (ui: Ui, rows: ResolvedRow[]): string =>
+  ui.table(rows, {
+    Event: (row) => ui.paint("dim", row.eventid),
+    Severity: (row) => ui.severity(row.severity),
+    Resolved: (row) => ui.time(row.resolved),
+    Lasted: (row) => formatDuration(row.duration_seconds),
+    Host: (row) => row.hosts && abridge(row.hosts),
+    Problem: (row) => row.name,
+    State: (row) => row.acknowledged && ui.paint("dim", "acknowledged"),
+  });
 
 export const problemsList = defineRead({
   name: "problems.list",
@@ -19,9 +50,10 @@ export const problemsList = defineRead({
     severity,
     since: optional(text("Started after, such as 2h")),
     search: optional(text("Part of the problem name")),
-    tag: optional(list("name or name=value")),
+    tag: optional(list("name, name=value or name!=value")),
     unacknowledged: flag("Only unacknowledged problems"),
     exclude_suppressed: flag("Leave out suppressed problems"),
+    resolved: flag(`Instead, those that ended within since (${RESOLVED_SINCE})`),
     ...paging,
   },
   examples: {
@@ -31,37 +63,37 @@ export const problemsList = defineRead({
       severity: "high",
       unacknowledged: true,
     },
+    "What came and went overnight": { resolved: true, since: "12h" },
   },
-  async run(input, context) {
-    const since =
-      input.since === undefined ? undefined : parseInstant(input.since, context.now, context.zone);
-    if (since !== undefined && since > context.now) {
-      // This machine's clock may be the one at fault, and asking finds that out.
-      await context.zabbix.server();
-      throw invalid(
-        `'since' is ${rfc3339(since)}, which is in the future`,
-        "check its time zone, or give an age such as 2h",
-      );
-    }
+  async run(input, context): Promise<Result<ProblemRow[]>> {
+    const since = input.since ?? (input.resolved ? RESOLVED_SINCE : undefined);
+    const from = since === undefined ? undefined : await pastInstant(context, since);
+    const window =
+      from === undefined ? undefined : { from: rfc3339(from), to: rfc3339(context.now) };
     const filter = {
       severities: severitiesFrom(input.severity),
-      time_from: since,
       ...searchFor(input.search, "name"),
       tags: tagFilter(input.tag),
       acknowledged: input.unacknowledged ? false : undefined,
       suppressed: input.exclude_suppressed ? false : undefined,
     };
+    const scope = await findScope(context, input);
+    if (input.resolved) {
+      const span = { from: from as number, to: context.now };
+      return { ...(await resolvedProblems(context, { ...scope, ...filter }, span, input)), window };
+    }
     const open = await openProblems(
       context,
-      await findScope(context, input),
-      filter,
+      scope,
+      { ...filter, time_from: from },
       input.limit ?? DEFAULT_LIMIT,
     );
     warnOfHidden(context, open);
     const { rows, page } = paginate(open.shown, input, worstFirst);
-    const window =
-      since === undefined ? undefined : { from: rfc3339(since), to: rfc3339(context.now) };
     return { data: await open.rowsFor(rows), page, window };
   },
-  view: (rows, ui) => [problemTable(ui, rows) || "No open problems match."],
+  view(rows, ui) {
+    if (rows.length === 0) return ["No problems match."];
+    return [rows.every(isResolvedRow) ? resolvedTable(ui, rows) : problemTable(ui, rows)];
+  },
 });

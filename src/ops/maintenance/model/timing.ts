@@ -95,7 +95,7 @@ function recurring(input: TimingInput & { repeat: string }, clocks: Clocks): Tim
     schedule,
     label: words,
     summary: (covered) =>
-      `Create maintenance on ${covered}, ${words}, until ${describeTime(range.to, zone)}`,
+      `Create maintenance on ${covered}: ${words}, until ${describeTime(range.to, zone)}`,
     shown: {
       schedule: words,
       next_runs: runs.slice(0, RUNS_SHOWN).map((run) => describeRun(run, zone)),

@@ -4,7 +4,7 @@ import { MASK, maskMacro } from "../../../domain/secrets.ts";
 import { severityName } from "../../../domain/severity.ts";
 import { rfc3339 } from "../../../domain/time.ts";
 
-export interface FieldChange {
+export interface AuditedField {
   field: string;
   /** Both are left out where the values may not be shown. */
   before?: string;
@@ -82,13 +82,13 @@ export const macroIdsIn = (details: string): string[] =>
 export function fieldChanges(
   details: string,
   macroName: (id?: string) => string | undefined,
-): FieldChange[] {
+): AuditedField[] {
   const entries = parseDetails(details);
 
-  function describe(path: string, after?: string, before?: string): FieldChange {
+  function describe(path: string, after?: string, before?: string): AuditedField {
     const [object, ...parts] = path.replace(/\[[^\]]*\]/g, "").split(".");
     const field = parts.join(".");
-    const shown = (name: string, show: (value: string) => string): FieldChange => ({
+    const shown = (name: string, show: (value: string) => string): AuditedField => ({
       field: name,
       before: before === undefined ? undefined : show(before),
       after: after === undefined ? undefined : show(after),
