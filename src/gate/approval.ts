@@ -27,7 +27,7 @@ export function approvalOf(
   const lines = calls.map(({ method, params }) => `${method} ${JSON.stringify(params)}`);
   return {
     blocks: (ui) => [
-      ...planView(cleanDeep(shown, secrets), ui, { namesEveryTarget: true }),
+      ...planView(cleanDeep(shown, secrets), ui, { isWhole: true }),
       ui.paint("dim", ui.bullets(lines, "> ")),
     ],
     confirm: cleanDeep(confirmation(plan.description)),

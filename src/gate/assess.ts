@@ -5,8 +5,8 @@ import { type ApiCall, type Undo, whyLasting } from "../domain/change.ts";
 import type { Context } from "../zabbix/context.ts";
 import { type Problem, problemsHiddenBy } from "./effects/hidden-problems.ts";
 import { lostResourceEffects } from "./effects/lost-resources.ts";
-import { macroHarm } from "./effects/macros.ts";
-import { reachOf, subjectIds } from "./effects/reach.ts";
+import { macroHarm, triggerHarm } from "./effects/macros.ts";
+import { hostNamesIn, reachOf, subjectIds } from "./effects/reach.ts";
 import { maintenanceSilences, type Silence, suppressionSeconds } from "./effects/silence.ts";
 import {
   assessCall,
@@ -19,6 +19,7 @@ import {
   writeRule,
 } from "./methods.ts";
 import type { Effects } from "./rule.ts";
+import { REASONS } from "./write-table.ts";
 
 /** One part of what a call does. */
 type Finding = Partial<Silence> & { harm?: string; hasUnseenHosts?: boolean };
@@ -43,18 +44,35 @@ async function reachFinding({ zabbix }: Context, call: ApiCall): Promise<Finding
   return { ...reach, stoppedHostids: stopped?.hostids, problems };
 }
 
+/** `harm` is the write table's verdict, which the objects themselves can clear. */
+async function examinedHarm({ zabbix }: Context, call: ApiCall, harm?: string) {
+  if (/^usermacro\.(create|update|delete)$/.test(call.method)) return macroHarm(zabbix, call);
+  const mayHoldIt = harm === REASONS.revealsMacro && /^trigger\w*\.update$/.test(call.method);
+  return mayHoldIt ? triggerHarm(zabbix, call) : harm;
+}
+
 async function findingsOf(context: Context, call: ApiCall, harm?: string): Promise<Finding[]> {
   const { zabbix } = context;
   const { method } = call;
   const object = objectOf(method);
   if (object === "event") return [{ harm, silenceSeconds: suppressionSeconds(call, context.now) }];
   if (object === "maintenance") return [{ harm }, ...(await maintenanceSilences(context, call))];
-  const isHostMacro = object === "usermacro" && !method.endsWith("global");
   return Promise.all([
-    isHostMacro ? macroHarm(zabbix, call).then((own) => ({ harm: own })) : { harm },
+    examinedHarm(context, call, harm).then((own) => ({ harm: own })),
     reachFinding(context, call),
     object === "discoveryrule" ? lostResourceEffects(zabbix, call) : {},
   ]);
+}
+
+/** Zabbix can tell nothing yet about the triggers of hosts that the same plan creates. */
+function isOnNewHosts({ method, params }: ApiCall, calls: ApiCall[]): boolean {
+  if (method !== "trigger.create") return false;
+  const created = calls.filter((call) => call.method === "host.create");
+  const names = created
+    .flatMap((call) => rowsOf(call.params).filter(isRecord))
+    .map(({ host }) => host);
+  const used = rowsOf(params).filter(isRecord).flatMap(hostNamesIn);
+  return used.every((name) => names.includes(name));
 }
 
 function countObjects(calls: ApiCall[]): number {
@@ -69,7 +87,10 @@ export async function assess(context: Context, calls: ApiCall[], undo: Undo): Pr
   const classes = calls.map((call) => assessCall(call, { raw: false }));
   const [scope, ...otherScopes] = unique(classes.map((own) => own.scope));
   if (otherScopes.length > 0) throw new Error("a plan holds calls of different scopes");
-  const found = calls.map((call, index) => findingsOf(context, call, classes[index]?.person));
+  const found = calls.map(async (call, index): Promise<Finding[]> => {
+    const harm = classes[index]?.person;
+    return isOnNewHosts(call, calls) ? [{ harm }] : findingsOf(context, call, harm);
+  });
   const findings = (await Promise.all(found)).flat();
 
   const hostsIn = (field: "hostids" | "stoppedHostids"): string[] =>

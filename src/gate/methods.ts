@@ -1,7 +1,8 @@
 // Judges API calls by the method table.
 import type { WriteScope } from "../config/config-file.ts";
-import { isRecord, some } from "../core/collections.ts";
+import { isRecord, some, unique } from "../core/collections.ts";
 import { Failure, invalid } from "../core/errors.ts";
+import { nearest } from "../core/spelling.ts";
 import type { ApiCall } from "../domain/change.ts";
 import { DISABLED } from "../domain/codes.ts";
 import { AFTER, AT_ONCE } from "../domain/lost-resources.ts";
@@ -24,6 +25,7 @@ export interface Classification {
 /** Agent, trapper, simple, internal, active agent, IPMI, SNMP trap, dependent and SNMP. */
 export const ORDINARY_ITEM_TYPES = ["0", "2", "3", "5", "7", "12", "17", "18", "20"];
 const EXECUTING_KEY = /^\s*(system\.run|vfs\.file\.(contents|regexp|regmatch)|web\.page\.|wmi\.)/i;
+const IN_THE_UI = "a person can do this in Zabbix's web UI";
 const JAVASCRIPT_STEP = 21;
 /** Zabbix expands these wherever they are shown or sent, which would hand out what masking hides. */
 const REVEALING_MACRO = /\{(\$|\?|INVENTORY|PROFILE|ITEM\.KEY|TRIGGER\.EXPRESSION)/;
@@ -43,19 +45,26 @@ export const verbOf = (method: string): string =>
 export const rowsOf = (params: unknown): unknown[] => [params ?? []].flat();
 
 export const denied = (what: string, reason: string, suggestion?: string): Failure =>
-  new Failure("OPERATION_DENIED", `${what} is refused: ${reason}`, {
-    suggestion:
-      suggestion ??
-      ((suggest) => `${suggest("schema", { operation: "api-methods" })} lists what is allowed`),
-  });
+  new Failure("OPERATION_DENIED", `${what} is refused: ${reason}`, { suggestion });
 
 const refusalOf = (method: string): string =>
   REFUSED.get(method) ?? REFUSED.get(objectOf(method)) ?? "it is not in the table of known methods";
 
+function alternativesTo(method: string): string {
+  const object = objectOf(method);
+  const allowed = [...READS.keys(), ...WRITES.keys(), ...EXCEPTIONS.keys()];
+  const own = allowed.filter((name) => objectOf(name) === object);
+  if (own.length > 0) return `the ${object} methods allowed are: ${own.join(", ")}`;
+  if (REFUSED.has(object)) return IN_THE_UI;
+  const meant = nearest(method, allowed);
+  if (meant) return `did you mean ${meant}?`;
+  return `the objects allowed are: ${unique(allowed.map(objectOf)).sort().join(", ")}`;
+}
+
 export function writeRule(method: string, { raw }: { raw: boolean }): WriteRule {
   const rule =
     WRITES.get(method) ?? EXCEPTIONS.get(method) ?? (raw ? undefined : INTERNAL.get(method));
-  if (!rule) throw denied(method, refusalOf(method));
+  if (!rule) throw denied(method, refusalOf(method), alternativesTo(method));
   return rule;
 }
 
@@ -105,10 +114,14 @@ export const textsIn = (value: unknown): string[] =>
 function codeInItem(method: string, item: Fields): Failure | undefined {
   if (item.type !== undefined && !ORDINARY_ITEM_TYPES.includes(String(item.type))) {
     const ordinary = "agent, SNMP, IPMI, simple, internal, trapper and dependent";
-    return denied(`${method} with this type`, `only ${ordinary} items carry no code`);
+    return denied(`${method} with this type`, `only ${ordinary} items carry no code`, IN_THE_UI);
   }
   if (EXECUTING_KEY.test(String(item.key_))) {
-    return denied(`${method} with this key`, "it runs a command, reads a file or fetches a page");
+    return denied(
+      `${method} with this key`,
+      "it runs a command, reads a file or fetches a page",
+      IN_THE_UI,
+    );
   }
   // Zabbix also takes a lone step, and a list keyed like an object.
   const hasScript = members(item.preprocessing).some(
@@ -116,7 +129,7 @@ function codeInItem(method: string, item: Fields): Failure | undefined {
       key === "type" && (!/^\d+$/.test(String(type)) || Number(type) === JAVASCRIPT_STEP),
   );
   if (!hasScript) return undefined;
-  return denied(`${method} with this preprocessing`, "JavaScript steps carry code");
+  return denied(`${method} with this preprocessing`, "JavaScript steps carry code", IN_THE_UI);
 }
 
 function unlistedFields(method: string, row: Fields, allowed: string[]): Failure | undefined {

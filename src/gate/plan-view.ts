@@ -58,13 +58,21 @@ function diffLines(ui: Pen, change: FieldChange): string[] {
   ];
 }
 
-function diff(ui: Pen, changes: FieldChange[]): string {
-  return [...Map.groupBy(changes, ({ target }) => target)]
-    .flatMap(([target, own]) => [
-      ...(target ? [ui.paint("cyan", `@ ${target}`)] : []),
-      ...own.flatMap((change) => diffLines(ui, change)),
-    ])
-    .join("\n");
+/** Targets with the same changes share one block. */
+function diff(ui: Pen, { changes, plan_id }: PresentedPlan, most: number): string {
+  const parts = [...Map.groupBy(changes, ({ target }) => target)].map(([target, own]) => ({
+    target,
+    lines: own.flatMap((change) => diffLines(ui, change)).join("\n"),
+  }));
+  const alike = [...Map.groupBy(parts, ({ target, lines }) => `${target === undefined}${lines}`)];
+  const blocks = alike.slice(0, most).map(([, same]) => {
+    const names = same.flatMap(({ target }) => target ?? []);
+    const heading = names.length > 0 && ui.paint("cyan", ui.bullets([abridge(names, most)], "@ "));
+    return [heading, same[0]?.lines].filter(Boolean).join("\n");
+  });
+  const { length } = alike.slice(most).flatMap(([, same]) => same);
+  const rest = `… and ${length} more; all are in: plans show ${plan_id} --output json`;
+  return [...blocks, ...(length > 0 ? [ui.paint("dim", rest)] : [])].join("\n");
 }
 
 function stepList(ui: Pen, { steps = [] }: PresentedPlan): Block {
@@ -120,13 +128,14 @@ function facts(ui: Pen, plan: PresentedPlan, most: number): string {
   });
 }
 
-export function planView(plan: PresentedPlan, ui: Pen, { namesEveryTarget = false } = {}): Block[] {
+export function planView(plan: PresentedPlan, ui: Pen, { isWhole = false } = {}): Block[] {
+  const most = isWhole ? Number.POSITIVE_INFINITY : MOST_ENTRIES;
   const summary = ui.paint("bold", ui.bullets([plan.summary], ""));
   return [
     `${statusLabel(ui, plan.status)} ${ui.paint("dim", plan.plan_id)}\n${summary}`,
-    diff(ui, plan.changes),
+    diff(ui, plan, most),
     stepList(ui, plan),
-    facts(ui, plan, namesEveryTarget ? Number.POSITIVE_INFINITY : MOST_ENTRIES),
+    facts(ui, plan, most),
     ui.bullets(plan.notes ?? [], ui.paint("yellow", "! ")),
     plan.approve_command &&
       `Nothing has changed yet. To apply it:\n${ui.paint("cyan", plan.approve_command)}`,

@@ -1,6 +1,7 @@
 import { beforeAll, expect, test } from "bun:test";
 import { one, raw, user } from "../support/changes.ts";
 import { eachLab } from "../support/lab.ts";
+import { startProxy } from "../support/proxy.ts";
 
 eachLab("discovery-lost-resources", {}, (lab) => {
   const me = user(lab);
@@ -88,6 +89,37 @@ eachLab("discovery-lost-resources", {}, (lab) => {
     );
     expect(harmless.impact).toEqual({ rule_on: "host lld2", hosts: 1, lost_items: 0 });
     await me.undo(harmless);
+  });
+
+  test("lost hosts are counted, and deleting them sooner needs a person", async () => {
+    const { hostid } = await lab.createHost({ host: "hypervisor" });
+    const fields = { hostid, name: "Guests", key_: "guests", type: 2, lifetime: "30d" };
+    const itemid = await lab.create("discoveryrule", fields);
+    const groupLinks = [{ groupid: await lab.groupId("Guests") }];
+    await lab.create("hostprototype", { ruleid: itemid, host: "{#VM}", groupLinks });
+    const discover = async (names, condition, count) => {
+      const value = JSON.stringify(names.map((name) => ({ "{#VM}": name })));
+      await lab.send([{ host: "hypervisor", key: "guests", value }]);
+      const query = `select 1 from host_discovery where parent_hostid is not null and ${condition}`;
+      await lab.until(async () => (await lab.sql(query)).length === count, "discovery");
+    };
+    await discover(["vm1", "vm2", "vm3"], "true", 3);
+    await discover(["vm1"], "ts_delete > 0", 2);
+    const sooner = lab.atLeast("7.0") ? { lifetime_type: 2 } : { lifetime: "0" };
+    expect(await me.data(raw("discoveryrule.update", { itemid, ...sooner }))).toMatchObject({
+      impact: { lost_items: 0, lost_hosts: 2 },
+      needs_person: "it deletes 2 lost hosts sooner, with their history",
+    });
+  });
+
+  test("a change of a nested template's rule waits for Zabbix at most five times", async () => {
+    await using proxy = await startProxy(lab, { delayMs: 20 });
+    const own = user({ url: proxy.url, token: lab.token });
+    await own.data("api call hostgroup.get");
+    proxy.reset();
+    const plan = await own.apply(`${set} --lifetime 100d`);
+    expect(proxy.waves).toBeLessThanOrEqual(5);
+    await own.undo(plan);
   });
 
   if (lab.atLeast("7.0"))

@@ -1,5 +1,5 @@
 import { Database } from "bun:sqlite";
-import { expect } from "bun:test";
+import { afterAll, expect } from "bun:test";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { product } from "./product.ts";
@@ -58,4 +58,29 @@ export async function touchedBy(lab, work) {
     .filter(({ auditid, userid }) => !seen.has(auditid) && userid !== "0")
     .flatMap(({ details }) => Object.keys(JSON.parse(details || "{}")));
   return { ...result, touched: [...new Set(fields)].sort() };
+}
+
+/** An agent at `zabbix_write`, on a server that starts when first needed and ends with the suite. */
+export function agent(own) {
+  let server;
+  afterAll(async () => (await server)?.[Symbol.asyncDispose]());
+  const write = async (operation, params) => {
+    server ??= own.mcp();
+    return (await server).call("zabbix_write", { operation, params });
+  };
+  const applied = ({ data, error }) => {
+    expect(error).toBeUndefined();
+    return data;
+  };
+  return {
+    write,
+    applies: async (method, params) => applied(await write("api.call", { method, params })),
+    undoes: async ({ plan_id }) => applied(await write("undo", { plan_id })),
+    /** Expects a raw call to wait for a person, and returns the message. */
+    async waits(method, params) {
+      const { error } = await write("api.call", { method, params });
+      expect(error?.code, error?.message).toBe("APPROVAL_REQUIRED");
+      return error.message;
+    },
+  };
 }

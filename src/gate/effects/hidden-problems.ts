@@ -5,12 +5,14 @@ import { DISABLED } from "../../domain/codes.ts";
 import { severityName } from "../../domain/severity.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import { listOnce } from "../../zabbix/once.ts";
-import { objectOf, rowsOf, verbOf } from "../methods.ts";
+import { type Fields, objectOf, rowsOf, verbOf } from "../methods.ts";
 import { copiesOf } from "../preview/copies.ts";
 import { readObjects } from "../preview/objects.ts";
 import { idsUnder, reachOf, subjectIds } from "./reach.ts";
 
 const FIRING = "1";
+const MANY_PROBLEMS = "1";
+const PROBLEM_FIELDS = ["eventid", "objectid", "name", "severity"];
 const MOST_NAMED = 3;
 const MOST_LISTED = 10;
 
@@ -24,32 +26,47 @@ export interface Problem {
 type Scope = Partial<Record<"hostids" | "groupids" | "triggerids" | "itemids", string[]>>;
 type Stored = Omit<Problem, "host"> & { objectid: string };
 
+interface Firing {
+  triggerid: string;
+  type: string;
+  hosts: { name: string }[];
+  lastEvent?: Stored;
+}
+
+const readProblems = (zabbix: Reader, query: object): Promise<Stored[]> =>
+  listOnce(zabbix, "problem", { output: PROBLEM_FIELDS, ...query });
+
+const readFiring = (zabbix: Reader, query: object): Promise<Firing[]> =>
+  listOnce(zabbix, "trigger", {
+    output: ["triggerid", "type"],
+    selectHosts: ["name"],
+    monitored: true,
+    filter: { value: FIRING },
+    ...query,
+  });
+
+/** Problems cannot be selected by item, but most triggers have only one: their last event. */
+async function readByItem(zabbix: Reader, itemids: string[]): Promise<[Firing[], Stored[]]> {
+  const triggers = await readFiring(zabbix, { itemids, selectLastEvent: "extend" });
+  if (triggers.some(({ type }) => type === MANY_PROBLEMS)) {
+    return [triggers, await readProblems(zabbix, { objectids: idsUnder(triggers, "triggerid") })];
+  }
+  return [triggers, triggers.flatMap(({ lastEvent }) => lastEvent ?? [])];
+}
+
 /** The problems that are in sight now. `narrowing` is for `problem.get`. */
 export async function problemsWhere(zabbix: Reader, scope: Scope, narrowing = {}) {
-  const read = (where: object) =>
-    listOnce<Stored>(zabbix, "problem", {
-      output: ["eventid", "objectid", "name", "severity"],
-      ...where,
-      ...narrowing,
-    });
-  const { itemids, triggerids, ...onHosts } = scope;
-  const [triggers, early] = await Promise.all([
-    listOnce<{ triggerid: string; hosts: { name: string }[] }>(zabbix, "trigger", {
-      output: ["triggerid"],
-      selectHosts: ["name"],
-      monitored: true,
-      filter: { value: FIRING },
-      ...scope,
-    }),
-    // Problems cannot be selected by item.
-    itemids ? undefined : read({ ...onHosts, objectids: triggerids }),
-  ]);
-  if (triggers.length === 0) return [];
+  const { itemids, triggerids: objectids, ...onHosts } = scope;
+  const [triggers, problems] = await (itemids
+    ? readByItem(zabbix, itemids)
+    : Promise.all([
+        readFiring(zabbix, scope),
+        readProblems(zabbix, { ...onHosts, objectids, ...narrowing }),
+      ]));
   const byId = indexBy(triggers, "triggerid");
-  const problems = early ?? (await read({ objectids: [...byId.keys()] }));
-  return problems.flatMap(({ objectid, ...problem }): Problem[] => {
+  return problems.flatMap(({ objectid, eventid, name, severity }): Problem[] => {
     const host = byId.get(objectid)?.hosts[0]?.name;
-    return host === undefined ? [] : [{ ...problem, host }];
+    return host === undefined ? [] : [{ eventid, name, severity, host }];
   });
 }
 
@@ -64,8 +81,25 @@ function silencedIds(call: ApiCall, key: string): string[] {
   );
 }
 
-/** For a host, item or trigger that is disabled or deleted, on a template too. */
+/** Zabbix hides a trigger's problems while one that it depends on is firing. */
+async function hiddenByDependencies(zabbix: Reader, { method, params }: ApiCall) {
+  const rows = rowsOf(params).filter(isRecord);
+  const parentsOf = (row: Fields): string[] => idsUnder(row.dependencies, "triggerid");
+  const parents = rows.flatMap(parentsOf);
+  if (method !== "trigger.update" || parents.length === 0) return [];
+  const firing = idsUnder(await readFiring(zabbix, { triggerids: parents }), "triggerid");
+  const covered = rows.filter((row) => parentsOf(row).some((id) => firing.includes(id)));
+  if (covered.length === 0) return [];
+  return problemsWhere(zabbix, { triggerids: idsUnder(covered, "triggerid") });
+}
+
 export async function problemsHiddenBy(zabbix: Reader, call: ApiCall): Promise<Problem[]> {
+  const found = [hiddenBySwitchingOff(zabbix, call), hiddenByDependencies(zabbix, call)];
+  return (await Promise.all(found)).flat();
+}
+
+/** For a host, item or trigger that is disabled or deleted, on a template too. */
+async function hiddenBySwitchingOff(zabbix: Reader, call: ApiCall): Promise<Problem[]> {
   const object = objectOf(call.method);
   if (!["host", "item", "trigger"].includes(object)) return [];
   const key = `${object}id`;

@@ -1,11 +1,14 @@
-// A macro needs a person, unless it is shown to be a number that only triggers compare with.
-import { abridge, isRecord } from "../../core/collections.ts";
+// Setting a macro, or referring to one, needs a person unless Zabbix shows that it is harmless.
+import { abridge, indexBy, isRecord } from "../../core/collections.ts";
 import type { ApiCall } from "../../domain/change.ts";
 import { TEXT_MACRO } from "../../domain/codes.ts";
+import { macrosIn } from "../../domain/macros.ts";
 import { isPlainQuantity, suggestsSecret } from "../../domain/secrets.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import { macroUses } from "../../zabbix/macro-uses.ts";
-import { type Fields, isId, rowsOf, verbOf } from "../methods.ts";
+import { assessCall, type Fields, isId, objectOf, rowsOf, textsIn, verbOf } from "../methods.ts";
+import { EXPRESSION_FIELDS, speltOut, withItemIds } from "../preview/expressions.ts";
+import { readObjects } from "../preview/objects.ts";
 import { REASONS } from "../write-table.ts";
 import { reachOf, readMacros, subjectIds } from "./reach.ts";
 
@@ -41,4 +44,29 @@ export async function macroHarm(zabbix: Reader, call: ApiCall): Promise<string |
     reach.hostids.length <= MOST_HOSTS_EXAMINED;
   if (!isExaminable) return REASONS.macro;
   return (await Promise.all(states.map((state) => otherUse(zabbix, state)))).find(Boolean);
+}
+
+/** The user macros that a trigger's field holds already. Its two expressions count as one field. */
+function heldMacros(old: Fields, field: string): string[] {
+  const texts = EXPRESSION_FIELDS.includes(field)
+    ? EXPRESSION_FIELDS.map((own) => speltOut(withItemIds(old, own), old))
+    : textsIn(old[field]);
+  return texts.flatMap(macrosIn).filter((macro) => !suggestsSecret(macro));
+}
+
+/** Why a trigger's update needs a person, given that a macro which stays where it is shows no more. */
+export async function triggerHarm(zabbix: Reader, call: ApiCall): Promise<string | undefined> {
+  const olds = await readObjects(zabbix, objectOf(call.method), "triggerid", subjectIds(call));
+  const byId = indexBy(olds, "triggerid");
+  const withoutHeld = (row: Fields): Fields => {
+    const old = byId.get(String(row.triggerid));
+    const fields = Object.entries(row).map(([field, value]) => {
+      if (!old || typeof value !== "string") return [field, value];
+      const held = heldMacros(old, field);
+      return [field, held.reduce((text, macro) => text.replaceAll(macro, " "), value)];
+    });
+    return Object.fromEntries(fields);
+  };
+  const params = rowsOf(call.params).filter(isRecord).map(withoutHeld);
+  return assessCall({ method: call.method, params }, { raw: false }).person;
 }

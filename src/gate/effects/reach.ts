@@ -119,7 +119,7 @@ async function macroOwners(zabbix: Reader, ids: string[]): Promise<Reach> {
   return throughOwners(zabbix, idsUnder(hosts, "hostid"), idsUnder(templates, "hostid"));
 }
 
-const hostNamesIn = ({ expression, recovery_expression }: Fields): string[] =>
+export const hostNamesIn = ({ expression, recovery_expression }: Fields): string[] =>
   [...`${expression} ${recovery_expression}`.matchAll(/\(\s*\/([^/]+)\//g)].map(
     ([, host]) => host as string,
   );

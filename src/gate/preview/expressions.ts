@@ -1,31 +1,25 @@
-// Zabbix returns an expression with numbered functions, as in {123}>0, and takes only the spelt-out
-// form. Its own expansion also fills in macros, so it is spelt out here.
+// A trigger's earlier expression, as a plan shows it and as an undo keeps it.
 import { indexBy, isRecord, unique } from "../../core/collections.ts";
 import { Failure } from "../../core/errors.ts";
 import type { ApiCall } from "../../domain/change.ts";
+import { type StoredFunction, spellExpression } from "../../domain/expressions.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import { type Fields, rowsOf } from "../methods.ts";
 
 export const EXPRESSION_FIELDS = ["expression", "recovery_expression"];
 
-/** Quoted text is matched too, so that a number in braces inside it stays as it is. */
-const FUNCTION_NUMBER = /"(?:[^"\\]|\\.)*"|\{(\d+)\}/g;
 const ITEM_NUMBER = /(?<=\()\/\{item (\d+)\}/g;
 
 interface Parts {
-  functions: { functionid: string; itemid: string; function: string; parameter: string }[];
+  functions: StoredFunction[];
   items: { itemid: string; hostid: string; key_: string }[];
   hosts: { hostid: string; host: string }[];
 }
 
 /** With items' ids in place of their keys, which may hold credentials. This form is stored. */
 export function withItemIds(trigger: Fields, field: string): string {
-  const functions = indexBy((trigger as unknown as Parts).functions, "functionid");
-  return String(trigger[field]).replace(FUNCTION_NUMBER, (text, functionid?: string) => {
-    const call = functions.get(functionid ?? "");
-    if (!call) return text;
-    return `${call.function}(${call.parameter.replace("$", `/{item ${call.itemid}}`)})`;
-  });
+  const { functions } = trigger as unknown as Parts;
+  return spellExpression(String(trigger[field]), functions, (itemid) => `/{item ${itemid}}`);
 }
 
 const spell = (expression: string, paths: Map<string, string>): string =>

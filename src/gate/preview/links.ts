@@ -13,6 +13,9 @@ const ADOPTED: [object: string, name: string][] = [
 export const LEFT_BY_UNLINKING =
   "the items that a template added to a host that had some of them already, which stay unlinked";
 
+export const LOST_BY_RELINKING =
+  "what was changed on the unlinked template's items and triggers here, which a new link overwrites";
+
 /** Those of `hostids` that have something of their own which these templates would take over. */
 export async function adoptingHosts(
   zabbix: Reader,

@@ -1,5 +1,5 @@
 // The plan for an update: each field before and after, and the update that reverses it.
-import { abridge, isRecord, unique } from "../../core/collections.ts";
+import { abridge, isRecord, some, unique } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import {
   type ApiCall,
@@ -15,7 +15,7 @@ import { words } from "../method-table.ts";
 import { denied, type Fields, ORDINARY_ITEM_TYPES, objectOf, rowsOf } from "../methods.ts";
 import { copiesOf, restoringCopies } from "./copies.ts";
 import { earlierState } from "./earlier.ts";
-import { adoptingHosts, LEFT_BY_UNLINKING } from "./links.ts";
+import { adoptingHosts, LEFT_BY_UNLINKING, LOST_BY_RELINKING } from "./links.ts";
 import { nameOf, watchOf } from "./objects.ts";
 import { inServerDialect, withProxyFields } from "./proxies.ts";
 import { findSubjects, onOwners, type Subjects, summaryOf } from "./subjects.ts";
@@ -78,35 +78,49 @@ interface Surroundings {
   adopting: Set<string>;
 }
 
+/** What an undo cannot bring back. */
+function leftBy(old: Fields, row: Fields, clearsLinks: boolean): string[] {
+  const kept = idsUnder(row.templates ?? old.parentTemplates, "templateid");
+  const unlinks = idsUnder(old.parentTemplates, "templateid").some((id) => !kept.includes(id));
+  return [
+    newLinks(old, row).length > 0 && !clearsLinks && LEFT_BY_UNLINKING,
+    unlinks && LOST_BY_RELINKING,
+    ("history" in row || "trends" in row) && "history that is discarded meanwhile",
+  ].filter((left) => left !== false);
+}
+
+function reverseOf({ object, key }: Subjects, old: Fields, row: Fields, adopting: Set<string>) {
+  if (row.templates_clear) return { impossible: "Zabbix keeps nothing of what is cleared" };
+  const earlier = earlierState(object, old, row);
+  if ("impossible" in earlier) return earlier;
+  const links = newLinks(old, row).map((templateid) => ({ templateid }));
+  // A template's heirs may have items of their own too, and are not examined.
+  const clearsLinks = links.length > 0 && object === "host" && !adopting.has(String(old[key]));
+  return {
+    row: { [key]: old[key], ...earlier.fields, ...(clearsLinks && { templates_clear: links }) },
+    isIdle: earlier.isSame,
+    left: leftBy(old, row, clearsLinks),
+  };
+}
+
 function undoOf(
   method: string,
-  { object, key, ids }: Subjects,
+  subjects: Subjects,
   updates: Map<Fields, Fields>,
   { copies, adopting }: Surroundings,
 ): Undo {
-  const restores: Fields[] = [];
-  let [changesAnything, leavesItems] = [false, false];
-  for (const [old, row] of updates) {
-    if (row.templates_clear) return { impossible: "Zabbix keeps nothing of what is cleared" };
-    const earlier = earlierState(object, old, row);
-    if ("impossible" in earlier) return earlier;
-    const links = newLinks(old, row).map((templateid) => ({ templateid }));
-    // A template's heirs may have items of their own too, and are not examined.
-    const clears = object === "host" && !adopting.has(String(old[key]));
-    const clearing = links.length > 0 && clears && { templates_clear: links };
-    restores.push({ [key]: old[key], ...earlier.fields, ...clearing });
-    changesAnything ||= !earlier.isSame;
-    leavesItems ||= links.length > 0 && !clears;
-  }
+  const { object, key, ids } = subjects;
+  const all = [...updates].map(([old, row]) => reverseOf(subjects, old, row, adopting));
+  const impossible = all.find((reverse) => "impossible" in reverse);
+  if (impossible) return impossible as Undo;
+  const reverses = all.filter((reverse) => "row" in reverse);
   const ofCopies = restoringCopies({ object, key }, updates, copies);
   const levels = ofCopies?.levels ?? [];
-  if (!changesAnything && levels.length === 0) return NOTHING_TO_UNDO;
-  const discardsData = updates.values().some((row) => "history" in row || "trends" in row);
-  const discarded = discardsData ? "history that is discarded meanwhile" : undefined;
+  if (reverses.every(({ isIdle }) => isIdle) && levels.length === 0) return NOTHING_TO_UNDO;
   return {
-    calls: [restores, ...levels].map((params) => ({ method, params })),
+    calls: [reverses.map(({ row }) => row), ...levels].map((params) => ({ method, params })),
     watch: [watchOf(object, key, ids), ...(ofCopies ? [ofCopies.watch] : [])],
-    leaves: leavesItems ? LEFT_BY_UNLINKING : discarded,
+    leaves: some(unique(reverses.flatMap(({ left }) => left ?? [])))?.join("; "),
   };
 }
 

@@ -77,6 +77,12 @@ function checkOptions(method: string, query: Fields): void {
     throw denied("expandComment", "it reveals the values of macros", "leave it out");
 }
 
+function warnOfBlankFilters({ filter }: Fields, warn: Context["warn"]): void {
+  for (const [field, wanted] of Object.entries(isRecord(filter) ? filter : {})) {
+    if (isBlank(wanted)) warn(`The filter on '${field}' is empty, so it narrows nothing.`);
+  }
+}
+
 /** The options of a raw read, as they were meant. */
 export function queryOf({ method, params }: ApiCall, warn: Context["warn"]): Fields {
   if (Array.isArray(params) && params.length > 0)
@@ -90,8 +96,6 @@ export function queryOf({ method, params }: ApiCall, warn: Context["warn"]): Fie
       warn(`'${name}' can only be switched on, so false narrows nothing.`);
   }
   checkOptions(method, query);
-  for (const [field, wanted] of Object.entries(isRecord(query.filter) ? query.filter : {})) {
-    if (isBlank(wanted)) warn(`The filter on '${field}' is empty, so it narrows nothing.`);
-  }
+  warnOfBlankFilters(query, warn);
   return query;
 }
