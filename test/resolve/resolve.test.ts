@@ -1,6 +1,8 @@
 import { beforeAll, expect, test } from "bun:test";
+import { profiled } from "../support/changes.ts";
 import { eachLab } from "../support/lab.ts";
 import { product } from "../support/product.ts";
+import { startProxy } from "../support/proxy.ts";
 
 const NAME = "Backlog: over 900 on billing";
 const HOST = "Billing API (blue) [eu]";
@@ -37,10 +39,10 @@ const SHAPES = {
     `PROBLEM: ${NAME}\nHost\n${HOST} [198.51.100.7]\nEvent time\n${began.time} ${began.date}\nEvent ID: ${id}`,
   PagerDuty: ({ id }) =>
     `Incident #4\nProblem: ${NAME}\nSource: ${HOST} : 198.51.100.7\nDedup key: ${id}`,
-  link: ({ id, trigger }) =>
-    `<https://zabbix.example.com/tr_events.php?triggerid=${trigger}&amp;eventid=${id}|open>`,
-  "acknowledge link": ({ id }) =>
-    `https://zabbix.example.com/zabbix.php?action=acknowledge.edit&eventids%5B0%5D=${id}`,
+  link: ({ id, trigger, url }) =>
+    `<${url}/tr_events.php?triggerid=${trigger}&amp;eventid=${id}|open>`,
+  "acknowledge link": ({ id, url }) =>
+    `${url}/zabbix.php?action=acknowledge.edit&eventids%5B0%5D=${id}`,
   "older default": ({ id }) =>
     `PROBLEM: ${NAME}\nTrigger status: PROBLEM\nItem values:\n1. Backlog (${HOST}:backlog): 950\nOriginal event ID: ${id}`,
   Chinese: ({ id }) =>
@@ -51,7 +53,15 @@ const SHAPES = {
   "the recovery's own id": ({ recovery }) => `Event ID: ${recovery}`,
   "cancelled escalation": (ids) => `NOTE: Escalation canceled: action disabled.\n${problem(ids)}`,
   "bare id": ({ id }) => id,
-  "an id from another Zabbix": ({ other }) => problem({ id: other }),
+  "a question": ({ id }) => `what happened with event id ${id}?`,
+  "a wrapped link": ({ id, url }) =>
+    `https://scan.example.net/?url=${encodeURIComponent(`${url}/tr_events.php?eventid=${id}`)}&d=1`,
+  "a form": ({ id }) => new URLSearchParams({ h: HOST, n: NAME, e: id, t: began.time }).toString(),
+  "a quoted mail with broken lines": () =>
+    `> Backlog: over 900\n> on billing at Billing API\n> (blue) [eu], ${began.date} ${began.time}`,
+  "a cut title": () => `PROBLEM: Backlog: over 9...\n${HOST}\n${began.date} ${began.time}`,
+  "a date with its day first": () =>
+    `${NAME} BILLING ${began.date.split(".").reverse().join("/")} ${began.time}`,
 };
 
 eachLab("resolve", {}, (lab) => {
@@ -112,6 +122,7 @@ eachLab("resolve", {}, (lab) => {
       sameName,
       trigger: billing.triggers[NAME],
       hostid: billing.hostid,
+      url: lab.url,
     });
   });
 
@@ -152,6 +163,56 @@ eachLab("resolve", {}, (lab) => {
     }
   });
 
+  test("an id that disagrees rules certainty out, and is said", async () => {
+    const { data, warnings } = await resolve(problem({ id: ids.other }));
+    expect(data.event).toBeUndefined();
+    expect(data.problems[0].eventid).toBe(ids.id);
+    expect(warnings.join()).toContain(`Event ${ids.other} does not fit the text`);
+  });
+
+  test("a host that this Zabbix does not know rules it out, with a label or without", async () => {
+    for (const text of [
+      "OK\nFan failed - mail (192.0.2.7)",
+      "Fan failed\nmail",
+      "Fan failed on twin-old",
+      `{"machine":"mail","eventid":"${ids.other}","what":"Reactor leak"}`,
+      `事件ID:${ids.other} 设备:mail 内容:磁盘已满`,
+    ])
+      expect((await resolve(text)).data?.event, text).toBeUndefined();
+  });
+
+  test("a link to another Zabbix is said, with the profile that fits", async () => {
+    const link = `https://other.example/zabbix/tr_events.php?triggerid=${ids.trigger}&eventid=${ids.id}`;
+    const { data, warnings } = await resolve(link);
+    expect(data).toMatchObject({ problems: [{ eventid: ids.id }] });
+    expect(warnings.join()).toContain("links to other.example/zabbix");
+    expect((await resolve(`${problem(ids)}${link}`)).data.event.eventid).toBe(ids.id);
+
+    const both = profiled(lab, { here: "", oslo: 'url = "https://other.example/zabbix"' });
+    const error = await both.refused(["resolve", link], "NOT_FOUND");
+    expect(error.suggestion).toContain("--profile oslo");
+  });
+
+  test("it takes few round trips, and a long paste no more calls than a short one", async () => {
+    await using proxy = await startProxy(lab);
+    await using server = await product({ url: proxy.url, token: lab.token }).mcp();
+    const cost = async (text) => {
+      proxy.reset();
+      const { data } = await server.call("zabbix_resolve", { text });
+      return { eventid: data?.event?.eventid, waves: proxy.waves, calls: proxy.calls.length };
+    };
+    await cost(ids.id);
+    const withId = `Problem: Fan failed\nHost: twin\nOriginal problem ID: ${ids.other}`;
+    expect(await cost(withId)).toMatchObject({ eventid: ids.other, waves: 1 });
+    expect(await cost("Fan failed - twin")).toMatchObject({ eventid: ids.other, waves: 2 });
+    const log = Array.from(
+      { length: 1200 },
+      (_, n) => `${began.date} 10:${10 + (n % 50)}:07 node${n} got ${n + 5000} of it`,
+    );
+    const long = await cost([withId, ...log].join("\n"));
+    expect(long.calls).toBeLessThan(40);
+  });
+
   test("an update is traced to the occurrence that was updated, not to the one that is open", async () => {
     await lab.rpc("event.acknowledge", { eventids: ids.id, action: 4, message: "noted" });
     const [[clock]] = await lab.sql(`select clock from acknowledges where eventid = ${ids.id}`);
@@ -172,8 +233,8 @@ eachLab("resolve", {}, (lab) => {
     );
     expect(both.data.problems.map(({ eventid }) => eventid)).toEqual([ids.id, ids.other]);
     expect(
-      (await resolve(`https://z.example/zabbix.php?action=problem.view&hostids[]=${ids.hostid}`))
-        .data.problems,
+      (await resolve(`${lab.url}/zabbix.php?action=problem.view&hostids[]=${ids.hostid}`)).data
+        .problems,
     ).toMatchObject([{ eventid: ids.again }]);
     await using server = await mcp();
     expect((await server.call("zabbix_resolve", { text: "fan failed" })).data.event.eventid).toBe(

@@ -1,15 +1,17 @@
-import { unique, uniqueBy } from "../../core/collections.ts";
-import { Failure, invalid } from "../../core/errors.ts";
+import { firstFilled, unique } from "../../core/collections.ts";
+import { Failure } from "../../core/errors.ts";
 import { text } from "../../core/params.ts";
-import { describeEvent, type EventRow, findEvent } from "../../zabbix/events.ts";
+import type { Context } from "../../zabbix/context.ts";
+import { describeEvent, type EventRow, isResolved } from "../../zabbix/events.ts";
 import { type HostRef, hostRef, rememberHosts } from "../../zabbix/lookups.ts";
 import { type ProblemRow, problemRow } from "../../zabbix/problems.ts";
+import { showEventNames } from "../../zabbix/shown.ts";
 import { defineRead } from "../define.ts";
 import { hostTitle, problemState, problemTable, timeAndAge } from "../views.ts";
-import { matchClue, mentionedHost } from "./match.ts";
-import { parseNotifications } from "./model/notification.ts";
+import type { Fit } from "./model/evidence.ts";
+import type { Candidate } from "./queries.ts";
+import type { Outcome } from "./search.ts";
 
-const MAX_NOTIFICATIONS = 20;
 const MAX_CANDIDATES = 20;
 
 interface Resolution {
@@ -17,6 +19,105 @@ interface Resolution {
   event?: EventRow;
   host?: HostRef;
   problems?: (ProblemRow & { status: string })[];
+}
+
+function matchedBy(fit: Fit): string {
+  if (fit.ids.length > 0) return "event id";
+  const found = Object.entries({
+    trigger: fit.triggerids.length > 0,
+    host: fit.hasHost,
+    name: fit.names.length > 0,
+    time: fit.clocks.length + fit.agedClocks.length > 0 || fit.isNearInTime,
+  });
+  return found.flatMap(([what, isFound]) => (isFound ? what : [])).join(" and ");
+}
+
+/** A stated id that is not an answer's is said, since the text may come from another Zabbix. */
+function warnOfStrayIds({ warn }: Context, { fits, reading }: Outcome): void {
+  const answered = fits.flatMap(({ ids }) => ids);
+  const existing = reading.fits.flatMap(({ ids }) => ids);
+  for (const id of reading.clues.statedIds.filter((id) => !answered.includes(id)).slice(0, 3)) {
+    const fault = existing.includes(id) ? "does not fit the text" : "was not found here";
+    warn(`Event ${id} ${fault}; the text may come from another Zabbix.`);
+  }
+}
+
+async function certainAnswer(context: Context, fit: Fit<Candidate>): Promise<Resolution> {
+  const { record, hosts } = fit.event;
+  const named = hosts.find(({ host, name }) =>
+    [host, name].some((text) => fit.hosts.includes(text.toLowerCase())),
+  );
+  const host = named ?? hosts[0];
+  return {
+    matched_by: matchedBy(fit),
+    event: await describeEvent(context, record),
+    host: host && hostRef(host),
+  };
+}
+
+/** Where nothing in the text points at one occurrence or one trigger, what is open matters most. */
+function worthListing({ fits, reading }: Outcome): Fit<Candidate>[] {
+  const { isRecovery, times } = reading.clues;
+  const isPointedAt = (fit: Fit): boolean =>
+    fit.hasNumber ||
+    fit.isNearInTime ||
+    fit.agedClocks.length > 0 ||
+    (fit.hosts.length > 0 && fit.names.length > 0 && times.clocks.length === 0);
+  const kept = fits.filter((fit) => isRecovery || isPointedAt(fit) || !fit.event.recovery);
+  return firstFilled([kept, fits]);
+}
+
+async function candidateAnswer(context: Context, outcome: Outcome): Promise<Resolution> {
+  const fits = worthListing(outcome);
+  const listed = fits.slice(0, MAX_CANDIDATES);
+  context.warn(`No match is certain: ${outcome.doubts.join("; ")}.`);
+  if (listed.length < outcome.fits.length)
+    context.warn(`These are the likeliest ${listed.length} of ${outcome.fits.length}.`);
+  const records = await showEventNames(
+    context,
+    listed.map(({ event }) => event.record),
+  );
+  return {
+    matched_by: unique(listed.map(matchedBy)).join("; "),
+    problems: records.map((record) => ({
+      ...problemRow(record, record.hosts),
+      status: isResolved(record) ? "resolved" : "open",
+    })),
+  };
+}
+
+async function resolveText(context: Context, paste: string): Promise<Resolution> {
+  const [{ search }, { plainLines }, { isDiscoveryNotice }] = await Promise.all([
+    import("./search.ts"),
+    import("./model/paste.ts"),
+    import("./model/clues.ts"),
+  ]);
+  const lines = plainLines(paste);
+  const outcome = await search(context, lines);
+  const [first] = outcome.fits;
+  if (isDiscoveryNotice(lines.join("\n").toLowerCase())) {
+    context.warn(
+      "A discovery or autoregistration notice is not about a problem: it reports a device that Zabbix found.",
+    );
+    if (!first || first.names.length + first.ids.length === 0) return { problems: [] };
+  }
+  if (!first) {
+    const link = outcome.foreignSite
+      ? `, which links to another Zabbix, ${outcome.foreignSite}`
+      : "";
+    throw new Failure("NOT_FOUND", `no problem in this Zabbix fits the text${link}`, {
+      suggestion: (suggest) =>
+        `check that it came from this installation, or search with ${suggest("problems.list")}`,
+    });
+  }
+  warnOfStrayIds(context, outcome);
+  rememberHosts(
+    context,
+    outcome.fits.slice(0, MAX_CANDIDATES).flatMap(({ event }) => event.hosts),
+  );
+  return outcome.doubts.length === 0
+    ? certainAnswer(context, first)
+    : candidateAnswer(context, outcome);
 }
 
 export const resolve = defineRead({
@@ -30,59 +131,7 @@ export const resolve = defineRead({
     "From its text": { text: "Problem: Disk is full Host: db1" },
     "From standard input": { text: "-" },
   },
-  async run(input, context): Promise<{ data: Resolution }> {
-    const all = parseNotifications(input.text);
-    if (all.length > MAX_NOTIFICATIONS)
-      throw invalid(`the text holds more than ${MAX_NOTIFICATIONS} notifications`, "paste fewer");
-    const clues = all.filter(({ kind }) => kind !== "discovery" && kind !== "autoregistration");
-    if (clues.length < all.length) {
-      context.warn(
-        "A discovery or autoregistration notice is not about a problem: it reports a device that Zabbix found.",
-      );
-      if (clues.length === 0) return { data: { problems: [] } };
-    }
-
-    const matches = await Promise.all(clues.map((clue) => matchClue(context, clue)));
-    const candidates = uniqueBy(
-      matches.flatMap((match) => match.candidates),
-      "eventid",
-    );
-    const [only] = candidates;
-    if (!only) {
-      throw new Failure("NOT_FOUND", "no problem in this Zabbix fits the text", {
-        suggestion: (suggest) =>
-          `check that it came from this installation, or search with ${suggest("problems.list")}`,
-      });
-    }
-    const unmatched = matches.filter((match) => match.candidates.length === 0).length;
-    if (unmatched > 0)
-      context.warn(`Nothing fits ${unmatched} of the ${matches.length} notifications.`);
-    rememberHosts(
-      context,
-      candidates.flatMap(({ hosts }) => hosts),
-    );
-    const matched_by = unique(matches.map(({ by }) => by)).join("; ");
-
-    if (
-      candidates.length === 1 &&
-      matches.some((match) => match.certain && match.candidates.length > 0)
-    ) {
-      const event = await describeEvent(
-        context,
-        "suppression_data" in only ? (only as never) : await findEvent(context, only.eventid),
-      );
-      // The name of a problem over several hosts may mention them all, so the text's own host field comes first.
-      const host = mentionedHost(only, clues[0]?.host ?? input.text) ?? only.hosts[0];
-      return { data: { matched_by, event, host: host && hostRef(host) } };
-    }
-    if (candidates.length > MAX_CANDIDATES)
-      context.warn(`More than ${MAX_CANDIDATES} problems fit; these are the first.`);
-    const problems = candidates.slice(0, MAX_CANDIDATES).map((event) => ({
-      ...problemRow(event, event.hosts),
-      status: event.r_eventid === "0" ? "open" : "resolved",
-    }));
-    return { data: { matched_by, problems } };
-  },
+  run: async (input, context) => ({ data: await resolveText(context, input.text) }),
   view: ({ event, host, problems, matched_by }, ui) =>
     event
       ? [
