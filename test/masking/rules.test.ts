@@ -23,6 +23,8 @@ describe("keys", () => {
     ['db.odbc.get[sessions,dsn,"PWD=orange;X={$A}"]', "db.odbc.get[sessions,dsn,***]"],
     ["vmware.version[https://me:orange@vc/sdk]", "vmware.version[***]"],
     ["login[{$USER}:orange]", "login[***]"],
+    ["mysql.ping[tcp://db1:3306,me,orange]", "mysql.ping[tcp://db1:3306,***,***]"],
+    ['proc.num[mysql,,,"-p orange"]', "proc.num[mysql,,,***]"],
     ["login[oran", "login[***]"],
   ])("%s shows as %s", (key_, shown) => expect(maskItemKey({ key_ })).toBe(shown));
 

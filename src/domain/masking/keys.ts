@@ -16,16 +16,18 @@ const OPEN_KEYS = [
   /icmpping(loss|sec|retry)?|sensor|zabbix|web\.test\.\w+|vm\.v?memory\.\w+/,
   /net\.(if\.\w+|dns(\.\w+)?|(tcp|udp)\.(listen|port|service(\.perf)?|socket\.count))/,
   /system\.((cpu|hw|sw|swap)\.[\w.]+|hostname|localtime|stat)|systemd\.unit\.\w+/,
-  /vfs\.((fs|dev|dir)\.[\w.]+|file\.\w+)|log(rt)?(\.count)?|eventlog(\.count)?|snmptrap/,
+  /vfs\.((fs|dev|dir)\.[\w.]+|file\.(?!reg)\w+)|log(rt)?(\.count)?|eventlog(\.count)?|snmptrap/,
   /perf_(counter|instance)(_en)?(\.discovery)?|service\.info|services|proc_info|wmi\.get(all)?/,
   /jmx(\.discovery|\.get)?|docker\.container(_info|_stats|s\.discovery)|smart\.disk\.get/,
-  /registry\.(data|get)|web\.certificate\.get/,
+  /registry\.(data|get)|web\.certificate\.get|modbus\.get/,
 ];
 const OPEN_KEY = new RegExp(`^(${OPEN_KEYS.map(({ source }) => source).join("|")})$`);
 
-/** Zabbix's other keys, with the positions, from 0, that take a login, an address or a command. */
+/** Zabbix's other keys, with the positions, from 0, that take a login or might quote one. */
 const CLOSED_POSITIONS: [family: RegExp, positions: number[]][] = [
-  [/^proc\.(num|mem|get|cpu\.util)$/, []],
+  [/^proc\.(num|mem|get|cpu\.util)$/, [3]],
+  [/^vfs\.file\.reg(exp|match)$/, [1]],
+  [/^mqtt\.get$/, [0, 2, 3]],
   [/^vmware\.[\w.]+$/, [0]],
   [/^db\.odbc\.(select|get|discovery)$/, [2]],
   [/^(ssh|telnet)\.run$/, [4]],
@@ -37,6 +39,9 @@ const LABELLED_TYPES = ["15", "18", "20"];
 const LABEL = /^\W*(([a-z]+\d{0,2}([_.]|$))+|[a-z][a-z\d]*[A-Z][\w."/]*|[a-z_.]+)[\W\d]*$/;
 /** Such as `sysName.0` and `ifInOctets.{#SNMPINDEX}`. */
 const SNMP_INSTANCE = /^[a-z][a-z\d]*[A-Z][A-Za-z\d]*(\.0|(\.\d+)*\.?\{#[\w.]+\})+$/;
+
+/** With no login and no path. */
+const ADDRESS = /^([a-z]+:\/\/[\w.-]+|localhost|\d{1,3}(\.\d{1,3}){3})(:\d{1,5})?\/?$/;
 
 const QUOTED = String.raw`"(?:\\"|[^"])*"`;
 const MACRO = String.raw`\{(?:\{[^{}]*\}\.\w+\((?:${QUOTED}|[^")])*\)|[$#]?[A-Z\d_.]+(?::(?:${QUOTED}|[^"{}])*)?)\}`;
@@ -72,7 +77,7 @@ function isHarmless(arg: string, { name = "", type = "" }: KeyOwner): boolean {
   const literal = arg.replace(NAMED_MACROS, "");
   const hasMacro = literal !== arg;
   if (/^\d{0,5}$/.test(literal) || (hasMacro && /^[^\p{L}\p{N}]*$/u.test(literal))) return true;
-  if (SNMP_INSTANCE.test(arg)) return true;
+  if (ADDRESS.test(arg) || SNMP_INSTANCE.test(arg)) return true;
   if (LABELLED_TYPES.includes(type) && LABEL.test(literal)) return true;
   // The name shows to everyone.
   return name.toLowerCase().includes(arg.toLowerCase());

@@ -145,19 +145,23 @@ function sentAbout<Event extends Occurrence>(
   return second ? undefined : first?.fit;
 }
 
+function isEstablishedById(fit: Fit, clues: Clues, { linked }: Setting): boolean {
+  const agreeing = [has(fit.names), fit.hasHost, has(fit.clocks)].filter(Boolean).length;
+  if (linked === "elsewhere") return agreeing > 1;
+  if (agreeing > 0 || has(fit.triggerids) || linked === "here") return true;
+  return clues.isBare && hasStatedId(fit, clues);
+}
+
 /** Whether enough of the paste agrees that it cannot be chance. */
-function isEstablished(fit: Fit, clues: Clues, { linked, seesEverything }: Setting): boolean {
+function isEstablished(fit: Fit, clues: Clues, setting: Setting): boolean {
+  if (has(fit.ids)) return isEstablishedById(fit, clues, setting);
   const [isNamed, isTimed] = [has(fit.names), has(fit.clocks)];
-  if (has(fit.ids)) {
-    if (linked === "elsewhere") return [isNamed, fit.hasHost, isTimed].filter(Boolean).length > 1;
-    const isConfirmed = isNamed || fit.hasHost || isTimed || has(fit.triggerids);
-    return isConfirmed || linked === "here" || (clues.isBare && hasStatedId(fit, clues));
-  }
-  if (linked === "elsewhere") return isNamed && fit.hasHost && isTimed;
+  if (setting.linked === "elsewhere") return isNamed && fit.hasHost && isTimed;
   if (has(fit.triggerids) || (fit.hasHost && (isNamed || isTimed))) return true;
   if (clues.isUpdate && has(fit.agedClocks)) return true;
   if (fit.hasUpdate) return isNamed || clues.isUpdate;
-  return isNamed && seesEverything && (clues.isBare || (isTimed && !clues.hasStrayHost));
+  const namesNoHost = clues.isBare || (isTimed && !clues.hasStrayHost);
+  return isNamed && namesNoHost && setting.seesEverything;
 }
 
 function hostDoubt(fit: Fit, clues: Clues): string | false {
