@@ -48,9 +48,7 @@ const serverIsUp = (site: Site): Promise<boolean> =>
 export const compose: Driver = {
   // Compose pulls what it lacks as the lab starts.
   async prepare(version) {
-    console.error(
-      `lab: using Docker, with the images of PostgreSQL 15 and the Zabbix ${version} server, agent and web.`,
-    );
+    console.error(`lab: using Docker, with the images of PostgreSQL 15 and Zabbix ${version}.`);
   },
 
   async start(site) {

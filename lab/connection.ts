@@ -115,7 +115,8 @@ export class Connection {
         batch.push(value);
         continue;
       }
-      // The trapper does not say which values it refused, so only a lone value can be retried without duplicates.
+      // The trapper does not say which values it refused, so only a lone value can be retried
+      // without duplicates.
       await flush();
       const attempt = async (): Promise<boolean> => {
         const refused = await trap(trapper, [value]);
@@ -131,7 +132,8 @@ export class Connection {
   /** Returns once the server has read every change made before the call. */
   async reloadConfig(): Promise<void> {
     this.changed = false;
-    // The syncer's title holds the duration of its last sync, to the microsecond, so a new title is a new sync.
+    // The syncer's title holds the duration of its last sync, to the microsecond, so a new title is
+    // a new sync.
     const lastSync = async (): Promise<string | undefined> =>
       (await this.driver.syncerTitle(this.site)).match(
         /synced configuration in ([\d.]+) sec, idle/,
@@ -148,7 +150,10 @@ export class Connection {
     );
   }
 
-  /** Also makes the server see rows written by SQL, and start maintenances without waiting for the next minute. */
+  /**
+   * Also makes the server see rows written by SQL, and start maintenances without waiting for the
+   * next minute.
+   */
   async restartServer(): Promise<void> {
     await this.stopDaemon("server");
     await this.startDaemon("server");

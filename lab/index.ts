@@ -88,16 +88,21 @@ export async function prepareLabs(versions: string[] = LAB_VERSIONS): Promise<vo
   await Promise.all(versions.map((version) => driver.prepare(version)));
 }
 
-/** Aims the stock host at this lab's agent, and keeps the stock configuration from raising or sending anything. */
+/**
+ * Aims the stock host at this lab's agent, and keeps the stock configuration from raising or
+ * sending anything.
+ */
 function tameStockConfiguration(lab: Lab, driver: Driver): Promise<unknown> {
   const { dns, port } = driver.addressOf(lab.site, "agent");
   return lab.sql(`
     update interface set useip = ${dns ? 0 : 1}, dns = '${dns}', port = '${port}'
     where hostid in (select hostid from hosts where host = 'Zabbix server');
     update triggers set status = 1 where triggerid in (
-      select triggerid from functions join items using (itemid) join hosts using (hostid) where host = 'Zabbix server');
+      select triggerid from functions join items using (itemid) join hosts using (hostid)
+      where host = 'Zabbix server');
     update media_type set status = 1;
-    update media_type set smtp_server = '127.0.0.1', smtp_port = ${lab.closedPort} where type = 0;`);
+    update media_type set smtp_server = '127.0.0.1', smtp_port = ${lab.closedPort}
+    where type = 0;`);
 }
 
 async function boot(record: LabRecord): Promise<Lab> {

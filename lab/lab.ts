@@ -2,56 +2,26 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Connection, type StandIn } from "./connection.ts";
 import { PROXY_NAME } from "./driver.ts";
+import { createHost, createTemplate } from "./hosts.ts";
 import { stopLab } from "./records.ts";
 import {
   type CreatedHost,
   type CreatedUser,
   type HostSpec,
-  type ItemSpec,
+  ITEM_TYPES,
   PERMISSIONS,
   ROLE_IDS,
-  SEVERITIES,
+  type Row,
   type TemplateSpec,
-  type TriggerSpec,
   type UserSpec,
-  VALUE_TYPES,
 } from "./specs.ts";
 import { until } from "./system.ts";
 
-type Row = Record<string, string>;
-
-const TRAPPER = 2;
-/** Item types that are polled through a host's agent interface: passive agent and simple check. */
-const NEEDS_INTERFACE: unknown[] = [0, 3];
-
-/** Agent, simple check, internal, calculated, HTTP agent and SNMP. */
-const POLLED_TYPES = [0, 3, 5, 15, 19, 20];
+const { agent, simple, internal, calculated, http, snmp } = ITEM_TYPES;
+const POLLED_TYPES = [agent, simple, internal, calculated, http, snmp];
+const PROTOTYPE = 2;
 const CHECK_NOW = 6;
-
-const PING: ItemSpec = {
-  key: "agent.ping",
-  name: "Zabbix agent ping",
-  type: 0,
-  valueType: "unsigned",
-  delay: "5s",
-};
-
-const pairs = (name: string, values: Record<string, string> = {}): Row[] =>
-  Object.entries(values).map(([key, value]) => ({ [name]: key, value }));
-
-const zip = (names: string[], ids: string[]): Row =>
-  Object.fromEntries(names.map((name, at) => [name, ids[at] ?? ""]));
-
-function triggerFields(host: string, spec: TriggerSpec): object {
-  const { name, key, expression, severity = "warning", tags, ...rest } = spec;
-  return {
-    description: name,
-    expression: (expression ?? `last(//${key})>0`).replaceAll("(//", `(/${host}/`),
-    priority: typeof severity === "number" ? severity : SEVERITIES[severity],
-    tags: pairs("tag", tags),
-    ...rest,
-  };
-}
+const INTERFACE_TYPES = { agent: 1, snmp: 2 };
 
 /** A running Zabbix, with ways to fill it that are the same on every version. */
 export class Lab extends Connection {
@@ -126,9 +96,9 @@ export class Lab extends Connection {
       state === "up"
         ? this.driver.addressOf(this.site, target)
         : { dns: "", port: this.closedPort };
-    const address = { main: 1, useip: dns ? 0 : 1, ip: "127.0.0.1", dns, port: `${port}` };
-    if (target === "agent") return { type: 1, ...address };
-    return { type: 2, ...address, details: { version: 2, community: "public" } };
+    const address = { useip: dns ? 0 : 1, ip: "127.0.0.1", dns, port: `${port}` };
+    const details = target === "snmp" && { details: { version: 2, community: "public" } };
+    return { type: INTERFACE_TYPES[target], main: 1, ...address, ...details };
   }
 
   /** The fields of a host that is monitored through a proxy. */
@@ -136,108 +106,13 @@ export class Lab extends Connection {
     return this.atLeast("7.0") ? { monitored_by: 1, proxyid } : { proxy_hostid: proxyid };
   }
 
-  async createHost({ agent, snmp, proxyid, items = [], ...spec }: HostSpec): Promise<CreatedHost> {
-    if (snmp === "up") await this.startDaemon("snmp");
-    const interfaces = [
-      ...(agent ? [this.interfaceTo("agent", agent)] : []),
-      ...(snmp ? [this.interfaceTo("snmp", snmp)] : []),
-    ];
-    const templates = await this.templateIds(spec.templates);
-    const needsPing = agent && !(await this.anyHasPing(templates));
-    return this.createOwner("host", "hostgroup", {
-      groups: ["Lab"],
-      items: needsPing ? [PING, ...items] : items,
-      ...(interfaces.length > 0 && { interfaces }),
-      ...(proxyid && this.behindProxy(proxyid)),
-      ...spec,
-      templates,
-    });
-  }
-
-  private templateIds(namesOrIds: string[] = []): Promise<string[]> {
-    return Promise.all(
-      namesOrIds.map((name) => (/^\d+$/.test(name) ? name : this.templateId(name))),
-    );
-  }
-
-  private async anyHasPing(templateids: string[]): Promise<boolean> {
-    if (templateids.length === 0) return false;
-    const params = { templateids, filter: { key_: PING.key }, countOutput: true };
-    return (await this.rpc("item.get", params)) !== "0";
+  createHost(spec: HostSpec): Promise<CreatedHost> {
+    return createHost(this, spec);
   }
 
   /** The result's `hostid` is the template's id. */
   createTemplate(spec: TemplateSpec): Promise<CreatedHost> {
-    const groupObject = this.atLeast("6.2") ? "templategroup" : "hostgroup";
-    return this.createOwner("template", groupObject, { groups: ["Templates"], ...spec });
-  }
-
-  private async createOwner(
-    object: string,
-    groupObject: string,
-    spec: TemplateSpec,
-  ): Promise<CreatedHost> {
-    const { groups = [], items = [], triggers = [], tags, macros, templates, ...fields } = spec;
-    const { host } = spec;
-    const hostid = await this.create(object, {
-      groups: await Promise.all(
-        groups.map(async (name) => ({ groupid: await this.groupId(name, groupObject) })),
-      ),
-      tags: pairs("tag", tags),
-      macros: pairs("macro", macros),
-      templates: (await this.templateIds(templates)).map((templateid) => ({ templateid })),
-      ...fields,
-    });
-    const interfaces = fields.interfaces
-      ? await this.rpc<Row[]>("hostinterface.get", { hostids: hostid })
-      : [];
-    const interfaceid = interfaces[0]?.interfaceid;
-    const implied = new Set(triggers.flatMap(({ key }) => key ?? [])).difference(
-      new Set(items.map(({ key }) => key)),
-    );
-    const allItems = [...items, ...[...implied].map((key) => ({ key }))];
-    const itemFields: object[] = [];
-    for (const item of allItems) itemFields.push(await this.itemFields(hostid, interfaceid, item));
-    const itemIds = await this.createAll("item", itemFields);
-    const triggerIds = await this.createAll(
-      "trigger",
-      triggers.map((trigger) => triggerFields(host, trigger)),
-    );
-    const keys = allItems.map(({ key }) => key);
-    const names = triggers.map(({ name }) => name);
-    return {
-      hostid,
-      host,
-      interfaceid,
-      items: zip(keys, itemIds),
-      triggers: zip(names, triggerIds),
-    };
-  }
-
-  private async itemFields(
-    hostid: string,
-    interfaceid: string | undefined,
-    spec: ItemSpec,
-  ): Promise<object> {
-    const { key, name = key, valueType = "float", tags, valueMap, ...rest } = spec;
-    const mappings = Object.entries(valueMap ?? {}).map(([value, newvalue]) => ({
-      value,
-      newvalue,
-    }));
-    return {
-      hostid,
-      key_: key,
-      name,
-      type: TRAPPER,
-      value_type: VALUE_TYPES[valueType],
-      history: "90d",
-      tags: pairs("tag", tags),
-      ...(NEEDS_INTERFACE.includes(rest.type) && { interfaceid }),
-      ...(valueMap && {
-        valuemapid: await this.create("valuemap", { hostid, name: key.slice(0, 64), mappings }),
-      }),
-      ...rest,
-    };
+    return createTemplate(this, spec);
   }
 
   /** A user in a group of their own, named `USERNAME group`, with an API token. */
@@ -310,7 +185,8 @@ export class Lab extends Connection {
   async checkNow(hostid: string): Promise<void> {
     await this.reloadConfig();
     const polled = await this.sql(`select itemid from items
-      where hostid = ${hostid} and status = 0 and flags <> 2 and type in (${POLLED_TYPES})`);
+      where hostid = ${hostid} and status = 0 and flags <> ${PROTOTYPE}
+        and type in (${POLLED_TYPES})`);
     await this.createAll(
       "task",
       polled.map(([itemid]) => ({ type: CHECK_NOW, request: { itemid } })),

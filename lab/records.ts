@@ -20,7 +20,10 @@ export interface LabId {
   version: string;
 }
 
-/** What is kept on disk about a lab. It is written before anything starts, and gets its token once all is ready. */
+/**
+ * What is kept on disk about a lab. It is written before anything starts, and gets its token once
+ * all is ready.
+ */
 export interface LabRecord extends Site {
   driver: keyof typeof DRIVERS;
   token?: string;

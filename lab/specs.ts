@@ -1,6 +1,8 @@
 /** Fields of the API's own object, passed on as they are. */
 type ApiFields = Record<string, unknown>;
 
+export type Row = Record<string, string>;
+
 export const SEVERITIES = {
   "not classified": 0,
   information: 1,
@@ -10,6 +12,15 @@ export const SEVERITIES = {
   disaster: 5,
 };
 export const VALUE_TYPES = { float: 0, character: 1, log: 2, unsigned: 3, text: 4 };
+export const ITEM_TYPES = {
+  agent: 0,
+  trapper: 2,
+  simple: 3,
+  internal: 5,
+  calculated: 15,
+  http: 19,
+  snmp: 20,
+};
 export const ROLE_IDS = { user: "1", admin: "2", super: "3" };
 export const PERMISSIONS = { deny: 0, read: 2, write: 3 };
 
@@ -27,7 +38,10 @@ export interface ItemSpec extends ApiFields {
 
 export interface TriggerSpec extends ApiFields {
   name: string;
-  /** Short for the expression `last(//KEY)>0`, on a trapper item that is created if it is not among the items. */
+  /**
+   * Short for the expression `last(//KEY)>0`, on a trapper item that is created if it is not among
+   * the items.
+   */
   key?: string;
   /** `//KEY` stands for an item of the trigger's own host. */
   expression?: string;
@@ -49,9 +63,14 @@ export interface TemplateSpec extends ApiFields {
 
 export interface HostSpec extends TemplateSpec {
   name?: string;
-  /** Adds an agent interface and an `agent.ping` item, aimed at the lab's agent or at its closed port. */
+  /**
+   * Adds an agent interface and an `agent.ping` item, aimed at the lab's agent or at its closed
+   * port.
+   */
   agent?: "up" | "down";
-  /** Adds an SNMP interface, aimed at the lab's SNMP agent, which it starts, or at the closed port. */
+  /**
+   * Adds an SNMP interface, aimed at the lab's SNMP agent, which it starts, or at the closed port.
+   */
   snmp?: "up" | "down";
   proxyid?: string;
 }

@@ -5,7 +5,10 @@ import { join } from "node:path";
 
 const { uid } = userInfo();
 
-/** Holds the packages, the pristine databases and every running lab of this user, whichever checkout started it. */
+/**
+ * Holds the packages, the pristine databases and every running lab of this user, whichever checkout
+ * started it.
+ */
 export const LAB_HOME: string =
   process.env.ZABBIX_LAB_HOME ?? join(tmpdir(), `zabbix-ai-lab-${uid}`);
 
@@ -46,7 +49,10 @@ export async function run(
 
 type Truthy<T> = Exclude<T, false | 0 | "" | null | undefined>;
 
-/** Polls until `check` gives something truthy, other than an empty array, and returns it. A throw means "not yet". */
+/**
+ * Polls until `check` gives something truthy, other than an empty array, and returns it. A throw
+ * means "not yet".
+ */
 export async function until<T>(
   check: () => T | Promise<T>,
   what: string,
@@ -67,7 +73,10 @@ export async function until<T>(
   }
 }
 
-/** One holder at a time across processes. SQLite's file lock is portable and ends with a holder that is killed. */
+/**
+ * One holder at a time across processes. SQLite's file lock is portable and ends with a holder that
+ * is killed.
+ */
 export async function withLock<T>(name: string, work: () => Promise<T>): Promise<T> {
   using lock = new Database(join(labFolder("locks"), name));
   await until(() => lock.run("begin exclusive"), `the lock on ${name}`, 30 * 60_000);

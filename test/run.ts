@@ -1,5 +1,5 @@
-// `npm test`: builds, prepares the labs, runs `bun test` with any extra arguments, and ends with the
-// totals. `--stand-in=7.4` runs the tests on 7.0 labs that pass for that version.
+// `npm test`: builds, prepares the labs, runs `bun test` with any extra arguments, and ends with
+// the totals. `--stand-in=7.4` runs the tests on 7.0 labs that pass for that version.
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";

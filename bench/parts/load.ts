@@ -1,4 +1,5 @@
-// Many HTTP clients at once against the real Zabbix: failures, mixed-up answers, memory and requests in flight.
+// Many HTTP clients at once against the real Zabbix: failures, mixed-up answers, memory and
+// requests in flight.
 import type { Lab } from "../../lab/index.ts";
 import { httpClient, httpServer } from "../../test/mcp/support.ts";
 import { product } from "../../test/support/product.ts";

@@ -33,7 +33,8 @@ async function costliest(lab: Lab, calls: RpcCall[]): Promise<string> {
     .slice(0, 3)
     .filter(({ ms, times }, place) => place === 0 || ms * times > 50)
     .map(({ times, ms, bytes, call }) => {
-      return `${times} like this: ${Math.round(ms)} ms, ${Math.round(bytes / 1000)} kB, \`${call}\``;
+      const cost = `${Math.round(ms)} ms, ${Math.round(bytes / 1000)} kB`;
+      return `${times} like this: ${cost}, \`${call}\``;
     })
     .join("<br>");
 }

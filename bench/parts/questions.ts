@@ -19,7 +19,9 @@ interface Question {
   title: string;
   tool: string;
   input: Input;
-  /** zabbix-ai-cli 0.1.1 by the same method, on another machine and another estate of the same size. */
+  /**
+   * zabbix-ai-cli 0.1.1 by the same method, on another machine and another estate of the same size.
+   */
   recorded: Score;
 }
 

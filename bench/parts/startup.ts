@@ -1,4 +1,5 @@
-// Start-up against the least that any program of this kind pays: an empty Bun program, and a bare SDK server.
+// Start-up against the least that any program of this kind pays: an empty Bun program, and a bare
+// SDK server.
 
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
@@ -13,7 +14,8 @@ const RUNS = 41;
 async function compile(name: string): Promise<string> {
   const outfile = join(scratch(), name);
   const source = join(import.meta.dir, "../baselines", `${name}.ts`);
-  await Bun.$`${process.execPath} build ${source} --compile --minify --bytecode --format=esm --outfile ${outfile}`.quiet();
+  const flags = ["--compile", "--minify", "--bytecode", "--format=esm"];
+  await Bun.$`${process.execPath} build ${source} ${flags} --outfile ${outfile}`.quiet();
   return outfile;
 }
 

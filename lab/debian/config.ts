@@ -28,10 +28,15 @@ const PHP_EXTENSIONS = [
   "xmlwriter",
 ];
 
+const NGINX_BUFFERS = ["client_body", "fastcgi", "proxy", "uwsgi", "scgi"];
+
 /** PHP lets a function that it has disabled be defined anew. */
 const KEPT_CONNECTION = {
   ini: "disable_functions=pg_connect\n",
-  php: "if (!function_exists('pg_connect')) { function pg_connect($to) { return pg_pconnect($to); } }\n",
+  php: `if (!function_exists('pg_connect')) {
+  function pg_connect($settings) { return pg_pconnect($settings); }
+}
+`,
 };
 
 function daemonFiles(site: Site): Record<string, string> {
@@ -91,8 +96,8 @@ function webFiles(site: Site): Record<string, string> {
   const ports = portsOf(site);
   return {
     "zabbix.conf.php": `<?php
-$DB = ['TYPE' => 'POSTGRESQL', 'SERVER' => '${folder}', 'PORT' => '0', 'DATABASE' => 'postgres', 'SCHEMA' => '',
-  'USER' => 'postgres', 'PASSWORD' => '', 'DOUBLE_IEEE754' => true];
+$DB = ['TYPE' => 'POSTGRESQL', 'SERVER' => '${folder}', 'PORT' => '0', 'DATABASE' => 'postgres',
+  'SCHEMA' => '', 'USER' => 'postgres', 'PASSWORD' => '', 'DOUBLE_IEEE754' => true];
 $ZBX_SERVER = '127.0.0.1';
 $ZBX_SERVER_PORT = '${ports.trapper}';
 ${site.keepsConnections ? KEPT_CONNECTION.php : ""}`,
@@ -121,7 +126,7 @@ http {
   types { text/css css; text/javascript js; image/svg+xml svg; }
   access_log off;
   client_max_body_size 16m;
-  ${["client_body", "fastcgi", "proxy", "uwsgi", "scgi"].map((use) => `${use}_temp_path ${folder}/${use};`).join("\n  ")}
+  ${NGINX_BUFFERS.map((use) => `${use}_temp_path ${folder}/${use};`).join("\n  ")}
   server {
     listen 127.0.0.1:${ports.web};
     root ${zabbixRoot(site.version)}/usr/share/zabbix;

@@ -23,7 +23,10 @@ const env = {
 export const runAsLab = (command: string[], input?: string): Promise<string> =>
   run([...UNPRIVILEGED, ...command], { input, env, cwd: "/" });
 
-/** Gives a folder to the user that the lab runs as, and closes it to others, since it holds the database's socket. */
+/**
+ * Gives a folder to the user that the lab runs as, and closes it to others, since it holds the
+ * database's socket.
+ */
 export async function handOver(folder: string): Promise<void> {
   if (isRoot) await run(["chown", "-R", "nobody:nogroup", folder]);
   await run(["chmod", "700", folder]);
@@ -49,7 +52,10 @@ function startTimeOf(pid: number): string | undefined {
   }
 }
 
-/** Starts a process in a group of its own that outlives this one. Its output goes to `folder/NAME.log`. */
+/**
+ * Starts a process in a group of its own that outlives this one. Its output goes to
+ * `folder/NAME.log`.
+ */
 export function launch(folder: string, name: string, command: string[]): void {
   const log = openSync(join(folder, `${name}.log`), "w");
   const [program = "", ...args] = [...UNPRIVILEGED, ...command];
@@ -83,7 +89,10 @@ export async function awaitLog(folder: string, name: string, line: RegExp): Prom
   if (!runningPid(folder, name)) throw new Error(`The lab's ${name} did not start:\n${log()}`);
 }
 
-/** SIGKILL goes to the whole group. Any other signal goes to the leader, which ends its own children. */
+/**
+ * SIGKILL goes to the whole group. Any other signal goes to the leader, which ends its own
+ * children.
+ */
 export async function end(folder: string, name: string, signal: NodeJS.Signals): Promise<void> {
   const pid = runningPid(folder, name);
   if (!pid) return;

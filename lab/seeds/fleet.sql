@@ -34,7 +34,8 @@ insert into incident select triggerid, :now - 1500 - n % 60 from watch
 where name like '%Unavailable by ICMP%' and n % 20 = 7;
 insert into incident select triggerid, :now - 60 - (triggerid * 7919) % 86400 from watch
 where name ~ 'High CPU|Space is low' and n <> 3
-order by name like '%CPU%' desc, n, triggerid limit :open_problems - (select count(*) from incident);
+order by name like '%CPU%' desc, n, triggerid
+limit :open_problems - (select count(*) from incident);
 
 -- Every fifth resolved problem falls on one of twenty noisy triggers.
 create temp table quiet as
@@ -46,43 +47,19 @@ from generate_series(1, :resolved_problems) k
 cross join lateral (select :now - 900 - 600000::bigint * k / :resolved_problems) t(clock)
 join quiet on place = case when k % 5 = 0 then k / 5 % 20 else 20 + k * 7 % 3000 end;
 
--- Event ids rise with time, as the server's do.
-create temp table event as
-select 1000000 + row_number() over (order by at) as eventid, incident.*, at, value, name, priority
-from incident join watch using (triggerid), lateral (values (clock, 1), (r_clock, 0)) edge(at, value)
-where at is not null;
-create temp table opened as
-select began.*, ended.eventid as r_eventid from event began
-left join event ended on (ended.triggerid, ended.clock, ended.value) = (began.triggerid, began.clock, 0)
-where began.value = 1;
-
-insert into events (eventid, objectid, clock, value, name, severity)
-select eventid, triggerid, at, value, name, priority * value from event;
-insert into event_tag (eventtagid, eventid, tag, value)
-select 1000000 + row_number() over (), eventid, tag, trigger_tag.value
-from event join trigger_tag using (triggerid);
-insert into event_recovery (eventid, r_eventid)
-select eventid, r_eventid from opened where r_eventid is not null;
+:events
 
 -- The teams take Average and worse.
-insert into alerts (alertid, actionid, eventid, userid, clock, mediatypeid, sendto, subject, message,
-  status, esc_step, parameters)
-select 1000000 + row_number() over (), actionid, eventid, userid, opened.clock + 2, media.mediatypeid,
-  sendto, 'Problem: ' || opened.name, 'Original problem ID: ' || eventid, 1, 1, '{}'
+insert into alerts (alertid, actionid, eventid, userid, clock, mediatypeid, sendto, subject,
+  message, status, esc_step, parameters)
+select 1000000 + row_number() over (), actionid, eventid, userid, opened.clock + 2,
+  media.mediatypeid, sendto,
+  'Problem: ' || opened.name, 'Original problem ID: ' || eventid, 1, 1, '{}'
 from opened join watch using (triggerid) join host using (n) join hosts_groups using (hostid)
 join conditions on conditiontype = 0 and conditions.value = hosts_groups.groupid::text
 join operations using (actionid) join opmessage_grp using (operationid)
 join users_groups using (usrgrpid) join media using (userid)
 where opened.priority >= 3;
-
--- The housekeeper keeps a resolved problem in this table for a day.
-delete from opened where r_clock < :now - 86400;
-insert into problem (eventid, objectid, clock, name, severity, r_eventid, r_clock)
-select eventid, triggerid, clock, name, priority, r_eventid, coalesce(r_clock, 0) from opened;
-insert into problem_tag (problemtagid, eventid, tag, value)
-select eventtagid, eventid, tag, event_tag.value from event_tag join opened using (eventid);
-update triggers set value = 1, lastchange = clock
-from opened where opened.triggerid = triggers.triggerid and r_eventid is null;
 
 -- Each item's usual value, from which fleet.ts writes values.
 create table lab_level as
@@ -107,7 +84,9 @@ where key_ like 'vfs.fs.dependent.size[%,pused]';
 
 -- Some of the configuration's audit log moves to the last day.
 update auditlog set clock = :now - abs(hashtext(recordsetid)) % 86400
-where auditid in (select auditid from auditlog where resourcetype = 4 order by auditid desc limit 300);
+where auditid in (
+  select auditid from auditlog where resourcetype = 4 order by auditid desc limit 300
+);
 
 -- Zabbix refills this from each table's highest id.
 delete from ids;

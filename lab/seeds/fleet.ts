@@ -34,7 +34,8 @@ function seriesSql(where: string, seconds: { history: number; trends: number }):
   const minute = now() - (now() % 60);
   const hour = now() - (now() % HOUR);
   const swing = "case when level > 1 then level / 10 else 0 end";
-  const value = `level + ${swing} * (0.7 * sin(clock / 5400.0::float + n) + 0.3 * sin(clock::float * itemid))`;
+  const wave = "0.7 * sin(clock / 5400.0::float + n) + 0.3 * sin(clock::float * itemid)";
+  const value = `level + ${swing} * (${wave})`;
   const statements = Object.entries({ "": 0, _uint: 3 }).map(
     ([suffix, valueType]) => `
     insert into history${suffix} (itemid, clock, value) select itemid, clock, ${value}

@@ -16,12 +16,17 @@ export const SIZES = {
 
 /** Names and counts that hold in both the large and the huge estate. */
 export const LARGE = {
-  /** Has three open problems, values for all its 40 items, and a day of minute history on `historyItem`. */
+  /**
+   * Has three open problems, values for all its 40 items, and a day of minute history on
+   * `historyItem`.
+   */
   host: "node-00001",
   historyItem: { key: "system.cpu.util", name: "CPU utilization", maximum: 99.5 },
   /** Has a week of trends on every host. */
   diskItem: { key: "vfs.fs.size[/,pused]", name: "/: Space utilization" },
-  /** A High problem of `host`. Its actions match, but every recipient's media takes Disaster only. */
+  /**
+   * A High problem of `host`. Its actions match, but every recipient's media takes Disaster only.
+   */
   undeliveredProblem: "Most requests are failing",
   oldDisaster: { host: "node-00002", name: "RAID array has failed" },
   maintenance: { host: "node-00003", name: "Firmware upgrade" },
@@ -100,13 +105,20 @@ async function pollStockHost(lab: Lab): Promise<void> {
   await until(() => lab.sql(ping), "the stock host's first values");
 }
 
-/** Runs an SQL file of this folder, with `variables` as its `:names`. */
+const readSql = (file: string): Promise<string> => Bun.file(join(import.meta.dir, file)).text();
+
+/**
+ * Runs an SQL file of this folder, with `variables` as its `:names` and events.sql as `:events`.
+ */
 export async function runSeedSql(lab: Lab, file: string, variables: object): Promise<void> {
   const settings = Object.entries(variables).map(([name, value]) => `\\set ${name} ${value}\n`);
-  await lab.sql(settings.join("") + (await Bun.file(join(import.meta.dir, file)).text()));
+  const [text, events] = await Promise.all([readSql(file), readSql("events.sql")]);
+  await lab.sql(settings.join("") + text.replace(/^:events$/m, events));
 }
 
-/** The last steps of every large estate: its maintenance, the server and the stock host's values. */
+/**
+ * The last steps of every large estate: its maintenance, the server and the stock host's values.
+ */
 export async function startLargeServer(lab: Lab): Promise<void> {
   const hostids = [await lab.hostId(LARGE.maintenance.host)];
   await lab.createMaintenance(LARGE.maintenance.name, { hostids });

@@ -72,7 +72,10 @@ function baseline(): Reading[] {
   return healthy.filter(([host, key]) => !told.has(host + key));
 }
 
-/** An estate of 17 hosts, with one of everything that an on-call engineer meets. docs/lab.md lists it. */
+/**
+ * An estate of 17 hosts, with one of everything that an on-call engineer meets. docs/lab.md lists
+ * it.
+ */
 export async function seedSmall(lab: Lab): Promise<void> {
   const now = Math.floor(Date.now() / 1000);
   const hosts = await configureSmall(lab);
@@ -81,10 +84,14 @@ export async function seedSmall(lab: Lab): Promise<void> {
     until(() => lab.sql(`select ${query}`), what);
 
   // Neither the API nor the trapper can say what a proxy or an active agent did in the past.
-  const proxyTable = lab.atLeast("7.0") ? "proxy_rtdata" : "hosts";
-  await lab.sql(`
-    update ${proxyTable} set lastaccess = ${now - 47 * 60} ${proxyTable === "hosts" ? "where status = 5" : ""};
-    insert into history_uint (itemid, clock, value) values (${hosts.queue1?.items[KEYS.queue]}, ${now - 3 * 3600}, 42);`);
+  const lastSeen = now - 47 * 60;
+  await lab.sql(
+    lab.atLeast("7.0")
+      ? `update proxy_rtdata set lastaccess = ${lastSeen}`
+      : `update hosts set lastaccess = ${lastSeen} where host = '${SMALL.proxy}'`,
+  );
+  await lab.sql(`insert into history_uint (itemid, clock, value)
+    values (${hosts.queue1?.items[KEYS.queue]}, ${now - 3 * 3600}, 42)`);
   await lab.restartServer();
   await holds(
     "1 from hosts where host = 'staging1' and maintenance_status = 1",
@@ -100,8 +107,10 @@ export async function seedSmall(lab: Lab): Promise<void> {
     { host: "db1", key: "pgsql.connections", value: "FATAL: too many clients already" },
   ]);
   await holds(
-    `1 where (select count(*) from (select itemid from history union all select itemid from history_uint
-      union all select itemid from history_str) stored join items using (itemid) where type = 2) >= ${values.length}`,
+    `1 from (
+      select itemid from history union all select itemid from history_uint
+      union all select itemid from history_str
+    ) stored join items using (itemid) where type = 2 having count(*) >= ${values.length}`,
     "the values to be stored",
   );
 

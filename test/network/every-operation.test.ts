@@ -113,7 +113,8 @@ eachLab("every-operation", { seed: "small" }, (lab) => {
               /(ZABBIX_API_ERROR|CONNECTION_FAILED|TIMEOUT)$/,
             );
           else if (answer.meta.partial) expect(answer.warnings.length, what).toBeGreaterThan(0);
-          // A token of unknown role is taken for a limited one, which adds cautions to a right answer.
+          // A token of unknown role is taken for a limited one, which adds cautions to a right
+          // answer.
           else if (String(fault).startsWith("user.checkAuthentication"))
             expect(answer.meta.token_role, what).toBeUndefined();
           else expect(steady(answer), what).toBe(steady(healthy));

@@ -30,16 +30,19 @@ eachLab("installations", { keepsConnections: false }, (lab) => {
       const series = hosts.map(
         ({ items }, place) => `
         insert into history (itemid, clock, value)
-          select ${items.load}, ${now} - 60 * age, case age when 700 then 99 - ${place} else age % 7 end
+          select ${items.load}, ${now} - 60 * age,
+            case age when 700 then 99 - ${place} else age % 7 end
           from generate_series(1, 9 * 1440) age;
         insert into history_uint (itemid, clock, value)
           select ${items.queue}, ${now} - 600 * age, 5 + ${place} from generate_series(1, 300) age;
         insert into history_text (itemid, clock, value)
-          select ${items.note}, ${now} - 60 * age, 'line ' || age from generate_series(1, 250) age;`,
+          select ${items.note}, ${now} - 60 * age, 'line ' || age
+            from generate_series(1, 250) age;`,
       );
       const trends = ["", "_uint"].map(
         (type) => `
-        insert into trends${type} select itemid, clock / 3600 * 3600, count(*), min(value), avg(value), max(value)
+        insert into trends${type} select itemid, clock / 3600 * 3600, count(*), min(value),
+          avg(value), max(value)
           from history${type} join items using (itemid)
           where type = 2 and clock < ${now - (now % HOUR)} group by 1, 2;`,
       );

@@ -41,11 +41,14 @@ eachLab("scale", { seed: "large", versions: ["7.0"] }, (lab) => {
     await lab.sql(`
       -- Old values show that the host is not new, so that its items are overdue.
       insert into history (itemid, clock, value)
-        select itemid, extract(epoch from now())::int - 172800, 0 from items where hostid = ${hostid} and value_type = 0;
+        select itemid, extract(epoch from now())::int - 172800, 0 from items
+          where hostid = ${hostid} and value_type = 0;
       insert into history_uint (itemid, clock, value)
-        select itemid, extract(epoch from now())::int - 172800, 0 from items where hostid = ${hostid} and value_type = 3;
+        select itemid, extract(epoch from now())::int - 172800, 0 from items
+          where hostid = ${hostid} and value_type = 3;
       insert into items (itemid, hostid, type, key_, name, delay, history)
-        select n, ${hostid}, 7, 'bulk.' || n, 'Bulk ' || n, '1m', '90d' from generate_series(5000001, 5050000) n;
+        select n, ${hostid}, 7, 'bulk.' || n, 'Bulk ' || n, '1m', '90d'
+          from generate_series(5000001, 5050000) n;
       insert into item_rtdata (itemid) select generate_series(5000001, 5050000);
       analyze items, item_rtdata`);
     expect((await data("host status node-01999")).stale_items).toBe(50_000);

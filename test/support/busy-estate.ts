@@ -126,7 +126,8 @@ function storeMetrics(lab, hosts, now) {
   const fill = (host) => id(host, "vol[a,pused]");
   return lab.sql(
     [
-      // 10 days left with a wild hour; 20 days left after a clean-up; flat; and three hours of data.
+      // 10 days left with a wild hour; 20 days left after a clean-up; flat; and three hours of
+      // data.
       trends("trends", fill("m1"), "case when n = 50 then 100 else 80 - 2 * age end"),
       trends("trends", fill("m2"), "40 - 3 * age + case when age > 2 then 45 else 0 end"),
       trends("trends", fill("m3"), "90"),
@@ -139,7 +140,8 @@ function storeMetrics(lab, hosts, now) {
       trends("trends_uint", id("m1", "vol[a,used]"), "greatest(0, 5e11 - 1e11 * age)", 100),
       values("history_uint", id("m1", "vol[a,used]"), 5e11, 0, 0, 1),
       values("history_uint", id("m1", "vol[a,total]"), 1e12, 0, 0, 1),
-      // Well away from the edges of an hour's window, so that the time that the tests take changes nothing.
+      // Well away from the edges of an hour's window, so that the time that the tests take changes
+      // nothing.
       values(
         "history",
         id("m1", "load"),
@@ -157,7 +159,8 @@ function storeMetrics(lab, hosts, now) {
         600,
       ),
       values("history", id("m2", "load"), 50, 5000, 5000, 1),
-      // An hour whose trend was lost, with a spike in its history; and a disk that is checked once a day.
+      // An hour whose trend was lost, with a spike in its history; and a disk that is checked once
+      // a day.
       trends("trends", id("gaps1", "cpu.util"), "10"),
       `delete from trends where itemid = ${id("gaps1", "cpu.util")} and clock = ${hour - 10 * HOUR};`,
       values(
@@ -341,7 +344,10 @@ export async function seedEstate(lab) {
   return { now, hosts, events, tokens: { user: user.token, admin: admin.token } };
 }
 
-/** Open problems with long names that have nothing in common, and a trigger that flapped for weeks, long ago. */
+/**
+ * Open problems with long names that have nothing in common, and a trigger that flapped for weeks,
+ * long ago.
+ */
 export async function flood(lab, now) {
   const { items, triggers } = await lab.createHost({
     host: "flood1",
@@ -349,16 +355,23 @@ export async function flood(lab, now) {
     triggers: [high("Link is down", "a")],
   });
   await lab.sql(`
-    create temp table open as select 9000000 + n as id, n || repeat(' 監視"', 60) as name from generate_series(1, 6000) n;
-    insert into triggers (triggerid, expression, description, priority, value) select id, '{' || id || '}>0', name, 4, 1 from open;
-    insert into functions (functionid, itemid, triggerid, name, parameter) select id, ${items.a}, id, 'last', '$' from open;
-    insert into events (eventid, objectid, clock, value, name, severity) select id, id, ${now + 60}, 1, name, 4 from open;
-    insert into problem (eventid, objectid, clock, name, severity) select id, id, ${now + 60}, name, 4 from open;
+    create temp table open as select 9000000 + n as id, n || repeat(' 監視"', 60) as name
+      from generate_series(1, 6000) n;
+    insert into triggers (triggerid, expression, description, priority, value)
+      select id, '{' || id || '}>0', name, 4, 1 from open;
+    insert into functions (functionid, itemid, triggerid, name, parameter)
+      select id, ${items.a}, id, 'last', '$' from open;
     insert into events (eventid, objectid, clock, value, name, severity)
-    select 8000000 + 2 * n + ended, ${triggers["Link is down"]}, ${now - 90 * DAY} + 100 * n + 30 * ended, 1 - ended,
+      select id, id, ${now + 60}, 1, name, 4 from open;
+    insert into problem (eventid, objectid, clock, name, severity)
+      select id, id, ${now + 60}, name, 4 from open;
+    insert into events (eventid, objectid, clock, value, name, severity)
+    select 8000000 + 2 * n + ended, ${triggers["Link is down"]},
+      ${now - 90 * DAY} + 100 * n + 30 * ended, 1 - ended,
       'Link is down', 4 - 4 * ended
     from generate_series(1, 25000) n, generate_series(0, 1) ended;
     analyze events;
-    insert into event_recovery (eventid, r_eventid) select 8000000 + 2 * n, 8000001 + 2 * n from generate_series(1, 25000) n;
+    insert into event_recovery (eventid, r_eventid) select 8000000 + 2 * n, 8000001 + 2 * n
+      from generate_series(1, 25000) n;
     analyze;`);
 }

@@ -12,7 +12,9 @@ import { type LabProxy, newerZabbix } from "./proxy.ts";
 
 const START_TIMEOUT_MS = 15 * 60_000;
 
-/** test/run.ts gives each run a prefix of its own, so that it stops only the labs that it started. */
+/**
+ * test/run.ts gives each run a prefix of its own, so that it stops only the labs that it started.
+ */
 const PREFIX = process.env.ZABBIX_LAB_PREFIX ?? `${CHECKOUT}-test-`;
 
 /** The newer release series that every 7.0 lab passes for, if any. */

@@ -23,7 +23,9 @@ export interface RpcReply {
   error?: RpcError;
 }
 
-/** One HTTP request. A hook may change `calls` and `headers` in place before they go on to Zabbix. */
+/**
+ * One HTTP request. A hook may change `calls` and `headers` in place before they go on to Zabbix.
+ */
 export interface ProxyRequest {
   /** Counts from 1, since the last `reset()`. */
   number: number;
@@ -31,7 +33,10 @@ export interface ProxyRequest {
   headers: Record<string, string>;
 }
 
-/** `reset` drops the connection and `stall` never answers. `drop reply` and `cut` do so after Zabbix has acted. */
+/**
+ * `reset` drops the connection and `stall` never answers. `drop reply` and `cut` do so after Zabbix
+ * has acted.
+ */
 export type Fault =
   | "reset"
   | "stall"
@@ -163,7 +168,10 @@ function relayPage(url: string, incoming: IncomingMessage, response: ServerRespo
   upstream.on("error", () => response.destroy());
 }
 
-/** A proxy on loopback before a lab's API (or before another proxy), which watches and can interfere. */
+/**
+ * A proxy on loopback before a lab's API (or before another proxy), which watches and can
+ * interfere.
+ */
 export async function startProxy(lab: { url: string }, hooks: ProxyHooks = {}): Promise<LabProxy> {
   const server = createServer(async (incoming, response) => {
     if (incoming.method === "GET") return relayPage(lab.url, incoming, response);

@@ -39,7 +39,8 @@ export function apiFailure(method: string, error: RpcError, sentInHeader: boolea
   if (/^No permissions|^You do not have permission/i.test(text)) {
     return new Failure("PERMISSION_DENIED", `Zabbix refused ${method}: ${text}`, {
       suggestion:
-        "check that the token's user role allows API access and this method, and its host group rights",
+        "check that the token's user role allows API access and this method, " +
+        "and its host group rights",
     });
   }
   return new Failure("ZABBIX_API_ERROR", `Zabbix refused ${method}: ${text}`);
@@ -51,7 +52,8 @@ export const headerConflict = (): Failure =>
     "from Zabbix 7.2 the token needs the Authorization header, which this profile uses for a proxy",
     {
       suggestion:
-        "exempt api_jsonrpc.php from HTTP Basic, or have the proxy take another header, set in 'header_files'",
+        "exempt api_jsonrpc.php from HTTP Basic, or have the proxy take another header, " +
+        "set in 'header_files'",
     },
   );
 

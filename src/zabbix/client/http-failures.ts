@@ -137,7 +137,8 @@ function phpFailure(kind: string, body: string, url: string): Failure {
 export function replyFailure(response: Response, body: string, endpoint: Endpoint): Failure {
   const url = apiUrl(endpoint);
   const type = response.headers.get("content-type") ?? "no content type";
-  const reply = `${url} answered HTTP ${response.status} (${type}), not JSON-RPC${viaProxy(endpoint)}`;
+  const answered = `${url} answered HTTP ${response.status} (${type})`;
+  const reply = `${answered}, not JSON-RPC${viaProxy(endpoint)}`;
   const start = body.slice(0, 65_536).trimStart();
   const printed = PHP_MESSAGE.exec(start)?.[1];
   if (printed) return phpFailure(printed, start, url);
