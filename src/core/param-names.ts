@@ -10,7 +10,7 @@ export interface ParamNames {
   "auth.status": never;
   "changes.list": "host" | "group" | "search" | "limit" | "cursor";
   completion: "shell" | "before" | "word";
-  "discoveryrules.list": "host" | "template" | "search" | "limit" | "cursor";
+  "discoveryrules.list": "host" | "group" | "template" | "search" | "limit" | "cursor";
   "discoveryrules.set_lost_resources":
     | "itemid"
     | "host"

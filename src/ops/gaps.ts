@@ -1,7 +1,8 @@
 // What is not being watched, as answers and pages show it.
-import { plural } from "../core/collections.ts";
+import { abridge, plural } from "../core/collections.ts";
 import type { Ui } from "../core/ui.ts";
 import { type Severity, severityName } from "../domain/severity.ts";
+import type { Break } from "../domain/watch/facts.ts";
 import type { Gap } from "../domain/watch/gaps.ts";
 import type { Context } from "../zabbix/context.ts";
 import { explain, type Reason } from "../zabbix/watch/explain.ts";
@@ -53,3 +54,20 @@ export function gapSentences(row: GapRow): string {
 
 export const fixLine = (ui: Ui, fix: string): string =>
   ui.bullets([fix], ui.paint("cyan", "  fix: "));
+
+/** A stopped server is said once for the whole answer, and a list marks a disabled host itself. */
+export const isNews = ({ link }: Break): boolean => link !== "server" && link !== "host";
+
+/** Under a list: each reason once, with the ids of its rows. */
+export function reasonNotes<Row extends { reason?: string; fix?: string }>(
+  ui: Ui,
+  rows: readonly Row[],
+  idOf: (row: Row) => string,
+): string {
+  const notes = [...Map.groupBy(rows, ({ reason }) => reason)].flatMap(([reason, own]) => {
+    if (reason === undefined) return [];
+    const ids = ui.paint("dim", `${abridge(own.map(idOf))}:`);
+    return [ui.bullets([`${ids} ${reason}`]), fixLine(ui, own[0]?.fix ?? "")];
+  });
+  return notes.join("\n");
+}

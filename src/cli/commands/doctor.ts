@@ -7,11 +7,12 @@ import type { Profile } from "../../config/profile.ts";
 import { plural } from "../../core/collections.ts";
 import { Failure } from "../../core/errors.ts";
 import type { Ui } from "../../core/ui.ts";
+import { serverAlarm, serverBreak } from "../../domain/watch/server.ts";
 import type { Call } from "../../execute/call.ts";
-
 import type { Reader } from "../../zabbix/client/reader.ts";
 import { versionWarning } from "../../zabbix/client/versions.ts";
 import { clockWarning } from "../../zabbix/clock.ts";
+import { serverState } from "../../zabbix/watch/server.ts";
 import { defineLocal } from "../command.ts";
 
 interface Check {
@@ -89,48 +90,75 @@ function writeMode({ allowWrite, scopes }: Profile): string {
   return `${allowWrite ? "changes may be applied directly" : "changes need a person's approval"}: ${scopes.join(", ")}`;
 }
 
-/** Each step says what it is about to check, so that a failure can be laid at its door. */
-async function walk(call: Call, checks: Check[], attempt: (name: string) => void): Promise<void> {
+/** The tool works without the server, so a stopped one fails this check and not the command. */
+async function checkServer(call: Call, zabbix: Reader, clockOffset: number): Promise<Finding> {
+  const now = Math.floor(Date.now() / 1000) + clockOffset;
+  const state = await serverState({ zabbix, now });
+  if (state.running) return ok(state.inferred ? "running, as data is arriving" : "running");
+  if (state.running === null)
+    return warning(
+      "not known: this token may not read the HA nodes, and sees no polled item that would tell",
+    );
+  const stopped = serverBreak(state, now);
+  call.warn(serverAlarm(stopped));
+  return { status: "failed", detail: `${stopped.finding}. ${stopped.fix}` };
+}
+
+/** The checks so far, and the one under way, at whose door a failure is laid. */
+class Checklist {
+  readonly checks: Check[] = [];
+  current = "settings";
+
+  add(name: string, finding: Finding): void {
+    this.checks.push({ name, ...finding });
+  }
+}
+
+/** The steps up to Zabbix's version, which need no token. Returns the offset of its clock. */
+async function checkReach(zabbix: Reader, profile: Profile, list: Checklist): Promise<number> {
+  const server = await zabbix.server().catch((error: Failure) => error);
+  const stage = server instanceof Failure ? (server.options.stage ?? "api") : undefined;
+  list.current = stage === "api" ? "api version" : (stage ?? "token");
+  if (stage !== "connection") list.add("connection", ok("reached"));
+  if (stage !== "connection" && stage !== "tls") list.add("tls", checkTls(profile));
+  if (server instanceof Failure) throw server;
+  const tooNew = versionWarning(server.version);
+  list.add("api version", tooNew ? warning(tooNew) : ok(`Zabbix ${server.version}`));
+  return server.clockOffset;
+}
+
+async function checkToken(zabbix: Reader, source: string, list: Checklist): Promise<void> {
+  const hosts = await zabbix.count("host", {}).catch((error: Failure) => error);
+  if (hosts instanceof Failure && hosts.code !== "PERMISSION_DENIED") throw hosts;
+  list.add("token", ok(`of ${(await zabbix.identity())?.username ?? "a user"}, from ${source}`));
+  list.current = "role";
+  if (hosts instanceof Failure) throw hosts;
+  list.add("role", await checkRole(zabbix, hosts));
+}
+
+async function checkAll(call: Call, list: Checklist): Promise<void> {
   const { runtime } = call.caller;
   const { env, token: fromStdin } = runtime.settings;
-  const passed = (name: string, finding: Finding): unknown => checks.push({ name, ...finding });
-
-  attempt("settings");
   const profile = runtime.profile();
   const isFileless = profile.name === ENVIRONMENT_PROFILE;
-  passed(
+  list.add(
     "settings",
     ok(isFileless ? "from the environment" : `profile ${profile.name} in ${configPath(env)}`),
   );
-  passed("url", ok(`${profile.url}/api_jsonrpc.php`));
+  list.add("url", ok(`${profile.url}/api_jsonrpc.php`));
 
   const token = await findToken(env, profile, fromStdin).catch((error: Error) => error);
-  attempt("tls");
+  list.current = "tls";
   const zabbix = call.readerFor(profile, token instanceof Error ? NO_TOKEN : token.value);
-  const server = await zabbix.server().catch((error: Failure) => error);
-  const stage = server instanceof Failure ? (server.options.stage ?? "api") : undefined;
-  attempt(stage === "api" ? "api version" : (stage ?? "token"));
-  if (stage !== "connection") passed("connection", ok("reached"));
-  if (stage !== "connection" && stage !== "tls") passed("tls", checkTls(profile));
-  if (server instanceof Failure) throw server;
-  const tooNew = versionWarning(server.version);
-  passed("api version", tooNew ? warning(tooNew) : ok(`Zabbix ${server.version}`));
-
+  const clockOffset = await checkReach(zabbix, profile, list);
   if (token instanceof Error) throw token;
-  const hosts = await zabbix.count("host", {}).catch((error: Failure) => error);
-  if (hosts instanceof Failure && hosts.code !== "PERMISSION_DENIED") throw hosts;
-  passed(
-    "token",
-    ok(`of ${(await zabbix.identity())?.username ?? "a user"}, from ${token.source}`),
-  );
-  attempt("role");
-  if (hosts instanceof Failure) throw hosts;
-  passed("role", await checkRole(zabbix, hosts));
+  await checkToken(zabbix, token.source, list);
 
-  const skew = clockWarning(server.clockOffset);
-  passed("clock", skew ? warning(skew) : ok("within a minute of Zabbix's"));
-  passed("state folder", checkStateFolder(stateDir(env)));
-  passed("write mode", ok(writeMode(profile)));
+  list.add("zabbix server", await checkServer(call, zabbix, clockOffset));
+  const skew = clockWarning(clockOffset);
+  list.add("clock", skew ? warning(skew) : ok("within a minute of Zabbix's"));
+  list.add("state folder", checkStateFolder(stateDir(env)));
+  list.add("write mode", ok(writeMode(profile)));
 }
 
 function checklist(checks: Check[], ui: Ui): string {
@@ -151,15 +179,13 @@ export const doctor = defineLocal({
   input: {},
   examples: { "When nothing works": {} },
   async run(_input, { call }) {
-    const checks: Check[] = [];
-    let current = "";
+    const list = new Checklist();
+    const { checks } = list;
     try {
-      await walk(call, checks, (name) => {
-        current = name;
-      });
+      await checkAll(call, list);
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      checks.push({ name: current, status: "failed", detail: error.message });
+      list.add(list.current, { status: "failed", detail: error.message });
       throw new Failure(error.code, error.message, { ...error.options, details: { checks } });
     }
     return { data: { checks } };

@@ -52,7 +52,7 @@ export function proxyTrouble({ state, name, version }: ProxyFault): string {
   }[state];
 }
 
-const PROXY_FIXES: Record<ProxyFault["state"], string> = {
+export const PROXY_FIXES: Record<ProxyFault["state"], string> = {
   silent: "Start the proxy, or mend its connection to the server; its log says which.",
   never_connected: "Start the proxy, and check its Server and Hostname settings.",
   unsupported: "Bring the proxy to the server's major version.",
@@ -79,6 +79,9 @@ const INTERFACE_FIXES: Record<string, string> = {
   snmp: "Check that the device is up, and its address, SNMP credentials and access list.",
 };
 
+export const interfaceFix = (via: string): string =>
+  INTERFACE_FIXES[via] ?? "Check that the service is up, and its address and credentials.";
+
 export function interfaceDown(host: WatchedHost, fault: InterfaceFault, now: number): Break {
   const { via, address, error, since } = fault;
   const route = via.includes("agent") ? via.replace("_", " ") : `${via.toUpperCase()} interface`;
@@ -88,7 +91,7 @@ export function interfaceDown(host: WatchedHost, fault: InterfaceFault, now: num
     link: "interface",
     code: "no_data",
     finding: `Zabbix cannot reach ${host.name} through its ${route}${place}${lasting && `,${lasting} now`}`,
-    fix: INTERFACE_FIXES[via] ?? "Check that the service is up, and its address and credentials.",
+    fix: interfaceFix(via),
     quote: quoteOf("interface", host.hostid, error),
     since,
     cause: `interface ${via} ${errorShape(error)}`,

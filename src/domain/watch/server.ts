@@ -72,11 +72,13 @@ export function serverBreak({ inferred, lastSeen }: ServerState, now: number): B
   return {
     link: "server",
     code: "no_data",
-    finding:
-      `The Zabbix server ${verdict}. Nothing is collected, no problem opens or closes, nobody ` +
-      "is alerted, and changes take effect only once it runs",
+    finding: `The Zabbix server ${verdict}`,
     fix: "Start the Zabbix server; its log says why it stopped.",
     since: lastSeen,
     cause: "server",
   };
 }
+
+export const serverAlarm = ({ finding }: Break): string =>
+  `${finding}. Nothing is collected, no problem opens or closes, nobody is alerted, and ` +
+  "changes take effect only once it runs.";

@@ -1,5 +1,5 @@
 import { rfc3339 } from "../../domain/time.ts";
-import { proxyTrouble } from "../../domain/watch/breaks.ts";
+import { interfaceFix, PROXY_FIXES, proxyTrouble } from "../../domain/watch/breaks.ts";
 import { isCutOff, type WatchedHost } from "../../domain/watch/facts.ts";
 
 /** One way in which Zabbix fails to reach a host. */
@@ -28,3 +28,7 @@ export function faultsOf({ enabled, proxy, interfaces }: WatchedHost): Fault[] {
     since: timeOf(since),
   }));
 }
+
+/** The fix for the first of its faults. */
+export const reachFix = ({ proxy, interfaces }: WatchedHost): string =>
+  isCutOff(proxy) ? PROXY_FIXES[proxy.state] : interfaceFix(interfaces[0]?.via ?? "");

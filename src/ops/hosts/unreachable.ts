@@ -1,11 +1,13 @@
+import { unique } from "../../core/collections.ts";
 import { paginate } from "../../core/paging.ts";
 import { group, paging } from "../../core/params.ts";
 import { findScope, rememberHosts } from "../../zabbix/lookups.ts";
 import { isInMaintenance } from "../../zabbix/reachability.ts";
 import { troubledHosts } from "../../zabbix/watch/hosts.ts";
+import { stoppedServer } from "../../zabbix/watch/server.ts";
 import { defineRead } from "../define.ts";
-import { hostTitle } from "../views.ts";
-import { type Fault, faultsOf } from "./faults.ts";
+import { fixLine } from "../gaps.ts";
+import { type Fault, faultsOf, reachFix } from "./faults.ts";
 
 export const unreachable = defineRead({
   name: "unreachable",
@@ -14,20 +16,27 @@ export const unreachable = defineRead({
   input: { group, ...paging },
   examples: { Everywhere: {}, "In one group": { group: "EU" } },
   async run(input, context) {
-    const found = (await troubledHosts(context, await findScope(context, input)))
-      .map(({ host, watched }) => ({ host, faults: faultsOf(watched) }))
-      .filter(({ faults }) => faults.length > 0);
+    const scope = await findScope(context, input);
+    const [troubled, server] = await Promise.all([
+      troubledHosts(context, scope),
+      stoppedServer(context),
+    ]);
+    // A stopped server hears from no proxy.
+    const found = troubled
+      .map(({ host, watched }) => ({ host, watched, faults: faultsOf(watched) }))
+      .filter(({ faults: [fault] }) => fault && !(server && fault.via === "proxy"));
     const { rows, page } = paginate(found, input, ({ host }) => [host.host]);
     rememberHosts(
       context,
       rows.map(({ host }) => host),
     );
-    const data = rows.map(({ host, faults: [fault, ...others] }) => ({
+    const data = rows.map(({ host, watched, faults: [fault, ...others] }) => ({
       hostid: host.hostid,
       host: host.host,
       name: host.name === host.host ? undefined : host.name,
       ...(fault as Fault),
       other_faults: others.length > 0 ? others : undefined,
+      fix: reachFix(watched),
       in_maintenance: isInMaintenance(host) || undefined,
     }));
     return { data, page };
@@ -35,10 +44,14 @@ export const unreachable = defineRead({
   view: (rows, ui) => [
     ui.table(rows, {
       Host: (row) =>
-        hostTitle(row) + (row.in_maintenance ? ui.paint("yellow", " (in maintenance)") : ""),
+        (row.name ?? row.host) +
+        (row.in_maintenance ? ui.paint("yellow", " (in maintenance)") : ""),
       Via: (row) => [row, ...(row.other_faults ?? [])].map(({ via }) => via).join(", "),
       For: (row) => row.since && ui.age(row.since),
       Error: (row) => ui.paint("red", row.error),
     }) || "Zabbix reports no unreachable hosts.",
+    unique(rows.map(({ fix }) => fix))
+      .map((fix) => fixLine(ui, fix))
+      .join("\n"),
   ],
 });

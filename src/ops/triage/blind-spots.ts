@@ -58,7 +58,7 @@ export function firstFew(
 
 export const serverSpot = ({ suggest }: Context, { finding, since }: Break): BlindSpot => ({
   kind: "server_stopped",
-  message: `${finding.replace(/\. .*/s, "")}: all of this is as it was then.`,
+  message: `${finding}: all of this is as it was then.`,
   since: since ? rfc3339(since) : undefined,
   next: suggest("report", { kind: "health" }),
 });

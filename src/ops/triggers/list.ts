@@ -1,23 +1,85 @@
 import { abridge } from "../../core/collections.ts";
-import { paginate } from "../../core/paging.ts";
 import { flag, group, host, optional, paging, text } from "../../core/params.ts";
+import type { Ui } from "../../core/ui.ts";
 import { ENABLED } from "../../domain/codes.ts";
 import { severityName } from "../../domain/severity.ts";
 import { rfc3339 } from "../../domain/time.ts";
-import { completeRows } from "../../zabbix/client/reader.ts";
-import { findScope, searchFor } from "../../zabbix/lookups.ts";
+import type { Break } from "../../domain/watch/facts.ts";
+import { NOT_SUPPORTED } from "../../domain/watch/item-types.ts";
+import type { Watch } from "../../domain/watch/watch.ts";
+import type { Context } from "../../zabbix/context.ts";
+import { findScope } from "../../zabbix/lookups.ts";
+import { explain } from "../../zabbix/watch/explain.ts";
+import { readWatch } from "../../zabbix/watch/read.ts";
 import { defineRead } from "../define.ts";
+import { isNews, reasonNotes } from "../gaps.ts";
+import { FIRING, type ListedTrigger, triggerPage, type Wanted } from "./queries/listing.ts";
 
-const USUAL_ON_A_HOST = 150;
-const DETAILS = {
-  output: ["triggerid", "description", "status", "lastchange", "state"],
-  selectHosts: ["name", "status"],
-  expandDescription: true,
-} as const;
+const FAULTS = "why triggers cannot fire";
+
+function stateOf(value: string, trigger: ListedTrigger | undefined): "unknown" | "problem" | "ok" {
+  if (trigger?.state === NOT_SUPPORTED) return "unknown";
+  return value === FIRING ? "problem" : "ok";
+}
+
+function faultOf(watch: Watch | null, triggerid: string): Break | undefined {
+  const fault = watch?.ofTrigger(triggerid) ?? watch?.doubtOf(triggerid);
+  return fault && fault.code !== "trigger_disabled" && isNews(fault) ? fault : undefined;
+}
+
+async function listTriggers(input: Wanted & { host?: string; group?: string }, context: Context) {
+  const scope = await findScope(context, input);
+  const { hostids = [] } = scope;
+  const [{ rows, page, details }, ofHost] = await Promise.all([
+    triggerPage(context, scope, input),
+    hostids.length === 1 ? context.optional(FAULTS, readWatch(context, { hostids })) : undefined,
+  ]);
+  const triggerids = rows.map(({ triggerid }) => triggerid);
+  const needsWatch = ofHost === undefined && rows.length > 0;
+  const [byId, watch] = await Promise.all([
+    details,
+    needsWatch
+      ? context.optional(FAULTS, readWatch(context, { triggerids }, { silence: false }))
+      : (ofHost ?? null),
+  ]);
+  const reasons = await explain(
+    context,
+    triggerids.map((id) => faultOf(watch, id)),
+  );
+  const data = rows.map(({ triggerid, priority, value }, index) => {
+    const trigger = byId.get(triggerid);
+    const reason = reasons[index];
+    const changed = Number(trigger?.lastchange);
+    return {
+      triggerid,
+      name: trigger?.description ?? null,
+      severity: severityName(priority),
+      hosts: trigger?.hosts.map(({ name }) => name) ?? null,
+      enabled: trigger ? trigger.status === ENABLED : null,
+      host_disabled: trigger?.hosts.some(({ status }) => status !== ENABLED) || undefined,
+      state: stateOf(value, trigger),
+      since: changed ? rfc3339(changed) : undefined,
+      cannot_fire: (reason && watch?.ofTrigger(triggerid) !== undefined) || undefined,
+      reason: reason?.message,
+      fix: reason?.fix,
+    };
+  });
+  return { data, page };
+}
+
+type TriggerRow = Awaited<ReturnType<typeof listTriggers>>["data"][number];
+
+function stateCell({ enabled, host_disabled, state, cannot_fire }: TriggerRow, ui: Ui): string {
+  if (!enabled) return ui.paint("dim", "disabled");
+  if (host_disabled) return ui.paint("dim", "host off");
+  if (state === "problem") return ui.paint("red", state);
+  if (cannot_fire) return ui.paint("red", "cannot fire");
+  return ui.paint(state === "ok" ? "green" : "yellow", state);
+}
 
 export const triggersList = defineRead({
   name: "triggers.list",
-  summary: "Hosts' triggers, firing ones first",
+  summary: "Hosts' triggers, firing ones first, and why any cannot fire",
   input: {
     host: optional(host),
     group,
@@ -29,54 +91,16 @@ export const triggersList = defineRead({
     "Of one host": { host: "web1" },
     "Firing disk triggers": { search: "disk", problems: true },
   },
-  async run(input, context) {
-    const { zabbix } = context;
-    const scope = await findScope(context, input);
-    const where = {
-      templated: false,
-      ...scope,
-      ...searchFor(input.search, "description"),
-      filter: input.problems ? { value: 1 } : undefined,
-    };
-    const [all, likely] = await Promise.all([
-      zabbix.get("trigger", { output: ["triggerid", "priority", "value"], ...where }),
-      scope.hostids ? zabbix.get("trigger", { ...DETAILS, ...where, limit: USUAL_ON_A_HOST }) : [],
-    ]);
-    const { rows, page } = paginate(all, input, (row) => [
-      -Number(row.value),
-      -Number(row.priority),
-      Number(row.triggerid),
-    ]);
-    const ids = rows.map(({ triggerid }) => triggerid);
-    const byId = await completeRows("triggerid", ids, likely, (triggerids) =>
-      zabbix.get("trigger", { ...DETAILS, triggerids }),
-    );
-    const data = rows.map(({ triggerid, priority, value }) => {
-      const trigger = byId.get(triggerid);
-      return {
-        triggerid,
-        name: trigger?.description ?? null,
-        severity: severityName(priority),
-        hosts: trigger?.hosts.map(({ name }) => name) ?? null,
-        enabled: trigger ? trigger.status === ENABLED : null,
-        host_disabled: trigger?.hosts.some(({ status }) => status !== ENABLED) || undefined,
-        state: trigger?.state === "1" ? "unknown" : value === "1" ? "problem" : "ok",
-        since: Number(trigger?.lastchange) ? rfc3339(Number(trigger?.lastchange)) : undefined,
-      };
-    });
-    return { data, page };
-  },
+  run: listTriggers,
   view: (rows, ui) => [
     ui.table(rows, {
       Id: (row) => ui.paint("dim", row.triggerid),
-      State: (row) =>
-        row.enabled && !row.host_disabled
-          ? ui.paint(row.state === "ok" ? "green" : "red", row.state)
-          : ui.paint("dim", row.enabled ? "host off" : "disabled"),
+      State: (row) => stateCell(row, ui),
       For: (row) => row.since && ui.age(row.since),
       Severity: (row) => ui.severity(row.severity),
       Host: (row) => row.hosts && abridge(row.hosts),
       Trigger: (row) => row.name,
     }) || "No triggers match.",
+    reasonNotes(ui, rows, ({ triggerid }) => triggerid),
   ],
 });

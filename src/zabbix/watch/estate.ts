@@ -1,7 +1,7 @@
 // The model of watching for any number of hosts. It reads only what Zabbix itself has marked as
 // broken or disabled, so it does not find an item that is merely silent.
 import { unique, uniqueBy } from "../../core/collections.ts";
-import { DISABLED, ENABLED } from "../../domain/codes.ts";
+import { DEPENDENT_ITEM, DISABLED, ENABLED } from "../../domain/codes.ts";
 import { soundHost } from "../../domain/watch/facts.ts";
 import { NOT_SUPPORTED } from "../../domain/watch/item-types.ts";
 import { Watch } from "../../domain/watch/watch.ts";
@@ -9,7 +9,14 @@ import { allRows, inChunks, rowsById } from "../bulk.ts";
 import type { Row } from "../client/rows.ts";
 import type { Context } from "../context.ts";
 import type { Scope } from "../lookups.ts";
-import { ITEM_QUERY, readRules, TRIGGER_QUERY, watchedItems, watchedTriggers } from "./facts.ts";
+import {
+  ITEM_QUERY,
+  type ItemRow,
+  readRules,
+  TRIGGER_QUERY,
+  watchedItems,
+  watchedTriggers,
+} from "./facts.ts";
 import { troubledHosts } from "./hosts.ts";
 import { stoppedServer } from "./server.ts";
 import { failedScenarios } from "./web.ts";
@@ -141,4 +148,26 @@ export async function readEstateWatch(
     scenarios,
   };
   return new Watch(facts, context.now);
+}
+
+/** The model for discovery rules that are read beside it, within `scope`. */
+export async function watchRules(
+  context: Context,
+  scope: Scope,
+  reading: Promise<ItemRow[]>,
+): Promise<Watch> {
+  const [rules, server, troubled] = await Promise.all([
+    reading,
+    stoppedServer(context),
+    context.optional("which hosts are unreachable", troubledHosts(context, scope)),
+  ]);
+  const hosts = troubled?.map(({ watched }) => watched) ?? [];
+  // A dependent rule is cut off with its master, and has no error then.
+  const cutOff = new Set(hosts.map(({ hostid }) => hostid));
+  const masterids = rules
+    .filter(({ type, hostid }) => type === DEPENDENT_ITEM && cutOff.has(hostid))
+    .map(({ master_itemid }) => master_itemid);
+  const masters = await rowsById(context, "item", unique(masterids), ITEM_QUERY);
+  const items = watchedItems(context, { items: masters, rules, scenarios: [] });
+  return new Watch({ server, hosts, items, triggers: [], scenarios: [] }, context.now);
 }

@@ -32,11 +32,18 @@ const TIMED_ITEM_QUERY = {
   output: unique([...RHYTHM_QUERY.output, ...ITEM_QUERY.output]),
 } as const;
 
+/** `lastclock` costs Zabbix two history queries an item. */
+const UNTIMED_ITEM_QUERY = {
+  ...TIMED_ITEM_QUERY,
+  output: TIMED_ITEM_QUERY.output.filter((field) => field !== "lastclock"),
+};
+
 type TimedItem = Row<typeof TIMED_ITEM_QUERY>;
 
 /** The items, with their masters and with whatever else the triggers read. */
 async function withSources(
   context: Context,
+  query: typeof TIMED_ITEM_QUERY,
   items: TimedItem[],
   triggers: TriggerRow[],
 ): Promise<TimedItem[]> {
@@ -45,7 +52,7 @@ async function withSources(
   await walkLinks([...known.keys(), ...used], {
     key: "itemid",
     known,
-    read: (itemids) => context.zabbix.get("item", { ...TIMED_ITEM_QUERY, itemids }),
+    read: (itemids) => context.zabbix.get("item", { ...query, itemids }),
     next: ({ type, master_itemid }) => (type === DEPENDENT_ITEM ? [master_itemid] : []),
   });
   return [...known.values()];
@@ -63,8 +70,16 @@ async function timingsOf(
   return new Map(timings.flatMap((own) => [...own]));
 }
 
-/** One round trip where all is well. For hosts it holds all their items, rules and triggers. */
-export async function readWatch(context: Context, subjects: Subjects): Promise<Watch> {
+/**
+ * One round trip where all is well. For hosts it holds all their items, rules and triggers.
+ * Without `silence`, an item that is merely silent counts as working.
+ */
+export async function readWatch(
+  context: Context,
+  subjects: Subjects,
+  { silence = true } = {},
+): Promise<Watch> {
+  const query = silence ? TIMED_ITEM_QUERY : UNTIMED_ITEM_QUERY;
   const { zabbix } = context;
   const wholeHosts = "hostids" in subjects ? subjects.hostids : [];
   const ofWholeHosts = wholeHosts.length > 0 ? failedScenarios(context, subjects) : undefined;
@@ -74,11 +89,11 @@ export async function readWatch(context: Context, subjects: Subjects): Promise<W
     stoppedServer(context),
     readSurroundings(context),
     zabbix.get("host", { ...HOST_STATE_QUERY, ...subjects }),
-    allRows(context, "item", { ...subjects, webitems: true }, TIMED_ITEM_QUERY),
+    allRows(context, "item", { ...subjects, webitems: true }, query),
     allRows(context, "trigger", subjects, TRIGGER_QUERY),
     wholeHosts.length > 0 ? readRules(context, subjects) : [],
   ]);
-  const items = await withSources(context, ownItems, triggers);
+  const items = await withSources(context, query, ownItems, triggers);
   const hostids = unique([...ownHosts, ...items].map(({ hostid }) => hostid));
   const withWeb = unique(items.filter(({ type }) => type === WEB).map(({ hostid }) => hostid));
 
@@ -86,7 +101,7 @@ export async function readWatch(context: Context, subjects: Subjects): Promise<W
     completeRows("hostid", hostids, ownHosts, (others) =>
       zabbix.get("host", { ...HOST_STATE_QUERY, hostids: others }),
     ).then((rows) => watchedHosts(context, [...rows.values()], surroundings)),
-    timingsOf(context, items, wholeHosts),
+    silence ? timingsOf(context, items, wholeHosts) : undefined,
     ofWholeHosts ?? (withWeb.length > 0 ? failedScenarios(context, { hostids: withWeb }) : []),
     watchedTriggers(context, triggers, items),
   ]);

@@ -8,6 +8,7 @@ import {
   outlives,
   type ServerNode,
   type ServerState,
+  serverAlarm,
   serverBreak,
   stateOfData,
   stateOfNodes,
@@ -29,6 +30,8 @@ const UNFAILING = [types.INTERNAL, types.SIMPLE_CHECK];
 const FALLIBLE = [types.AGENT, types.SNMP, types.HTTP, types.CALCULATED];
 
 const UNKNOWN: ServerState = { running: null, inferred: true };
+
+type Asker = Pick<Context, "zabbix" | "now">;
 
 export interface ServerReport extends ServerState {
   /** Null unless the token is a Super admin's. */
@@ -66,7 +69,7 @@ async function glance(zabbix: Reader): Promise<Witness[]> {
   return items.map(witnessOf);
 }
 
-async function closerLook(context: Context): Promise<ServerState> {
+async function closerLook(context: Asker): Promise<ServerState> {
   const { zabbix } = context;
   const read = (kinds: string[]) =>
     zabbix.get("item", {
@@ -101,14 +104,14 @@ async function closerLook(context: Context): Promise<ServerState> {
   return stateOfData(witnesses, context.now);
 }
 
-async function inferState(context: Context): Promise<ServerState> {
+async function inferState(context: Asker): Promise<ServerState> {
   const glanced = await glance(context.zabbix);
   if (glanced.length === 0) return UNKNOWN;
   const first = stateOfData(glanced, context.now);
   return first.running ? first : closerLook(context);
 }
 
-async function readState(context: Context): Promise<ServerReport> {
+async function readState(context: Asker): Promise<ServerReport> {
   const { zabbix } = context;
   // Any failure is the operation's to report.
   const infer = () => inferState(context).catch(() => UNKNOWN);
@@ -122,16 +125,16 @@ async function readState(context: Context): Promise<ServerReport> {
 }
 
 /** It does not fail: what cannot be read leaves `running` null. */
-export const serverState = (context: Context): Promise<ServerReport> =>
+export const serverState = (context: Asker): Promise<ServerReport> =>
   once(context.zabbix, "server state", () => readState(context));
 
 /** The break that comes before every other, while the server is stopped. */
-export async function stoppedServer(context: Context): Promise<Break | undefined> {
+export async function stoppedServer(context: Asker): Promise<Break | undefined> {
   const state = await serverState(context);
   return state.running === false ? serverBreak(state, context.now) : undefined;
 }
 
-export async function serverWarning(context: Context): Promise<string | undefined> {
+export async function serverWarning(context: Asker): Promise<string | undefined> {
   const stopped = await stoppedServer(context);
-  return stopped && `${stopped.finding}.`;
+  return stopped && serverAlarm(stopped);
 }
