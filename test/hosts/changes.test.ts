@@ -80,7 +80,7 @@ eachLab("host-changes", {}, (lab) => {
 
   test("a host is created by names, and its undo removes it with its new group", async () => {
     const command = [
-      ...words("host create sw1 --address sw1.example.com --proxy EDGE --groups web,Sites/Oslo"),
+      ...words("host create sw1 --address localhost --proxy EDGE --groups web,Sites/Oslo"),
       ...["--name", "Core switch", "--templates", TEMPLATES.snmp, "--tags", "env=prod"],
       ...["--macros", "{$SNMP_COMMUNITY}=s3cr3t,really"],
     ];
@@ -94,7 +94,7 @@ eachLab("host-changes", {}, (lab) => {
       templates: [TEMPLATES.snmp],
       tags: ["env=prod"],
       macros: ["{$SNMP_COMMUNITY}=s3cr3t,really 0"],
-      interfaces: [["2", "0", "", "sw1.example.com", "161", "{$SNMP_COMMUNITY}"]],
+      interfaces: [["2", "0", "", "localhost", "161", "{$SNMP_COMMUNITY}"]],
     });
     await me.refused("host create SW1 --groups Web", "INVALID_ARGUMENTS");
 
@@ -108,7 +108,7 @@ eachLab("host-changes", {}, (lab) => {
     [["x/y", "--groups", "Web"], "holds '/'"],
     [["Base", "--groups", "Web"], "name of a template"],
     [["x", "--groups", "Web", "--name", "Zabbix server"], "belongs to"],
-    [["x", "--groups", "Web", "--address", "192.0.2.300"], "neither an IP"],
+    [["x", "--groups", "Web", "--address", "127.0.0.300"], "neither an IP"],
     [["x", "--groups", "Web", "--templates", TEMPLATES.linux], "address is needed"],
     [["x", "--groups", "Web", "--templates", "Base,Base v2"], "both have base.down"],
     [["x", "--like", "Zabbix server"], "would monitor Zabbix server"],
@@ -125,7 +125,7 @@ eachLab("host-changes", {}, (lab) => {
     const original = await lab.createHost({
       host: "app1",
       groups: ["Web"],
-      agent: "up",
+      agent: "down",
       templates: [ids.base],
       macros: { "{$LIMIT}": "5" },
       items: [
@@ -220,7 +220,7 @@ eachLab("host-changes", {}, (lab) => {
     await lab.create("usermacro", { hostid, macro: "{$TOKEN}", value: "kept", type: 1 });
     const before = await stored("u1");
     const plan = await approve([
-      ...words("host update u1 --remove-groups Web --proxy edge --address 192.0.2.9 --name First"),
+      ...words("host update u1 --remove-groups Web --proxy edge --address 127.0.0.9 --name First"),
       ...words(
         "--tags env=prod --remove-tags old --macros {$A.MAX}=7,{$C.MAX}=3 --remove-macros B.MAX",
       ),
@@ -234,8 +234,8 @@ eachLab("host-changes", {}, (lab) => {
       tags: ["env=prod", "keep=1"],
       macros: ["{$A.MAX}=7 0", "{$C.MAX}=3 0", "{$DSN}=user:hunter2 0", "{$TOKEN}=undefined 1"],
       interfaces: [
-        ["1", "1", "192.0.2.9", "", before.interfaces[0][4], undefined],
-        ["2", "1", "192.0.2.9", "", "161", "{$SNMP_COMMUNITY}"],
+        ["1", "1", "127.0.0.9", "", before.interfaces[0][4], undefined],
+        ["2", "1", "127.0.0.9", "", "161", "{$SNMP_COMMUNITY}"],
       ],
     });
     expect(JSON.stringify(me.store("select * from plans"))).not.toContain("hunter2");
@@ -366,10 +366,10 @@ eachLab("host-changes", {}, (lab) => {
     await lab.createHost({ host: "i2", groups: ["Web"] });
     const before = await stored("i1");
     const command = importing(`host,name,groups,templates,tags,macros,address,proxy,like
-I1,,Web,Base,env=prod,{$SITE}=Oslo,192.0.2.1,,
+I1,,Web,Base,env=prod,{$SITE}=Oslo,127.0.0.2,,
 i2,,web,,,,,,
-i3,Third,"Hall 2,5",${TEMPLATES.ping},"circuit=Oslo, north ring; env=prod",,192.0.2.3,edge,
-i4,,,,,,192.0.2.4,,i1
+i3,Third,"Hall 2,5",${TEMPLATES.ping},"circuit=Oslo, north ring; env=prod",,127.0.0.3,edge,
+i4,,,,,,127.0.0.4,,i1
 `);
     const plan = await approve(command);
     expect(plan.impact).toMatchObject({ new: ["i3", "i4"], changed: ["i1"], same: ["i2"] });
@@ -395,8 +395,8 @@ i4,,,,,,192.0.2.4,,i1
       importing(`Inventory
 
 host;groups;templates;address;port
-b1;Web;;192.0.2.1;
-b2;Wbe;Bass;192.0.2.999;
+b1;Web;;127.0.0.1;
+b2;Wbe;Bass;127.0.0.999;
 ;Web;;;
 b1;Web;;;
 b5;Web;${TEMPLATES.linux};;
@@ -408,7 +408,7 @@ b6;Wbe;;;70000
     const parts = [
       "'Wbe'",
       "'Bass'",
-      "192.0.2.999",
+      "127.0.0.999",
       "no host",
       "also on line 4",
       "address is needed",
