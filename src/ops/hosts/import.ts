@@ -80,7 +80,9 @@ function outcomeOf({ creations, updates }: Onboarding) {
 export const hostImport = defineWrite({
   name: "host.import",
   summary: "Create and update hosts from a spreadsheet's CSV",
-  details: `The columns are ${COLUMNS.join(", ")}. Separate a cell's entries with semicolons. What the file does not mention stays. At most ${MOST_ROWS} rows.`,
+  details: 
+    `The columns are ${COLUMNS.join(", ")}. Separate a cell's entries with semicolons. ` +
+    `What the file does not mention stays. At most ${MOST_ROWS} rows.`,
   scope: "configuration",
   input: { csv: text("The CSV, with a header", LONGEST_FILE), create_groups },
   file: "csv",
@@ -103,11 +105,11 @@ export const hostImport = defineWrite({
 
     const draft = await draftOnboarding(context, onboarding);
     const outcome = outcomeOf(onboarding);
-    const counts = `${outcome.new.length} new, ${outcome.changed.length} changed, ${outcome.same.length} the same`;
+    const counts = Object.entries(outcome).map(([state, hosts]) => `${hosts.length} ${state}`);
     const secrets = some(unique(onboarding.keptSecrets));
     return {
       ...draft,
-      summary: `Import ${plural(rows.length, "host")}: ${counts}`,
+      summary: `Import ${plural(rows.length, "host")}: ${counts.join(", ")}`,
       impact: outcome,
       notes: [
         ...(draft.notes ?? []),

@@ -40,7 +40,8 @@ function notesOn(updates: Update[], edit: Edit, catalogue: Catalogue, clears: bo
     kept.length > 0 && `Still linked through another template: ${abridge(kept)}.`,
     unlinks &&
       !clears &&
-      "An unlinked template's items and triggers stay on the host and go on working, without its macros. clear deletes them, with their history.",
+      "An unlinked template's items and triggers go on working on the host, without its macros. " +
+        "clear deletes them, with their history.",
     updates.some(({ changed }) => changed.includes("groups")) &&
       "Groups decide who may see a host, who is paged for it and which maintenance covers it.",
   ];

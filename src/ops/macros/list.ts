@@ -39,7 +39,7 @@ export const macrosList = defineRead({
   name: "macros.list",
   summary: "Each host's macros in effect, and where each is set",
   details:
-    "Those set on a host come first. With no filter, only those and the global ones. A value that could be a secret is ***.",
+    "Those set on a host come first. With no filter, only those and the global ones.",
   input: {
     search: optional(text('Part of the name, or a whole macro such as {$LOW_SPACE:"/var"}')),
     host: optional(host),
@@ -56,7 +56,7 @@ export const macrosList = defineRead({
     const [hosts, definitionsOf] = await readHosts(context, input);
     if (!(await context.zabbix.seesEverything())) {
       context.incomplete(
-        "Macros of templates that this token may not read are not seen, and may be the ones in effect.",
+        "A template that this token may not read could set other values than these.",
       );
     }
     const isUnfiltered = (input.search ?? input.host ?? input.group) === undefined;

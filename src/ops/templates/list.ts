@@ -17,7 +17,7 @@ export const templatesList = defineRead({
   name: "templates.list",
   summary: "Templates, those in use first",
   details:
-    "With host or group, only those that these hosts use. hosts includes those that have it through another template.",
+    "With host or group, those that they use. hosts counts links through other templates too.",
   input: { search: optional(text("Part of the name")), host: optional(host), group, ...paging },
   positional: ["search"],
   examples: { "By name": { search: "linux" }, "Those of a host": { host: "web1" } },

@@ -62,7 +62,7 @@ export function technicalName(text: string): string {
   const [stray] = /[^\w. -]/u.exec(text) ?? [];
   if (stray === undefined) return limited("the host's name", text, LONGEST_NAME);
   throw invalid(
-    `the technical name '${text}' holds '${stray}', and Zabbix allows only A-Z, a-z, digits, spaces and . _ -`,
+    `the technical name '${text}' holds '${stray}'; Zabbix allows only A-Z a-z 0-9 . _ - and spaces`,
     "give such a name as name, and a plain one as host",
   );
 }

@@ -97,7 +97,7 @@ function rowOf(
     if (value === "") continue;
     if (index > headings.findLastIndex(Boolean))
       row.fault =
-        "it has more cells than the header; put quotes around a cell that holds the separator";
+        "it has more cells than the header; quote a cell that holds the separator";
     if (!column) continue;
     if (value.includes("\ufffd")) row.fault = "it is not UTF-8 text; save the file as CSV UTF-8";
     if (row.cells[column] === undefined) row.cells[column] = value;

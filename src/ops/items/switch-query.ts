@@ -1,0 +1,44 @@
+import { pickItems } from "../../domain/item-search.ts";
+import { DEPENDENT_ITEM } from "../../domain/codes.ts";
+import { isPattern } from "../../domain/patterns.ts";
+import { WEB } from "../../domain/watch/item-types.ts";
+import { allRows } from "../../zabbix/bulk.ts";
+import type { Context } from "../../zabbix/context.ts";
+import { ITEM_FIELDS, itemSearch } from "../../zabbix/items.ts";
+import { exactHosts } from "../../zabbix/write-targets.ts";
+
+const WITH_TRIGGERS = { selectTriggers: ["description", "status"] } as const;
+
+async function readItems(context: Context, owners: object, search: string) {
+  const [found, dependents] = await Promise.all([
+    allRows(
+      context,
+      "item",
+      { ...owners, ...itemSearch(search) },
+      { output: [...ITEM_FIELDS, "hostid"], ...WITH_TRIGGERS },
+    ),
+    allRows(
+      context,
+      "item",
+      { ...owners, filter: { type: DEPENDENT_ITEM } },
+      { output: ["itemid", "hostid", "master_itemid", "status"], ...WITH_TRIGGERS },
+    ),
+  ]);
+  // A web scenario's items are switched with the scenario.
+  const switchable = found.filter(({ type }) => type !== WEB);
+  return { items: pickItems(switchable, search), dependents };
+}
+
+export type Switchable = Awaited<ReturnType<typeof readSwitchable>>;
+
+/** The hosts, their items that `search` means, and all their dependent items. */
+export async function readSwitchable(context: Context, host: string, search: string) {
+  // Most people give the technical name, by which items can be asked for at once.
+  const [hosts, guessed] = await Promise.all([
+    exactHosts(context.zabbix, [host]),
+    isPattern(host) ? undefined : readItems(context, { host }, search),
+  ]);
+  if (guessed && hosts[0]?.host === host) return { hosts, ...guessed };
+  const hostids = hosts.map(({ hostid }) => hostid);
+  return { hosts, ...(await readItems(context, { hostids }, search)) };
+}
