@@ -110,6 +110,8 @@ eachLab("host-changes", {}, (lab) => {
     [["x", "--groups", "Web", "--name", "Zabbix server"], "belongs to"],
     [["x", "--groups", "Web", "--address", "127.0.0.300"], "neither an IP"],
     [["x", "--groups", "Web", "--templates", TEMPLATES.linux], "address is needed"],
+    [["x", "--groups", "Web", "--templates", TEMPLATES.ping], "address is needed"],
+    [["x", "--groups", "Web", "--templates", `${TEMPLATES.linux},${TEMPLATES.snmp}`], "inventory"],
     [["x", "--groups", "Web", "--templates", "Base,Base v2"], "both have base.down"],
     [["x", "--like", "Zabbix server"], "would monitor Zabbix server"],
   ])("host create %j is refused while planning", async (args, cause) => {
@@ -207,6 +209,37 @@ eachLab("host-changes", {}, (lab) => {
     await undo(plan);
     expect(await stored("app2")).toBeUndefined();
     expect(await stored("app1")).toEqual(before);
+  });
+
+  test("a copy has every item that official templates left on the original", async () => {
+    const templates = [TEMPLATES.nginx, TEMPLATES.linuxSnmp];
+    const interfaces = [lab.interfaceTo("agent", "down"), lab.interfaceTo("snmp", "down")];
+    const { hostid } = await lab.createHost({ host: "loose", status: 1, interfaces, templates });
+    await lab.rpc("host.update", { hostid, templates: [] });
+    const plan = await approve("host create loose2 --like loose --address localhost");
+    expect(plan.notes.join()).toContain("discovery rule");
+
+    const ownFields = async (host) => {
+      const items = await lab.rpc("item.get", {
+        host,
+        selectPreprocessing: "extend",
+        sortfield: "key_",
+      });
+      const lasting = /^(name|key_|type|delay|params|url|snmp_oid|units|history|preprocessing)$/;
+      return items.map((item) => Object.entries(item).filter(([field]) => lasting.test(field)));
+    };
+    expect(await ownFields("loose2")).toEqual(await ownFields("loose"));
+    const triggers = (host) => lab.rpc("trigger.get", { host, countOutput: true });
+    expect(await triggers("loose2")).toBe(await triggers("loose"));
+    await undo(plan);
+  });
+
+  test("what discovery sets on a host is not offered for change", async () => {
+    const { hostid } = await lab.createHost({ host: "found", tags: { from: "rule" } });
+    await lab.sql(`update hosts set flags = 4 where hostid = ${hostid}`);
+    for (const change of ["--add-groups Web", "--remove-tags from"])
+      await me.refused(`host update found ${change}`, "INVALID_ARGUMENTS");
+    expect((await me.cli("host update found --tags a=b --apply")).ok).toBe(lab.atLeast("6.2"));
   });
 
   test("an update changes what it names and nothing else, and is undone", async () => {

@@ -80,7 +80,7 @@ function outcomeOf({ creations, updates }: Onboarding) {
 export const hostImport = defineWrite({
   name: "host.import",
   summary: "Create and update hosts from a spreadsheet's CSV",
-  details: 
+  details:
     `The columns are ${COLUMNS.join(", ")}. Separate a cell's entries with semicolons. ` +
     `What the file does not mention stays. At most ${MOST_ROWS} rows.`,
   scope: "configuration",

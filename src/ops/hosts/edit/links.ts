@@ -17,13 +17,18 @@ const NEEDED_INTERFACES: Record<string, InterfaceKind> = {
 const FEW_HOSTS = 10;
 const NOT_INHERITED = "0";
 
+const FIELDS = ["itemid", "hostid", "key_", "type", "templateid", "inventory_link"] as const;
+
 /** An item or a discovery rule. */
-type Check = Record<"itemid" | "hostid" | "key_" | "type" | "templateid", string>;
+type Check = Record<(typeof FIELDS)[number], string>;
+
+/** What only one item of a host may have. */
+const claimsOf = ({ key_, inventory_link }: Check): string[] =>
+  Number(inventory_link) ? [key_, `an item for inventory field ${inventory_link}`] : [key_];
 
 async function readChecks(zabbix: Reader, hostids: string[], keys?: string[]): Promise<Check[]> {
   if (hostids.length === 0 || keys?.length === 0) return [];
-  const output = ["itemid", "hostid", "key_", "type", "templateid"] as const;
-  const query = { output, hostids, filter: { key_: keys } };
+  const query = { output: FIELDS, hostids, filter: { key_: keys } };
   const found = await Promise.all([zabbix.get("item", query), zabbix.get("discoveryrule", query)]);
   return found.flat();
 }
@@ -60,6 +65,11 @@ export class Links {
     return unique(this.#checksOf(templates).flatMap(({ type }) => NEEDED_INTERFACES[type] ?? []));
   }
 
+  /** A ping takes any interface, and has nothing to aim at without one. */
+  needsAddress(templates: Named[]): boolean {
+    return this.#checksOf(templates).some(({ key_ }) => key_.startsWith("icmpping"));
+  }
+
   keysOf(templates: Named[]): Set<string> {
     return new Set(this.#checksOf(templates).map(({ key_ }) => key_));
   }
@@ -70,26 +80,25 @@ export class Links {
     return this.#checksOf([{ id: hostid }]).some(({ key_ }) => keys.has(key_));
   }
 
-  /** A host can inherit a key from one template only. */
+  /** A host can inherit a key, or the source of an inventory field, from one template only. */
   requireNoClash(linked: Named[], unlinked: Named[], hostid = ""): void {
     const released = new Set(this.#checksOf(unlinked).map(({ itemid }) => itemid));
-    const owners = new Map<string, string>();
-    for (const { key_, templateid } of this.#checksOf([{ id: hostid }])) {
-      if (templateid !== NOT_INHERITED && !released.has(templateid))
-        owners.set(key_, "a template that the host has");
-    }
+    const staying = this.#checksOf([{ id: hostid }]).filter(
+      ({ templateid }) => templateid !== NOT_INHERITED && !released.has(templateid),
+    );
+    const owners = new Map(staying.flatMap(claimsOf).map((claim) => [claim, "the host's templates"]));
     for (const template of linked) {
-      for (const { key_ } of this.#checksOf([template])) {
-        const owner = owners.get(key_);
-        if (owner) throw clash(template, owner, key_);
-        owners.set(key_, `'${template.name}'`);
+      for (const claim of this.#checksOf([template]).flatMap(claimsOf)) {
+        const owner = owners.get(claim);
+        if (owner) throw clash(template, owner, claim);
+        owners.set(claim, `'${template.name}'`);
       }
     }
   }
 }
 
-const clash = ({ name }: Named, owner: string, key: string): Error =>
+const clash = ({ name }: Named, owner: string, claim: string): Error =>
   invalid(
-    `template '${name}' cannot be linked beside ${owner}: both have ${key.replace(/\[.*/s, "")}`,
+    `template '${name}' cannot be linked beside ${owner}: both have ${claim.replace(/\[.*/s, "")}`,
     "link one of them only; to swap templates, unlink the old one in the same change",
   );

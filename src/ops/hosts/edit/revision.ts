@@ -81,6 +81,8 @@ export function revise(before: Settings, edit: Edit, rules: Rules, hostid?: stri
     tags: editTags(before.tags, edit),
     macros: editMacros(before.macros, edit),
   };
+  if (after.interfaces.length === 0 && links.needsAddress(linked))
+    throw invalid("an address is needed, for the template to ping");
   return { before, after, linked, unlinked, work: links.size([...linked, ...unlinked]) };
 }
 

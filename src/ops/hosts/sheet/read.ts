@@ -96,8 +96,7 @@ function rowOf(
     const column = columns[index];
     if (value === "") continue;
     if (index > headings.findLastIndex(Boolean))
-      row.fault =
-        "it has more cells than the header; quote a cell that holds the separator";
+      row.fault = "it has more cells than the header; quote a cell that holds the separator";
     if (!column) continue;
     if (value.includes("\ufffd")) row.fault = "it is not UTF-8 text; save the file as CSV UTF-8";
     if (row.cells[column] === undefined) row.cells[column] = value;
