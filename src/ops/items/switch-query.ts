@@ -1,5 +1,5 @@
-import { pickItems } from "../../domain/item-search.ts";
 import { DEPENDENT_ITEM } from "../../domain/codes.ts";
+import { pickItems } from "../../domain/item-search.ts";
 import { isPattern } from "../../domain/patterns.ts";
 import { WEB } from "../../domain/watch/item-types.ts";
 import { allRows } from "../../zabbix/bulk.ts";

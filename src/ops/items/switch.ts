@@ -18,7 +18,10 @@ const isEnabled = ({ status }: { status: string }): boolean => status === ENABLE
 function lossOf({ hosts, items, dependents }: Switchable) {
   const fedBy = Map.groupBy(dependents.filter(isEnabled), ({ master_itemid }) => master_itemid);
   const running = items.filter(isEnabled);
-  const stopped = indexBy<Omit<Switchable["dependents"][number], "master_itemid">, "itemid">(running, "itemid");
+  const stopped = indexBy<Omit<Switchable["dependents"][number], "master_itemid">, "itemid">(
+    running,
+    "itemid",
+  );
   for (const id of stopped.keys()) {
     for (const fed of fedBy.get(id) ?? []) stopped.set(fed.itemid, fed);
   }

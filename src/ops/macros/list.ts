@@ -38,8 +38,7 @@ function rowOf(context: Context, { host, definition, overridden }: Entry) {
 export const macrosList = defineRead({
   name: "macros.list",
   summary: "Each host's macros in effect, and where each is set",
-  details:
-    "Those set on a host come first. With no filter, only those and the global ones.",
+  details: "Those set on a host come first. With no filter, only those and the global ones.",
   input: {
     search: optional(text('Part of the name, or a whole macro such as {$LOW_SPACE:"/var"}')),
     host: optional(host),

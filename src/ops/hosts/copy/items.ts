@@ -10,7 +10,7 @@ import { type ItemRow, MADE_BY_HAND, type Original } from "./original.ts";
 const words = (text: string): string[] => text.split(/\s+/);
 
 const COMMON_FIELDS = words(`name key_ type value_type units history trends status description tags
-  preprocessing logtimefmt inventory_link`);
+  delay preprocessing logtimefmt inventory_link`);
 /** By item type. Zabbix refuses another type's fields, which an item may hold from earlier. */
 const TYPE_FIELDS: Record<string, string> = {
   0: "timeout",
@@ -87,15 +87,12 @@ function references(item: ItemRow, copy: Copy): object {
 }
 
 export function itemRow(item: ItemRow, copy: Copy): object {
-  const fields = [
-    ...COMMON_FIELDS,
-    ...words(TYPE_FIELDS[item.type] ?? ""),
-    ...(isScheduled(item.type) ? ["delay"] : []),
-  ];
+  const fields = [...COMMON_FIELDS, ...words(TYPE_FIELDS[item.type] ?? "")];
   const filled = Object.entries(pick(item, fields)).filter(
     ([, value]) => (value as string | unknown[]).length !== 0,
   );
   const row = Object.fromEntries(filled);
+  if (!isScheduled(item.type)) row.delay = "0";
   if (item.type === CALCULATED) row.params = readdressed(String(row.params), copy);
   return { ...row, ...references(item, copy) };
 }

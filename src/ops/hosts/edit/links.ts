@@ -2,6 +2,7 @@
 import { unique } from "../../../core/collections.ts";
 import { invalid } from "../../../core/errors.ts";
 import type { InterfaceKind } from "../../../domain/interfaces.ts";
+import { WEB } from "../../../domain/watch/item-types.ts";
 import type { Reader } from "../../../zabbix/client/reader.ts";
 import type { Named } from "./settings.ts";
 
@@ -19,7 +20,7 @@ const NOT_INHERITED = "0";
 
 const FIELDS = ["itemid", "hostid", "key_", "type", "templateid", "inventory_link"] as const;
 
-/** An item or a discovery rule. */
+/** An item, a discovery rule, or a web scenario in their shape. */
 type Check = Record<(typeof FIELDS)[number], string>;
 
 /** What only one item of a host may have. */
@@ -29,8 +30,20 @@ const claimsOf = ({ key_, inventory_link }: Check): string[] =>
 async function readChecks(zabbix: Reader, hostids: string[], keys?: string[]): Promise<Check[]> {
   if (hostids.length === 0 || keys?.length === 0) return [];
   const query = { output: FIELDS, hostids, filter: { key_: keys } };
-  const found = await Promise.all([zabbix.get("item", query), zabbix.get("discoveryrule", query)]);
-  return found.flat();
+  const [items, rules, scenarios] = await Promise.all([
+    zabbix.get("item", query),
+    zabbix.get("discoveryrule", query),
+    zabbix.get("httptest", { output: ["httptestid", "hostid", "name", "templateid"], hostids }),
+  ]);
+  const scenarioChecks = scenarios.map(({ httptestid, hostid, name, templateid }) => ({
+    itemid: `web ${httptestid}`,
+    templateid: templateid === NOT_INHERITED ? templateid : `web ${templateid}`,
+    hostid,
+    key_: `the web scenario '${name}'`,
+    type: WEB,
+    inventory_link: "0",
+  }));
+  return [...items, ...rules, ...scenarioChecks];
 }
 
 export class Links {
@@ -86,7 +99,9 @@ export class Links {
     const staying = this.#checksOf([{ id: hostid }]).filter(
       ({ templateid }) => templateid !== NOT_INHERITED && !released.has(templateid),
     );
-    const owners = new Map(staying.flatMap(claimsOf).map((claim) => [claim, "the host's templates"]));
+    const owners = new Map(
+      staying.flatMap(claimsOf).map((claim) => [claim, "the host's templates"]),
+    );
     for (const template of linked) {
       for (const claim of this.#checksOf([template]).flatMap(claimsOf)) {
         const owner = owners.get(claim);

@@ -1,6 +1,7 @@
 // The calls that create and update hosts, in steps small enough for the frontend's time and memory.
-import { abridge, plural, unique } from "../../../core/collections.ts";
+import { abridge, plural, some, unique } from "../../../core/collections.ts";
 import { type FieldChange, pin, type StepDraft, type Undo } from "../../../domain/change.ts";
+import { LEFT_BY_UNLINKING, LOST_BY_RELINKING } from "../../../gate/preview/links.ts";
 import type { Reader } from "../../../zabbix/client/reader.ts";
 import { collectorLabel } from "../../../zabbix/collectors.ts";
 import { probe, requireWritable } from "../../../zabbix/probes.ts";
@@ -131,9 +132,11 @@ function undoOfUpdates(batch: Update[], rules: Rules, clears: boolean): Undo {
   const calls = [reversals.map(({ first }) => first), reversals.flatMap(({ last }) => last ?? [])]
     .filter((rows) => rows.length > 0)
     .map((params) => ({ method: "host.update", params }));
-  const leaves = "what a template that took over existing items added: items, triggers, interfaces";
-  const isAdopting = reversals.some(({ adopts }) => adopts);
-  return { calls, watch: [probeOf(batch)], leaves: isAdopting ? leaves : undefined };
+  const left = [
+    ...(reversals.some(({ adopts }) => adopts) ? [LEFT_BY_UNLINKING] : []),
+    ...(batch.some(({ unlinked }) => unlinked.length > 0) ? [LOST_BY_RELINKING] : []),
+  ];
+  return { calls, watch: [probeOf(batch)], leaves: some(left)?.join("; ") };
 }
 
 const probeOf = (batch: Update[]) =>
