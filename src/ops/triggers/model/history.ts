@@ -63,9 +63,12 @@ export function rangeFinder(history: ItemHistory, period: Period): (moment: Mome
   const range = { start: 0, end: 0 };
   return ({ clock, ns }) => {
     const end = endAt(clock);
-    range.end = countToEnd(end, ns);
+    // A period such as `1d:now/d+1d` ends in the future, whose values the server did not have yet.
+    range.end = countToEnd(Math.min(end, clock), ns);
     range.start =
-      seconds === undefined ? Math.max(0, range.end - count) : countToStart(end - seconds, ns);
+      seconds === undefined
+        ? Math.max(0, range.end - count)
+        : Math.min(range.end, countToStart(end - seconds, ns));
     return range;
   };
 }

@@ -1,6 +1,7 @@
 // Functions of hourly trends.
+import { HOUR } from "../../../../domain/calendar.ts";
 import type { ItemHistory, Trend } from "../history.ts";
-import type { Dialect, Evaluate } from "../moment.ts";
+import type { Dialect, Evaluate, Moment } from "../moment.ts";
 import { addUnits, parseTrendPeriod, type TrendPeriod } from "../periods.ts";
 import { CannotReplay, EPSILON, Unknown, type Value } from "../values.ts";
 import { spreadOver } from "./spread.ts";
@@ -16,18 +17,20 @@ function trendPeriodOf(text: string | undefined, { calendar }: Dialect): TrendPe
   return period;
 }
 
-/** The period moves an hour at a time at most, so each distinct one is summarised once. */
+/** Summarises the period as it lies at `clock`. It moves by whole hours, so each place is worked out once. */
 function overTrends(
   history: ItemHistory,
   period: TrendPeriod,
   summarise: (trends: Trend[]) => Value,
-): (clock: number, spend: (steps: number) => void) => Value {
+): (moment: Moment, clock?: number) => Value {
   numbersOf(history);
-  const results = new Map<number, Value>();
-  return (clock, spend) => {
-    const { from, to } = period(clock);
-    return results.getOrInsertComputed(to, () => {
-      spend(history.trends.length);
+  const results = new Map<string, Value>();
+  return (moment, clock = moment.clock) => {
+    const { from, to: end } = period(clock);
+    // An hour has no trend until it is over.
+    const to = Math.min(end, moment.clock - (moment.clock % HOUR) - HOUR);
+    return results.getOrInsertComputed(`${from} ${to}`, () => {
+      moment.spend(history.trends.length);
       return summarise(history.trends.filter((trend) => trend.clock >= from && trend.clock <= to));
     });
   };
@@ -35,10 +38,8 @@ function overTrends(
 
 const ofTrends =
   (summarise: (trends: Trend[]) => Value): HistoryFunction =>
-  (history, [period], dialect) => {
-    const valueAt = overTrends(history, trendPeriodOf(period, dialect), summarise);
-    return (moment) => valueAt(moment.clock, (steps) => moment.spend(steps));
-  };
+  (history, [period], dialect) =>
+    overTrends(history, trendPeriodOf(period, dialect), summarise);
 
 function average([first, ...others]: Trend[]): Value {
   if (!first) return NO_TRENDS;
@@ -81,7 +82,7 @@ const ofSeasons =
     return (moment) => {
       const seasons = seasonsAt(moment.clock);
       moment.spend(seasons.length * 10);
-      return calculate(seasons.map((clock) => averageAt(clock, (steps) => moment.spend(steps))));
+      return calculate(seasons.map((clock) => averageAt(moment, clock)));
     };
   };
 
