@@ -93,10 +93,20 @@ eachLab("triggers-changes", {}, (lab) => {
     const { triggers } = await lab.createHost({
       host: "named1",
       name: "Core switch",
-      triggers: ["No traffic on {HOST.NAME}", "Link", "Link flaps"].map((name) => ({ name, key: "up" })),
+      triggers: ["No traffic on {HOST.NAME}", "Link", "Link flaps"].map((name) => ({
+        name,
+        key: "up",
+      })),
     });
     const chosen = async (search) => {
-      const plan = await me.data(["triggers", "disable", "--host", "Core switch", "--search", search]);
+      const plan = await me.data([
+        "triggers",
+        "disable",
+        "--host",
+        "Core switch",
+        "--search",
+        search,
+      ]);
       return plan.targets.map(({ name }) => name);
     };
     expect(await chosen("traffic on core")).toEqual(["No traffic on Core switch (Core switch)"]);
@@ -120,9 +130,24 @@ eachLab("triggers-changes", {}, (lab) => {
     };
     for (const [field, { rule, ...spec }] of Object.entries(uses)) {
       const triggers = [{ name: "Load", key: "load", expression: "last(//load)>{$X}" }];
-      const { hostid } = await lab.createHost({ host: field, macros: { "{$X}": "1" }, triggers, ...spec });
-      if (rule) await lab.create("discoveryrule", { hostid, name: "Disks", key_: "disks", type: 2, ...rule });
-      const { message } = await me.refused(`thresholds set ${field} X 2 --apply`, "OPERATION_DENIED");
+      const { hostid } = await lab.createHost({
+        host: field,
+        macros: { "{$X}": "1" },
+        triggers,
+        ...spec,
+      });
+      if (rule)
+        await lab.create("discoveryrule", {
+          hostid,
+          name: "Disks",
+          key_: "disks",
+          type: 2,
+          ...rule,
+        });
+      const { message } = await me.refused(
+        `thresholds set ${field} X 2 --apply`,
+        "OPERATION_DENIED",
+      );
       expect(message).toContain(`the ${field} of`);
     }
   });
@@ -156,7 +181,9 @@ eachLab("triggers-changes", {}, (lab) => {
       ]);
       expect(plan.notes[0]).toMatch(/3 problems in the last .* would have been 1/);
       const mended = await me.data("thresholds set past1 TYPO 90");
-      expect(mended.impact.backtest).toMatchObject([{ recorded: { count: 0 }, replayed: { count: 3 } }]);
+      expect(mended.impact.backtest).toMatchObject([
+        { recorded: { count: 0 }, replayed: { count: 3 } },
+      ]);
     });
 
     test("an update of both expressions and the severity is undone whole", async () => {
@@ -164,14 +191,18 @@ eachLab("triggers-changes", {}, (lab) => {
       const plan = await me.apply(
         "triggers update past1 Busy --expression min(//cpu,2m)>{$MAX} --recovery-expression last(//cpu)<50 --severity high",
       );
-      expect(plan.impact.backtest).toMatchObject([{ recorded: { count: 3 }, replayed: { count: 1 } }]);
+      expect(plan.impact.backtest).toMatchObject([
+        { recorded: { count: 3 }, replayed: { count: 1 } },
+      ]);
       expect(await stored()).toMatchObject({
         expression: "min(/past1/cpu,2m)>90",
         recovery_mode: "1",
         recovery_expression: "last(/past1/cpu)<50",
         priority: "4",
       });
-      const dropped = await me.apply(`triggers update --id ${past.triggers.Busy} --recovery-expression none`);
+      const dropped = await me.apply(
+        `triggers update --id ${past.triggers.Busy} --recovery-expression none`,
+      );
       expect((await stored()).recovery_mode).toBe("0");
       await me.undo(dropped);
       expect((await stored()).recovery_expression).toBe("last(/past1/cpu)<50");
@@ -180,16 +211,25 @@ eachLab("triggers-changes", {}, (lab) => {
     });
 
     test("a key can be typed as it is shown, and stays hidden", async () => {
-      const { stdout, data } = await me.cli("triggers update past1 Queued --expression last(//queue[***])>9");
+      const { stdout, data } = await me.cli(
+        "triggers update past1 Queued --expression last(//queue[***])>9",
+      );
       expect(data.impact.backtest).toMatchObject([{ replayed: null }]);
       expect(stdout).not.toContain("hunter2");
     });
 
     test("what Zabbix would refuse is refused while planning", async () => {
-      const refusal = async (command) => (await me.refused(`triggers update ${command}`, "INVALID_ARGUMENTS")).message;
-      expect(await refusal("limit1 CPU --expression last(//cpu)>1")).toContain("comes from a template");
-      expect(await refusal("past1 Busy --expression last(//gpu)>1")).toContain("no item with the key gpu");
-      expect(await refusal("past1 Busy --expression lats(//cpu)>1")).toContain("no function lats()");
+      const refusal = async (command) =>
+        (await me.refused(`triggers update ${command}`, "INVALID_ARGUMENTS")).message;
+      expect(await refusal("limit1 CPU --expression last(//cpu)>1")).toContain(
+        "comes from a template",
+      );
+      expect(await refusal("past1 Busy --expression last(//gpu)>1")).toContain(
+        "no item with the key gpu",
+      );
+      expect(await refusal("past1 Busy --expression lats(//cpu)>1")).toContain(
+        "no function lats()",
+      );
       expect(await refusal("past1 Busy")).toContain("nothing is to change");
       await me.refused("triggers update limit1 disk --severity high", "AMBIGUOUS_MATCH");
     });
@@ -201,12 +241,14 @@ eachLab("triggers-changes", {}, (lab) => {
         const before = proxy.waves;
         const plan = await slow.apply(command);
         const waves = proxy.waves - before;
-        await me.undo(plan);
+        await slow.undo(plan);
         return waves;
       };
       await slow.data("triggers list --host past1");
       expect(await wavesOf("thresholds set past1 MAX 95")).toBeLessThanOrEqual(5);
-      expect(await wavesOf("triggers update past1 Busy --expression last(//cpu)>95")).toBeLessThanOrEqual(4);
+      expect(
+        await wavesOf("triggers update past1 Busy --expression last(//cpu)>95"),
+      ).toBeLessThanOrEqual(4);
       expect(await wavesOf("triggers disable --host past1 --search Busy")).toBeLessThanOrEqual(4);
     });
   });

@@ -8,16 +8,22 @@ const START = Date.parse("2026-03-02T00:00:00Z") / 1000;
 const DAY = 86_400;
 
 const everyMinute = (values, kind = "float") =>
-  historyOf(kind, values.map((value, index) => [START + index * 60, value]));
+  historyOf(
+    kind,
+    values.map((value, index) => [START + index * 60, value]),
+  );
 const minutesOf = (problems) =>
   problems.map((edges) => edges.map((clock) => clock && (clock - START) / 60));
-const lastOf = (expression, history, options) => valuesOf(expression, pastOf({ x: history }, options)).at(-1);
+const lastOf = (expression, history, options) =>
+  valuesOf(expression, pastOf({ x: history }, options)).at(-1);
 
 describe("syntax", () => {
   test("a key may hold quotes, brackets, commas and macros", () => {
     const keys = ['k["a\\"]",[b,"c)"],,{$M}]', "k[/,pused]", 'k[a"b]', "k.a-b_c"];
     for (const key of keys) {
-      const [call] = historyCallsIn(parseExpression(`count(/My host/${key},{$P:"a,b"},"eq",")")>0`));
+      const [call] = historyCallsIn(
+        parseExpression(`count(/My host/${key},{$P:"a,b"},"eq",")")>0`),
+      );
       expect(call.item).toMatchObject({ host: "My host", key });
       expect(call.parameters.map(({ text }) => text)).toEqual(['{$P:"a,b"}', '"eq"', '")"']);
     }
@@ -36,11 +42,16 @@ describe("syntax", () => {
 });
 
 describe("timers", () => {
-  const gappy = historyOf("unsigned", [0, 1, 2, 20, 21].map((minute) => [START + minute * 60, 1]));
+  const gappy = historyOf(
+    "unsigned",
+    [0, 1, 2, 20, 21].map((minute) => [START + minute * 60, 1]),
+  );
 
   test("nodata fires on the trigger's own half-minute, and recovers with the next value", () => {
     const past = pastOf({ x: gappy }, { triggerid: "30007" });
-    expect(problemsOf({ expression: "nodata(//x,5m)=1" }, past)).toEqual([[START + 427, START + 1200]]);
+    expect(problemsOf({ expression: "nodata(//x,5m)=1" }, past)).toEqual([
+      [START + 427, START + 1200],
+    ]);
   });
 
   test("dates and times follow the server's zone, across a change of its clocks", () => {
@@ -50,7 +61,9 @@ describe("timers", () => {
       { zone: "Europe/Riga", window: { from, to: from + 3 * DAY } },
     );
     const expression = "last(//x)=1 and time()>=090000 and time()<170000 and dayofweek()<>7";
-    const times = problemsOf({ expression }, past).flat().map((clock) => new Date(clock * 1000).toISOString().slice(5, 16));
+    const times = problemsOf({ expression }, past)
+      .flat()
+      .map((clock) => new Date(clock * 1000).toISOString().slice(5, 16));
     expect(times).toEqual(["03-28T07:00", "03-28T15:00", "03-30T06:00", "03-30T14:00"]);
     expect(lastOf("date()+dayofmonth()+0*last(//x)", everyMinute([1]))).toBe(20260304);
     expect(lastOf("now()-last(//x)", everyMinute([START - 5]))).toBe(5);
@@ -62,7 +75,10 @@ describe("state", () => {
 
   test("a dependency freezes it, both ways", () => {
     const hold = (from, to) => ({ from: START + from * 60, to: START + to * 60 });
-    const past = pastOf({ x: everyMinute([9, 9, 9, 0, 0, 0]) }, { holds: [hold(0, 2), hold(3, 5)] });
+    const past = pastOf(
+      { x: everyMinute([9, 9, 9, 0, 0, 0]) },
+      { holds: [hold(0, 2), hold(3, 5)] },
+    );
     expect(minutesOf(problemsOf(high, past))).toEqual([[2, 5]]);
   });
 
@@ -92,7 +108,13 @@ describe("state", () => {
 
 describe("functions", () => {
   test("a trend period that ends in the future holds only the hours that are over", () => {
-    const trends = [0, 1, 2, 3].map((hour) => ({ clock: START + hour * 3600, count: 1, min: 0, avg: 1, max: 1 }));
+    const trends = [0, 1, 2, 3].map((hour) => ({
+      clock: START + hour * 3600,
+      count: 1,
+      min: 0,
+      avg: 1,
+      max: 1,
+    }));
     const x = historyOf("float", [[START + 2 * 3600 + 5, 0]], trends);
     expect(lastOf("trendcount(//x,1d:now/d+1d)", x)).toBe(2);
   });
@@ -104,7 +126,14 @@ describe("functions", () => {
   });
 
   test("log functions read an entry's source, id and severity", () => {
-    const entry = { clock: START, ns: 0, value: "x", source: "Disk", logeventid: "4625", severity: "4" };
+    const entry = {
+      clock: START,
+      ns: 0,
+      value: "x",
+      source: "Disk",
+      logeventid: "4625",
+      severity: "4",
+    };
     const sum = 'logsource(//x,,"^Di")+logeventid(//x,#1,"4625|4626")+logseverity(//x)';
     expect(lastOf(sum, historyOf("log", [entry]))).toBe(6);
   });
@@ -128,7 +157,9 @@ describe("what cannot be replayed is refused", () => {
     ['find(//x,,"regexp","(a{1000}){1000}")', "regular expression"],
     ['length(replace(last(//x),"a",last(//x)))', "over a million characters"],
   ])("%s", (expression, message) => {
-    expect(() => lastOf(expression, words, { macros: { "{$SECRET}": undefined } })).toThrow(message);
+    expect(() => lastOf(expression, words, { macros: { "{$SECRET}": undefined } })).toThrow(
+      message,
+    );
   });
 
   test("a regular expression that backtracks elsewhere is matched in one pass", () => {
@@ -159,10 +190,18 @@ test("the values read grow with their number, and not with a function's window",
     problemsOf({ expression }, pastOf({ x }));
     return reads;
   };
-  const calls = ["min(//x,P)", "avg(//x,P)", "stddevpop(//x,P)", "percentile(//x,P,95)", "mad(//x,P)"];
+  const calls = [
+    "min(//x,P)",
+    "avg(//x,P)",
+    "stddevpop(//x,P)",
+    "percentile(//x,P,95)",
+    "mad(//x,P)",
+  ];
   const more = ["countunique(//x,P)", "changecount(//x,P)", "rate(//x,P)", "timeleft(//x,P,200)"];
   for (const call of [...calls, ...more]) {
-    const [short, long] = ["1h", "1d"].map((period) => readsWith(`${call.replace("P", period)}>50.123`));
+    const [short, long] = ["1h", "1d"].map((period) =>
+      readsWith(`${call.replace("P", period)}>50.123`),
+    );
     expect(long, call).toBeLessThan(short * 1.5);
   }
 });

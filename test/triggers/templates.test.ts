@@ -45,7 +45,10 @@ function faultOf({ functions, items, hosts: [template], ...trigger }, macros) {
   ]);
   const window = { from: START - 90, to: START };
   // Some templates use a macro that they leave empty or undefined, for the host to set.
-  const fallbacks = macrosIn(expression + recovery).map((macro) => [`{$${parseMacro(macro).name}}`, "1"]);
+  const fallbacks = macrosIn(expression + recovery).map((macro) => [
+    `{$${parseMacro(macro).name}}`,
+    "1",
+  ]);
   const defined = { ...Object.fromEntries(fallbacks), ...macros };
   const past = pastOf(Object.fromEntries(histories), { macros: defined, window });
   return [expression, recovery].filter(Boolean).flatMap((text) => {
@@ -72,6 +75,8 @@ eachLab("triggers-templates", { versions: ["7.0"], allTemplates: true }, (lab) =
       triggers.push(...(await readTriggers(lab, object, [...macros.keys()])));
     }
     expect(triggers.length).toBeGreaterThan(6000);
-    expect(triggers.flatMap((trigger) => faultOf(trigger, macros.get(trigger.hosts[0].hostid)))).toEqual([]);
+    expect(
+      triggers.flatMap((trigger) => faultOf(trigger, macros.get(trigger.hosts[0].hostid))),
+    ).toEqual([]);
   }, 120_000);
 });

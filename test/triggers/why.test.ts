@@ -13,7 +13,10 @@ eachLab("triggers-why", {}, (lab) => {
   let host;
 
   beforeAll(async () => {
-    const template = await lab.createTemplate({ host: "Hidden limits", macros: { "{$MAX}": "90" } });
+    const template = await lab.createTemplate({
+      host: "Hidden limits",
+      macros: { "{$MAX}": "90" },
+    });
     const onCpu = (name, expression, rest) => ({ name, expression, ...rest });
     host = await lab.createHost({
       host: "why1",
@@ -46,7 +49,10 @@ eachLab("triggers-why", {}, (lab) => {
       ],
     });
     const { Follower, Instant } = host.triggers;
-    await lab.rpc("trigger.update", { triggerid: Follower, dependencies: [{ triggerid: Instant }] });
+    await lab.rpc("trigger.update", {
+      triggerid: Follower,
+      dependencies: [{ triggerid: Instant }],
+    });
     await lab.send([{ host: "why1", key: "broken", value: "No such sensor", state: 1 }]);
     await sendMinutes(lab, "why1", "cpu", SPIKE);
   });
@@ -61,13 +67,18 @@ eachLab("triggers-why", {}, (lab) => {
         closest: {
           time: minute(6),
           value: 98,
-          summary: "Processor time reached 98 %, and was above 90 % for 1 minute; the trigger needs 5 minutes.",
+          summary:
+            "Processor time reached 98 %, and was above 90 % for 1 minute; the trigger needs 5 minutes.",
         },
       },
     ]);
     const summary = async (name) => (await why(name)).triggers[0].closest.summary;
-    expect(await summary("Thrice")).toContain("for 1 value in a row; the trigger needs 3 values in a row");
-    expect(await summary("Averaged")).toBe("Processor time averaged 88 % over 5 minutes; the trigger needs above 90 %.");
+    expect(await summary("Thrice")).toContain(
+      "for 1 value in a row; the trigger needs 3 values in a row",
+    );
+    expect(await summary("Averaged")).toBe(
+      "Processor time averaged 88 % over 5 minutes; the trigger needs above 90 %.",
+    );
     expect(await summary("Both")).toBe(
       "Processor time reached 98 %; the trigger needs above 99 %. change(/why1/cpu) was 78; the trigger needs above 80.",
     );
@@ -110,19 +121,25 @@ eachLab("triggers-why", {}, (lab) => {
 
   test("a past maintenance without collection explains the lack of values", async () => {
     const start = START + 3600;
-    await lab.createMaintenance("Rebuild", { hostids: [host.hostid] }, {
-      maintenance_type: 1,
-      active_since: start,
-      active_till: start + 1800,
-      timeperiods: [{ timeperiod_type: 0, start_date: start, period: 1800 }],
-    });
+    await lab.createMaintenance(
+      "Rebuild",
+      { hostids: [host.hostid] },
+      {
+        maintenance_type: 1,
+        active_since: start,
+        active_till: start + 1800,
+        timeperiods: [{ timeperiod_type: 0, start_date: start, period: 1800 }],
+      },
+    );
     const answer = await why("Sustained", "--from", minute(65), "--to", minute(85));
     expect(answer.reasons[0]).toMatchObject({ code: "maintenance_no_data" });
   });
 
   test("a token that cannot see a template's macro says so, and blames nothing", async () => {
     const { token } = await lab.createUser({ username: "viewer", rights: { Lab: "read" } });
-    const answer = await product({ url: lab.url, token }).data("triggers why why1 Sustained");
+    const answer = await product({ url: lab.url, token }).data(
+      `triggers why why1 Sustained --to ${minute(30)}`,
+    );
     expect(codes(answer)).toBe("unknown not_visible");
   });
 

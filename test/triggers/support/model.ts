@@ -1,6 +1,6 @@
 // The evaluator on lists of values, without Zabbix.
 import { macroLookup } from "../../../src/domain/macros.ts";
-import { calendarOf } from "../../../src/ops/triggers/model/periods.ts";
+import { dialectOf } from "../../../src/ops/triggers/model/moment.ts";
 import { replay, traceOf } from "../../../src/ops/triggers/model/replay.ts";
 import { parseExpression } from "../../../src/ops/triggers/model/syntax.ts";
 
@@ -27,7 +27,7 @@ export function pastOf(items, { macros = {}, zone = "UTC", isRevised = true, ...
   const edges = Object.values(items).flatMap(({ clocks }) => [clocks[0], clocks.at(-1)]);
   const known = edges.filter((clock) => clock !== undefined);
   return {
-    dialect: { calendar: calendarOf(zone), escapesBackslashes: isRevised, cutsText: isRevised },
+    dialect: dialectOf(zone, isRevised),
     macros: lookup,
     macrosOf: () => lookup,
     historyOf: ({ key }) => items[key],

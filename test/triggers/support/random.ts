@@ -120,8 +120,6 @@ function pattern(random, { kind, stored }) {
 
 const STATISTICS = ["stddevpop", "stddevsamp", "varpop", "varsamp", "skewness", "kurtosis", "mad"];
 const FITS = ["linear", "exponential", "logarithmic", "power", "polynomial1", "polynomial2"];
-/** The server finds the roots of a curved polynomial by another method. */
-const CURVED = /polynomial[2-6]/;
 
 /** A history function of an item. */
 function reading(random, item) {
@@ -152,7 +150,7 @@ function reading(random, item) {
     () => `rate(${path},${seconds})`,
     () => `fuzzytime(${path},${pick(["30", "1m"])})`,
     () =>
-      `forecast(${path},${span},${pick(["0", "10m", "1h"])},"${pick(FITS)}","${pick(["value", "max", "min", "delta", "avg"])}")`,
+      `forecast(${path},${span},${pick(["0", "10m", "1h"])},"${pick([...FITS, "polynomial3"])}","${pick(["value", "max", "min", "delta", "avg"])}")`,
     () => `timeleft(${path},${span},${pick([75, 120, "1M"])},"${pick(FITS)}")`,
   ])();
 }
@@ -194,8 +192,6 @@ function measure(random, items, depth) {
   if (depth === 0) return reading(random, items[0]);
   const a = measure(random, items, depth - 1);
   const b = chance(0.5) ? constant(random) : reading(random, pick(items));
-  // Its last digits are not the server's, and a further step could magnify them.
-  if (CURVED.test(a + b)) return a;
   return pick([
     ...Array(4).fill(() => `${a}${pick(["+", "-", "*", "/", " - "])}${b}`),
     () => `(${b}${pick(["+", "-", "*", "/"])}${a})`,
@@ -223,27 +219,29 @@ function trendMeasure({ pick, int }, path) {
 function thresholdFor(random, expression, past) {
   const values = valuesOf(expression, past).filter((value) => Math.abs(value) < 1e300);
   const value = random.pick(values) ?? 1;
-  const isExact = !CURVED.test(expression) && random.chance(0.6);
+  const isExact = random.chance(0.6);
   return String(isExact ? value : Number((value * 1.0007).toPrecision(4)));
 }
 
 function triggerOf(random, name, [measured, other], past) {
   const { pick, chance } = random;
   const comparing = (expression, limit = thresholdFor(random, expression, past)) =>
-    `${expression}${pick([">", ">", ">=", "<", "<", "<=", "=", "<>"])}${limit}`;
+    `${expression}${pick([">", ">", ">=", ">=", "<", "<", "<=", "<=", "=", "<>"])}${limit}`;
   const main = measured();
   const thresholds = [0, 1].map(() => thresholdFor(random, main, past));
+  // The server ran no timers in the past, so no result may depend on how often it is evaluated.
+  const hasTimer = main.includes("/trended");
+  const state = hasTimer ? "0" : "{TRIGGER.VALUE}";
   const expression = pick([
     ...Array(3).fill(() => comparing(main, "{$LIMIT}")),
     () => `${comparing(main, "{$LIMIT}")} ${pick(["and", "or"])} ${comparing(other())}`,
     () => `${comparing(other())} or not (${comparing(main, "{$LIMIT}")}) and ${comparing(other())}`,
     () =>
-      `({TRIGGER.VALUE}=0 and ${comparing(main, "{$LIMIT}")}) or ({TRIGGER.VALUE}=1 and ${comparing(other())})`,
+      `(${state}=0 and ${comparing(main, "{$LIMIT}")}) or (${state}=1 and ${comparing(other())})`,
   ])();
   const neverRecovers = chance(0.03);
   const recovery = !neverRecovers && chance(0.25) ? comparing(other()) : undefined;
-  // The hourly timer of a trend function would open more.
-  const opensMany = chance(0.1) && !expression.includes("/trended");
+  const opensMany = !hasTimer && chance(0.1);
   return { name, expression, recovery, neverRecovers, opensMany, thresholds };
 }
 

@@ -1,5 +1,5 @@
 // What one evaluation of an expression knows, and what a whole replay shares.
-import type { Calendar } from "./periods.ts";
+import { type Calendar, calendarOf } from "./periods.ts";
 import { CannotReplay, type Value } from "./values.ts";
 
 /** Windows of up to this many values are worked through value by value, in the server's order. */
@@ -66,4 +66,13 @@ export interface Dialect {
   escapesBackslashes: boolean;
   /** From 7.0, a text such as `1.5` can be an integer argument. */
   cutsText: boolean;
+  /** What `timeleft` gives for a threshold that is never reached, and the most that `forecast` gives. */
+  never: number;
 }
+
+export const dialectOf = (zone: string, isRevised: boolean): Dialect => ({
+  calendar: calendarOf(zone),
+  escapesBackslashes: isRevised,
+  cutsText: isRevised,
+  never: isRevised ? Number.MAX_VALUE : 1e12 - 1e-4,
+});

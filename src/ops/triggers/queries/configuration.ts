@@ -4,7 +4,7 @@ import { scheduleZone } from "../../../zabbix/clock.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import { loadMacroDefinitions } from "../../../zabbix/macros.ts";
 import { once } from "../../../zabbix/once.ts";
-import { calendarOf } from "../model/periods.ts";
+import { dialectOf } from "../model/moment.ts";
 import type { ItemReference } from "../model/syntax.ts";
 import type { Host, Item } from "../model/trigger.ts";
 import { type Configuration, meansOwnHost } from "../model/variant.ts";
@@ -54,11 +54,7 @@ export async function readConfiguration(
   ]);
   const allHostids = sorted([...hostids, ...items.map(({ hostid }) => hostid)]);
   return {
-    dialect: {
-      calendar: calendarOf(scheduleZone(context)),
-      escapesBackslashes: isRevised,
-      cutsText: isRevised,
-    },
+    dialect: dialectOf(scheduleZone(context), isRevised),
     definitions: await readDefinitions(context, allHostids),
     otherItems: Map.groupBy(items, ({ key_ }) => key_),
   };

@@ -2,7 +2,7 @@
 
 type Matrix = number[][];
 
-const BISECTIONS = 200;
+const BISECTIONS = 250;
 
 const dot = (a: number[], b: number[]): number =>
   a.reduce((sum, value, index) => sum + value * (b[index] as number), 0);
@@ -58,25 +58,49 @@ export function polynomialAt(polynomial: number[], x: number): number {
 export const derivativeOf = (polynomial: number[]): number[] =>
   polynomial.slice(1).map((coefficient, index) => coefficient * (index + 1));
 
-export const integralOf = (polynomial: number[]): number[] => [
-  0,
-  ...polynomial.map((coefficient, index) => coefficient / (index + 1)),
-];
+/** The area under it from 0 to `x`. */
+export function integralAt(polynomial: number[], x: number): number {
+  let [sum, power] = [0, x];
+  for (const [index, coefficient] of polynomial.entries()) {
+    sum += (coefficient * power) / (index + 1);
+    power *= x;
+  }
+  return sum;
+}
 
-/** The real roots between two bounds, least first. There is at most one between two turning points. */
-export function rootsOf(polynomial: number[], from: number, to: number): number[] {
-  if (polynomial.length < 2) return [];
-  const edges = [from, ...rootsOf(derivativeOf(polynomial), from, to), to];
+/** Without real roots, it gives the real part of the complex ones. */
+function quadraticRoots([c = 0, b = 0, a = 0]: number[]): number[] {
+  const discriminant = b * b - 4 * a * c;
+  if (!(discriminant > 0)) return [(-0.5 * b) / a];
+  // This form subtracts no two nearly equal numbers.
+  const larger = b > 0 ? -b - Math.sqrt(discriminant) : -b + Math.sqrt(discriminant);
+  return [(0.5 * larger) / a, (2 * c) / larger];
+}
+
+function bisect(polynomial: number[], from: number, to: number): number[] {
   const isAbove = (x: number): boolean => polynomialAt(polynomial, x) > 0;
-  return edges.slice(1).flatMap((edge, index) => {
-    let [low, high] = [edges[index] as number, edge];
-    const startsAbove = isAbove(low);
-    if (startsAbove === isAbove(high)) return [];
-    for (let step = 0; step < BISECTIONS && high - low > Math.abs(low) * 1e-15; step++) {
-      const middle = (low + high) / 2;
-      if (isAbove(middle) === startsAbove) low = middle;
-      else high = middle;
-    }
-    return [high];
-  });
+  let [low, high] = [from, to];
+  const startsAbove = isAbove(low);
+  if (startsAbove === isAbove(high)) return [];
+  for (let step = 0; step < BISECTIONS && high - low > Math.abs(low) * 1e-15; step++) {
+    const middle = (low + high) / 2;
+    if (isAbove(middle) === startsAbove) low = middle;
+    else high = middle;
+  }
+  return [high];
+}
+
+/** The roots between two bounds, least first. Above the second degree, each lies between two turning points. */
+export function rootsOf(polynomial: number[], from: number, to: number): number[] {
+  const degree = polynomial.findLastIndex((coefficient) => coefficient !== 0);
+  if (degree < 1) return [];
+  if (degree > 2) {
+    const edges = [from, ...rootsOf(derivativeOf(polynomial), from, to), to];
+    return edges
+      .slice(1)
+      .flatMap((edge, index) => bisect(polynomial, edges[index] as number, edge));
+  }
+  const [constant = 0, slope = 0] = polynomial;
+  const roots = degree === 1 ? [-constant / slope] : quadraticRoots(polynomial);
+  return roots.filter((root) => root >= from && root <= to).sort((a, b) => a - b);
 }

@@ -4,14 +4,14 @@ import type { ItemHistory, Range } from "../history.ts";
 import type { Moment } from "../moment.ts";
 import { slidingSummary } from "../sliding.ts";
 import { suffixedNumber } from "../values.ts";
-import { derivativeOf, fitPolynomial, integralOf, polynomialAt, rootsOf } from "./polynomials.ts";
+import { derivativeOf, fitPolynomial, integralAt, polynomialAt, rootsOf } from "./polynomials.ts";
 import { BadParameter, type HistoryFunction } from "./types.ts";
 import { numbersOf, windowed, wordOf } from "./windows.ts";
 
 /** What both functions give when no curve fits. */
 const NO_FIT = -1;
-const NEVER = Number.MAX_VALUE;
-const FARTHEST_ROOT = 1e15;
+const FARTHEST_ROOT = 1e40;
+const ROOT_TOLERANCE = 1e-6;
 const ROOT_STEPS = 150;
 const MODES = ["value", "max", "min", "delta", "avg"] as const;
 
@@ -110,15 +110,17 @@ function averageAhead(curve: Curve, ahead: number): number {
   if (logsTime) return right + slope * ((Math.log(1 + ahead / now) * now) / ahead - 1);
   if (logsValue) return (right - left) / ahead / slope;
   if (!curve.isPolynomial) return 0.5 * (left + right);
-  const integral = integralOf(coefficients);
-  return (polynomialAt(integral, now + ahead) - polynomialAt(integral, now)) / ahead;
+  return (integralAt(coefficients, now + ahead) - integralAt(coefficients, now)) / ahead;
 }
 
 function forecast(curve: Curve, ahead: number, mode: (typeof MODES)[number]): number {
   const { now, coefficients } = curve;
   if (mode === "value" || (mode === "avg" && ahead === 0)) return valueAt(curve, now + ahead);
   if (mode === "avg") return averageAhead(curve, ahead);
-  const turns = ahead > 0 ? rootsOf(derivativeOf(coefficients), now, now + ahead) : [];
+  const slopes = derivativeOf(coefficients);
+  // The server fails to find the turning points of a flat polynomial.
+  if (curve.isPolynomial && ahead !== 0 && slopes.every((slope) => slope === 0)) return Number.NaN;
+  const turns = rootsOf(slopes, now, now + ahead);
   const values = [now, now + ahead, ...turns].map((time) => valueAt(curve, time));
   return mode === "delta" ? Math.max(...values) - Math.min(...values) : Math[mode](...values);
 }
@@ -127,9 +129,11 @@ function timeLeft(curve: Curve, threshold: number): number {
   const { now, coefficients, logsTime, logsValue } = curve;
   if (valueAt(curve, now) === threshold) return 0;
   const [constant = 0, ...others] = coefficients;
-  if (others.length > 1) {
-    const [root = Infinity] = rootsOf([constant - threshold, ...others], now, FARTHEST_ROOT);
-    return root - now;
+  if (curve.isPolynomial) {
+    const shifted = [constant - threshold, ...others];
+    const isReached = (time: number): boolean =>
+      time > now && Math.abs(polynomialAt(shifted, time)) < ROOT_TOLERANCE;
+    return (rootsOf(shifted, now, FARTHEST_ROOT).find(isReached) ?? Infinity) - now;
   }
   const x = ((logsValue ? Math.log(threshold) : threshold) - constant) / (others[0] as number);
   return (logsTime ? Math.exp(x) : x) - now;
@@ -144,7 +148,7 @@ function secondsAhead(text: string): number {
 }
 
 export const PREDICTION_FUNCTIONS: Record<string, HistoryFunction> = {
-  forecast: windowed(0, (history, [aheadText = "", fitText, modeText]) => {
+  forecast: windowed(0, (history, [aheadText = "", fitText, modeText], _, { never }) => {
     const [ahead, fit, mode] = [
       secondsAhead(aheadText),
       fitOf(fitText),
@@ -155,15 +159,15 @@ export const PREDICTION_FUNCTIONS: Record<string, HistoryFunction> = {
       const count = range.end - range.start;
       if (count === 1) return mode === "delta" ? 0 : Number(history.values[range.start]);
       if (count <= fit.degree) return NO_FIT;
-      moment.spend(ROOT_STEPS * (fit.degree - 1) ** 2);
+      moment.spend(ROOT_STEPS * Math.max(0, fit.degree - 2) ** 2);
       const curve = curveOver(range, moment);
       const result = forecast(curve, ahead, mode);
       if (!fits(curve) || Number.isNaN(result)) return NO_FIT;
-      return Math.max(-NEVER, Math.min(NEVER, result));
+      return Math.max(-never, Math.min(never, result));
     };
   }),
 
-  timeleft: windowed(0, (history, [thresholdText = "", fitText]) => {
+  timeleft: windowed(0, (history, [thresholdText = "", fitText], _, { never }) => {
     const [threshold, fit] = [suffixedNumber(thresholdText), fitOf(fitText)];
     if (threshold === undefined || (fit.logsValue && threshold <= 0)) {
       throw new BadParameter("its threshold is not valid");
@@ -172,12 +176,12 @@ export const PREDICTION_FUNCTIONS: Record<string, HistoryFunction> = {
     return (range, moment) => {
       const count = range.end - range.start;
       if (count === 0) return NO_FIT;
-      if (count === 1) return Number(history.values[range.start]) === threshold ? 0 : NEVER;
-      moment.spend(ROOT_STEPS * (fit.degree - 1) ** 2);
+      if (count === 1) return Number(history.values[range.start]) === threshold ? 0 : never;
+      moment.spend(ROOT_STEPS * Math.max(0, fit.degree - 2) ** 2);
       const curve = curveOver(range, moment);
       const result = timeLeft(curve, threshold);
       if (!fits(curve) || Number.isNaN(result)) return NO_FIT;
-      return result < 0 ? NEVER : Math.min(NEVER, result);
+      return result < 0 ? never : Math.min(never, result);
     };
   }),
 };

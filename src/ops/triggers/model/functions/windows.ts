@@ -51,9 +51,14 @@ export function overPeriod(
 export const windowed =
   (
     least: number,
-    prepare: (history: ItemHistory, parameters: string[], period: Period) => Summarise,
+    prepare: (
+      history: ItemHistory,
+      parameters: string[],
+      period: Period,
+      dialect: Dialect,
+    ) => Summarise,
   ): HistoryFunction =>
   (history, [periodText, ...others], dialect) => {
     const period = requiredPeriod(periodText, dialect);
-    return overPeriod(history, period, least, prepare(history, others, period));
+    return overPeriod(history, period, least, prepare(history, others, period, dialect));
   };
