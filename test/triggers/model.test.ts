@@ -1,5 +1,6 @@
 // What the comparison with a real server cannot reach: timers, zones, limits and refusals.
 import { describe, expect, test } from "bun:test";
+import { sortByLength } from "../../src/ops/triggers/model/noise.ts";
 import { firstDifference, secondsInProblem } from "../../src/ops/triggers/model/problems.ts";
 import { historyCallsIn, parseExpression } from "../../src/ops/triggers/model/syntax.ts";
 import { historyOf, pastOf, problemsOf, valuesOf } from "./support/model.ts";
@@ -87,6 +88,18 @@ describe("state", () => {
     const past = pastOf({ x: everyMinute([1, 1]), y });
     const rule = { expression: "count(//x,10s)=0", recovery: "last(//y)=1" };
     expect(problemsOf(rule, past)).toEqual([]);
+  });
+
+  test("one that never recovers fires again after a person has closed it", () => {
+    const past = pastOf({ x: everyMinute([9, 0, 0, 9]) }, { closings: [START + 90] });
+    expect(minutesOf(problemsOf({ ...high, neverRecovers: true }, past))).toEqual([[0, 1.5], [3, null]]);
+  });
+
+  test("what counts as a long problem follows the usual one", () => {
+    const longFrom = (minutes) => sortByLength(minutes.map((length) => ({ from: 0, to: length * 60 })), DAY).longFrom / 60;
+    expect(longFrom([1, 1, 2, 10])).toBe(5);
+    expect(longFrom([18, 20, 20, 200])).toBe(60);
+    expect(longFrom([40])).toBe(15);
   });
 
   test("an open problem carries into the window", () => {

@@ -33,6 +33,8 @@ export interface CandidateRow extends Tally {
   recovery_expression?: string;
   noise_removed: number;
   long_problems: number;
+  /** How long a problem must last to count as long. */
+  long_from_seconds: number;
   long_caught: number;
   later_by_seconds: number;
   applies_to: string;

@@ -38,7 +38,10 @@ function candidateBlocks(candidates: CandidateRow[], ui: Ui): Block[] {
     Change: (row) => row.title,
     Problems: (row) => String(row.count),
     "Noise removed": (row) => String(row.noise_removed),
-    "Long ones caught": ({ long_caught, long_problems }) =>
+    [`Caught, of ${formatDuration(candidates[0]?.long_from_seconds ?? 0)} or more`]: ({
+      long_caught,
+      long_problems,
+    }) =>
       long_problems > 0 &&
       ui.paint(long_caught < long_problems ? "red" : "green", `${long_caught} of ${long_problems}`),
     Later: (row) => row.long_caught > 0 && formatDuration(row.later_by_seconds),

@@ -1,5 +1,4 @@
-import { plural, unique } from "../../core/collections.ts";
-import { invalid } from "../../core/errors.ts";
+import { plural, some, unique } from "../../core/collections.ts";
 import { id, list, optional, text } from "../../core/params.ts";
 import { pin } from "../../domain/change.ts";
 import type { Context } from "../../zabbix/context.ts";
@@ -7,29 +6,27 @@ import { probe, requireAll, requireWritable } from "../../zabbix/probes.ts";
 import { exactHosts } from "../../zabbix/write-targets.ts";
 import { defineWrite, type Write } from "../define.ts";
 import { statusFor, switching, VERBS, verbFor } from "../switches.ts";
-import { matchNames, noSuchTrigger, requireOnHost, rowLoader } from "./queries/search.ts";
+import {
+  matchNames,
+  noSuchTrigger,
+  type OneTrigger,
+  requireOneWay,
+  requireOnHost,
+  rowLoader,
+} from "./queries/search.ts";
 import { readTriggerRows, type TriggerRow, triggerOf } from "./queries/triggers.ts";
 import { triggerTarget } from "./views.ts";
 
 const WATCHED = ["triggerid", "expression", "priority", "status"] as const;
 
-interface Selection {
-  id?: string[];
-  host?: string;
-  search?: string;
-}
-
-async function findRows(
-  context: Context,
-  { id: ids, host, search }: Selection,
-): Promise<TriggerRow[]> {
-  if (ids?.length && (host ?? search) === undefined) {
-    const rows = await readTriggerRows(context, unique(ids));
-    return requireAll("trigger", "triggerid", unique(ids), rows, "triggers.list");
+async function findRows(context: Context, input: OneTrigger<string[]>): Promise<TriggerRow[]> {
+  const named = requireOneWay({ ...input, id: some(input.id ?? []) });
+  if ("id" in named) {
+    const ids = unique(named.id);
+    const rows = await readTriggerRows(context, ids);
+    return requireAll("trigger", "triggerid", ids, rows, "triggers.list");
   }
-  if (ids?.length || host === undefined || search === undefined) {
-    throw invalid("give either host and search, or id", "search is part of a trigger's name");
-  }
+  const { host, search } = named;
   const hosts = await exactHosts(context.zabbix, [host]);
   const scope = { hostids: hosts.map(({ hostid }) => hostid) };
   const [{ byName }, load] = await Promise.all([

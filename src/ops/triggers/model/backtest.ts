@@ -126,6 +126,10 @@ export function pastOf(variant: Variant, evidence: Evidence, coverage: Coverage)
     triggerid: evidence.trigger.triggerid,
     open: evidence.recorded.filter(wasOpen).map((problem) => problem.from),
     holds: evidence.holds,
+    // Only people close such a trigger's problems, and they are taken to do so at the same times.
+    closings: variant.rule.neverRecovers
+      ? evidence.recorded.flatMap(({ to }) => to ?? []).sort((a, b) => a - b)
+      : [],
   };
 }
 

@@ -1,5 +1,4 @@
 // Changes that might make a trigger quieter, and what each would have done.
-import { MINUTE } from "../../../domain/calendar.ts";
 import { isPlainQuantity } from "../../../domain/secrets.ts";
 import { zabbixSeconds } from "../../../domain/time.ts";
 import { parametersOf } from "./bind.ts";
@@ -11,8 +10,6 @@ import type { Change } from "./trigger.ts";
 import { suffixedNumber } from "./values.ts";
 import { GIVEN, isMasked, type Variant } from "./variant.ts";
 
-/** A problem that lasts this long is taken to be real, and a shorter one to be noise. */
-export const LONG_PROBLEM = 15 * MINUTE;
 const MOST_COMPARISONS = 3;
 const SUSTAINED_PERIODS = ["2m", "5m", "10m", "15m", "30m"];
 const REPEATS = [2, 3, 5];
@@ -180,15 +177,14 @@ function peaksOf(
 }
 
 /** Thresholds just beyond the peaks of the short problems. */
-export function thresholdsOf(variant: Variant, past: Past, problems: Problem[]): Candidate[] {
-  const short = problems.filter(({ from, to = Infinity }) => to - from < LONG_PROBLEM);
+export function thresholdsOf(variant: Variant, past: Past, short: Problem[]): Candidate[] {
   return tunable(variant).flatMap((comparison) => {
     const { direction, measure } = comparison;
     const knob = direction === 0 ? undefined : knobOf(variant, comparison);
     if (!knob) return [];
     const suffix = knob.text.replace(/^[-\d.]+/, "");
     const [unit = 1, current = 0] = [`1${suffix}`, knob.text].map(suffixedNumber);
-    const peaks = peaksOf(past, variant, comparison, current, short.length > 0 ? short : problems);
+    const peaks = peaksOf(past, variant, comparison, current, short);
     const isPercentage = measure.kind === "history" && variant.itemOf(measure.item).units === "%";
     // A limit that no value can pass would only switch the trigger off.
     const canBePassed = (value: number): boolean =>
@@ -208,14 +204,4 @@ export function thresholdsOf(variant: Variant, past: Past, problems: Problem[]):
       }),
     );
   });
-}
-
-/** Which long problems a candidate's problems still overlap, and the most by which it is late for one. */
-export function longProblemsCaught(before: Problem[], after: Problem[], end: number) {
-  const long = before.filter(({ from, to = end }) => to - from >= LONG_PROBLEM);
-  const delays = long.flatMap(({ from, to = end }) => {
-    const caught = after.find((problem) => problem.from <= to && (problem.to ?? end) > from);
-    return caught ? Math.max(0, caught.from - from) : [];
-  });
-  return { total: long.length, caught: delays.length, latest: Math.max(0, ...delays) };
 }

@@ -55,14 +55,15 @@ function runTracker(
 ): Tracker {
   const { clocks, values } = past.historyOf(call.item);
   let [next, count, since, peak] = [0, 0, clocks[0] ?? 0, 0];
+  const take = (clock: number, value: number, limit: number): void => {
+    const isBeyond = direction * (value - limit) > 0 || (value === limit && operator.includes("="));
+    if (!isBeyond || count === 0 || direction * (value - peak) > 0) peak = value;
+    count = isBeyond ? count + 1 : 0;
+    if (!isBeyond) since = clock;
+  };
   return (clock, limit) => {
     for (; next < clocks.length && (clocks[next] as number) <= clock; next++) {
-      const value = Number(values[next]);
-      const isBeyond =
-        direction * value > direction * limit || (value === limit && operator.includes("="));
-      if (!isBeyond || count === 0 || direction * value > direction * peak) peak = value;
-      count = isBeyond ? count + 1 : 0;
-      if (!isBeyond) since = clocks[next] as number;
+      take(clocks[next] as number, Number(values[next]), limit);
     }
     const seconds = count > 0 ? Math.max(1, (clocks[next - 1] as number) - since) : 0;
     return { length: period.count ? count : seconds, value: next > 0 ? peak : undefined };

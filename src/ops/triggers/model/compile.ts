@@ -11,7 +11,7 @@ import { TEXT_FUNCTIONS } from "./functions/text.ts";
 import { TREND_FUNCTIONS } from "./functions/trends.ts";
 import { BadParameter } from "./functions/types.ts";
 import type { ItemHistory } from "./history.ts";
-import type { Evaluate } from "./moment.ts";
+import type { Evaluate, Spend } from "./moment.ts";
 import { binary, unary } from "./operators.ts";
 import type { HistoryCall, ItemReference, Node } from "./syntax.ts";
 import { CannotReplay, type Known, Unknown } from "./values.ts";
@@ -40,7 +40,7 @@ const STEPS_TO_PREPARE = 10;
 
 export interface Environment extends Bindings {
   historyOf(item: ItemReference): ItemHistory;
-  spend(steps: number): void;
+  spend: Spend;
 }
 
 /** What Zabbix would refuse in a call. */
@@ -67,7 +67,12 @@ function compileHistoryCall(call: HistoryCall, environment: Environment): Evalua
   const history = environment.historyOf(call.item);
   environment.spend(history.values.length * STEPS_TO_PREPARE);
   try {
-    return prepare(history, parametersOf(call, environment), environment.dialect);
+    return prepare(
+      history,
+      parametersOf(call, environment),
+      environment.dialect,
+      environment.spend,
+    );
   } catch (error) {
     if (!(error instanceof BadParameter)) throw error;
     const unknown = new Unknown(`${call.name}() cannot work: ${error.message}`);

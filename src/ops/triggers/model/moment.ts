@@ -5,8 +5,11 @@ import { CannotReplay, type Value } from "./values.ts";
 /** Windows of up to this many values are worked through value by value, in the server's order. */
 const SMALL_WINDOW = 24;
 /** A step is about one value visited, or one part of an expression evaluated. */
-const MAX_STEPS = 120_000_000;
+const MAX_STEPS = 60_000_000;
 const MAX_RECHECK_STEPS = 20_000_000;
+
+/** Counts work against the limit of a replay, and stops the replay when that is reached. */
+export type Spend = (steps: number) => void;
 
 export class Moment {
   clock = 0;
@@ -18,12 +21,12 @@ export class Moment {
   /** Those digits could decide the result, so the moment is worth evaluating again. */
   isClose = false;
   isRecheck = false;
-  #steps = 0;
+  steps = 0;
   #recheckSteps = 0;
 
   spend(steps: number): void {
-    this.#steps += steps;
-    if (this.#steps > MAX_STEPS) {
+    this.steps += steps;
+    if (this.steps > MAX_STEPS) {
       throw new CannotReplay("unmodelled", "it needs too much calculation over so long a window");
     }
   }

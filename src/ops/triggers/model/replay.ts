@@ -24,6 +24,8 @@ export interface Past extends Omit<Environment, "spend"> {
   open?: number[];
   /** The problems of the triggers that this one depends on. While one is open, this one's state is frozen. */
   holds?: Problem[];
+  /** When a person closed its problems, in order. */
+  closings?: number[];
 }
 
 export interface Replay {
@@ -31,6 +33,8 @@ export interface Replay {
   problems: Problem[];
   evaluations: number;
   lastEvaluated: number;
+  /** The work that it took. */
+  steps: number;
   /** The evaluations that gave no result, and so left the state as it was. */
   unknowns: number;
   lastUnknown?: string;
@@ -61,7 +65,13 @@ export function replay(rule: Rule, past: Past): Replay {
   const isHeld = holdChecker(past.holds ?? []);
 
   let open: Problem[] = (past.open ?? []).map((from) => ({ from, to: undefined }));
-  const result: Replay = { problems: [...open], evaluations: 0, lastEvaluated: 0, unknowns: 0 };
+  const result: Replay = {
+    problems: [...open],
+    evaluations: 0,
+    lastEvaluated: 0,
+    steps: 0,
+    unknowns: 0,
+  };
   const noteUnknown = ({ reason }: Unknown): void => {
     result.unknowns++;
     result.lastUnknown = reason;
@@ -75,15 +85,22 @@ export function replay(rule: Rule, past: Past): Replay {
     open.push(problem);
     result.problems.push(problem);
   };
-  const recover = (clock: number): void => {
-    const outcome = hasRecovered ? evaluateExactly(hasRecovered, moment) : 1;
-    if (outcome instanceof Unknown) noteUnknown(outcome);
-    if (outcome !== 1 || isHeld(clock)) return;
+  const close = (clock: number): void => {
     for (const problem of open) problem.to = clock;
     open = [];
   };
+  const recover = (clock: number): void => {
+    const outcome = hasRecovered ? evaluateExactly(hasRecovered, moment) : 1;
+    if (outcome instanceof Unknown) noteUnknown(outcome);
+    if (outcome === 1 && !isHeld(clock)) close(clock);
+  };
+  const closings = (past.closings ?? []).toReversed();
+  const closeByHandUntil = (clock: number): void => {
+    while ((closings.at(-1) ?? Infinity) < clock) close(closings.pop() as number);
+  };
 
   schedule.forEach((clock, ns, canOpen) => {
+    if (closings.length > 0) closeByHandUntil(clock);
     moment.clock = clock;
     moment.ns = ns;
     moment.isInProblem = open.length > 0;
@@ -94,7 +111,8 @@ export function replay(rule: Rule, past: Past): Replay {
     if (outcome === 1 && canOpen && (open.length === 0 || rule.opensMany)) raise(clock);
     if (outcome === 0 && open.length > 0 && !rule.neverRecovers) recover(clock);
   });
-  return result;
+  closeByHandUntil(past.window.to + 1);
+  return { ...result, steps: moment.steps };
 }
 
 /** Tells `visit` what some parts of a rule came to at each evaluation: a number, or undefined. */

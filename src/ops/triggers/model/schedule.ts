@@ -41,26 +41,31 @@ function timersOf(root: Node, window: Window, seed: number): number[][] {
   ].filter(({ length }) => length > 0);
 }
 
+const nanosecondsOf = ({ nanoseconds, next }: Source): number => nanoseconds?.[next] ?? 0;
+
 function isBefore(a: Source, b: Source): boolean {
   const difference = (a.clocks[a.next] as number) - (b.clocks[b.next] as number);
   if (difference !== 0) return difference < 0;
-  return (a.nanoseconds?.[a.next] ?? 0) < (b.nanoseconds?.[b.next] ?? 0);
+  return nanosecondsOf(a) < nanosecondsOf(b);
+}
+
+function earliest(sources: Source[]): Source | undefined {
+  let first: Source | undefined;
+  for (const source of sources) {
+    if (source.next < source.clocks.length && (!first || isBefore(source, first))) first = source;
+  }
+  return first;
 }
 
 /** Values of several items with one timestamp, as dependent items have, are one evaluation. */
 function visitInOrder(sources: Source[], to: number, visit: Visit): void {
-  for (;;) {
-    let first: Source | undefined;
-    for (const source of sources) {
-      if (source.next < source.clocks.length && (!first || isBefore(source, first))) first = source;
-    }
-    const clock = first?.clocks[first.next];
-    if (!first || clock === undefined || clock > to) return;
-    const ns = first.nanoseconds?.[first.next] ?? 0;
+  for (let first = earliest(sources); first; first = earliest(sources)) {
+    const clock = first.clocks[first.next] as number;
+    if (clock > to) return;
+    const ns = nanosecondsOf(first);
     let canOpen = false;
     for (const source of sources) {
-      if (source.clocks[source.next] !== clock) continue;
-      if ((source.nanoseconds?.[source.next] ?? 0) !== ns) continue;
+      if (source.clocks[source.next] !== clock || nanosecondsOf(source) !== ns) continue;
       canOpen ||= source.canOpen;
       source.next++;
     }

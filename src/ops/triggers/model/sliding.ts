@@ -53,17 +53,34 @@ export function follower(change: (index: number, by: 1 | -1) => void): (range: R
   };
 }
 
+function inOrder<Item extends number | bigint>(values: Item[]): ArrayLike<Item> {
+  if (values.some((value) => typeof value === "bigint")) {
+    return values.toSorted((a, b) => Number(a > b) - Number(a < b));
+  }
+  return new Float64Array(values as number[]).sort() as ArrayLike<number> as ArrayLike<Item>;
+}
+
+/** The position of the first of `sorted` that is not less than `value`. */
+function positionOf<Item>(sorted: ArrayLike<Item>, value: Item): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((sorted[middle] as Item) < value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 /** A window in sorted order, as a function from a position (0 is the least) to its value. */
 export function slidingOrder<Item extends number | bigint>(
   values: Item[],
 ): (range: Range) => (position: number) => Item {
-  const sorted = [...new Set(values)].sort((a, b) => Number(a > b) - Number(a < b));
-  const ranks = new Map(sorted.map((value, index) => [value, index + 1]));
+  const sorted = inOrder(values);
+  const ranks = values.map((value) => positionOf(sorted, value) + 1);
   // A Fenwick tree of how many values of each rank the window holds.
   const tree = new Int32Array(sorted.length + 1);
   const moveTo = follower((index, by) => {
-    const own = ranks.get(values[index] as Item) as number;
-    for (let rank = own; rank < tree.length; rank += rank & -rank) {
+    for (let rank = ranks[index] as number; rank < tree.length; rank += rank & -rank) {
       tree[rank] = (tree[rank] as number) + by;
     }
   });

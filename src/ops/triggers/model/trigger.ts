@@ -1,4 +1,5 @@
 // A trigger as it stands, and a change to try on it.
+import { unique } from "../../../core/collections.ts";
 import type { MacroDefinition } from "../../../domain/macros.ts";
 
 export type Host = Record<"hostid" | "host" | "name" | "status", string>;
@@ -44,3 +45,6 @@ export const expressionsOf = (trigger: Trigger, change: Change = {}) => ({
   expression: change.expression ?? trigger.expression,
   recoveryExpression: (change.recoveryExpression ?? trigger.recoveryExpression) || undefined,
 });
+
+export const hostidsOf = (triggers: Trigger[]): string[] =>
+  unique(triggers.flatMap(({ hosts }) => hosts.map(({ hostid }) => hostid)));

@@ -86,15 +86,8 @@ export function unsignedNumber(text: string): number | bigint | undefined {
 }
 
 /** The server lets spaces, quotes and a final newline surround a number in a text. */
-const unwrapped = (text: string): string => trimmed(trimmed(text, "", "\r\n"), '" +', '" ');
-
-export function trimmed(text: string, fromStart: string, fromEnd: string): string {
-  const letters = [...text];
-  const [heads, tails] = [new Set(fromStart), new Set(fromEnd)];
-  const first = letters.findIndex((letter) => !heads.has(letter));
-  const last = letters.findLastIndex((letter) => !tails.has(letter));
-  return first < 0 ? "" : letters.slice(first, last + 1).join("");
-}
+const unwrapped = (text: string): string =>
+  /^[" +]*([\d.-][\d.eE+-]*)[" ]*[\r\n]*$/.exec(text)?.[1] ?? "";
 
 function decimalNumber(text: string): number | undefined {
   return DECIMAL.test(text) && Number.isFinite(Number(text)) ? Number(text) : undefined;

@@ -39,9 +39,13 @@ async function readHistories(context: Context, subjects: Subject[], window: Wind
   );
   const histories = new Map<string, StoredHistory>();
   const obstacles = new Map<string, CannotReplay>();
+  const usage = { bytes: 0 };
   const reads = [...needsOf(variants, window)].map(async ([itemid, need]) => {
     try {
-      histories.set(itemid, await readItemHistory(context.zabbix, items.get(itemid) as Item, need));
+      histories.set(
+        itemid,
+        await readItemHistory(context.zabbix, items.get(itemid) as Item, need, usage),
+      );
     } catch (error) {
       if (!(error instanceof CannotReplay)) throw error;
       obstacles.set(itemid, error);

@@ -18,13 +18,14 @@ const VALUE_FIELDS = ["clock", "ns", "value"];
 const LOG_FIELDS = [...VALUE_FIELDS, "logeventid", "severity", "source"];
 /** A number's row takes about 500 bytes of the frontend's 128 MB. A text may be 64 KB long. */
 const CHUNKS = { float: 50_000, unsigned: 50_000, text: 11_000, log: 11_000 };
-const MAX_VALUES = 600_000;
-const MAX_CHARACTERS = 50_000_000;
+/** For the items that are read together. A value counts as its text and this much more. */
+const MAX_BYTES = 60_000_000;
+const BYTES_A_VALUE = 40;
 
 type ValueRow = Record<"clock" | "ns" | "value", string> & LogDetails;
 
 const tooMuch = (): CannotReplay =>
-  new CannotReplay("unmodelled", "an item has too many values in so long a window");
+  new CannotReplay("unmodelled", "its items have too many values in so long a window");
 
 const inOrder = (a: ValueRow, b: ValueRow): number =>
   Number(a.clock) - Number(b.clock) || Number(a.ns) - Number(b.ns);
@@ -69,15 +70,19 @@ export async function readItemHistory(
   zabbix: Reader,
   item: Item,
   need: Need,
+  usage: { bytes: number },
 ): Promise<StoredHistory> {
   const kind = KINDS[item.value_type];
   if (!kind) throw new CannotReplay("unmodelled", "an item's type of value is not replayed");
   if (need.earlier > CHUNKS[kind]) throw tooMuch();
   const lane = `history ${item.itemid}`;
-  const read = (span: Window, limit: number, sortorder = "ASC"): Promise<ValueRow[]> => {
+  const read = async (span: Window, limit: number, sortorder = "ASC"): Promise<ValueRow[]> => {
     const output = kind === "log" ? LOG_FIELDS : VALUE_FIELDS;
     const query = { output, ...historyQuery(item, span), sortfield: "clock", sortorder, limit };
-    return zabbix.list("history", query, { lane });
+    const rows = await zabbix.list<ValueRow>("history", query, { lane });
+    usage.bytes += rows.reduce((sum, { value }) => sum + value.length + BYTES_A_VALUE, 0);
+    if (usage.bytes > MAX_BYTES) throw tooMuch();
+    return rows;
   };
   const before = { from: 0, to: need.values.from - 1 };
   const anyTrend = { output: ["clock"], itemids: [item.itemid], time_till: before.to, limit: 1 };
@@ -91,16 +96,13 @@ export async function readItemHistory(
 
   const history = { kind, clocks: [], nanoseconds: [], values: [], logs: [], trends };
   append(history, earlier);
-  let characters = 0;
   let chunk = first;
   while (chunk.length === CHUNKS[kind]) {
     // A full chunk may end in the middle of a second, which the next one then reads whole.
     const resume = chunk.at(-1)?.clock;
     const whole = chunk.filter(({ clock }) => clock !== resume);
     append(history, whole);
-    characters += whole.reduce((sum, { value }) => sum + value.length, 0);
-    if (whole.length === 0 || history.values.length > MAX_VALUES) throw tooMuch();
-    if (characters > MAX_CHARACTERS) throw tooMuch();
+    if (whole.length === 0) throw tooMuch();
     chunk = await read({ ...need.values, from: Number(resume) }, CHUNKS[kind]);
   }
   append(history, chunk);

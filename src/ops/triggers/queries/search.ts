@@ -94,6 +94,35 @@ export const triggersOn = (items: MatchedItem[]): string[] => [
   ...new Set(items.flatMap(({ triggers }) => triggers.map(({ triggerid }) => triggerid))),
 ];
 
+/** Of ranked items, those that answer a search as well as the first does, such as each disk's free space. */
+export function likeliestItems(items: MatchedItem[], search: string): MatchedItem[] {
+  const judge = matchOf(search);
+  const best = items[0] && judge(items[0]);
+  return items.filter((item) => Bun.deepEquals(judge(item), best));
+}
+
+/** The triggers of the likeliest items that have any. */
+export function triggersOnLikeliest(items: MatchedItem[], search: string): string[] {
+  const watched = items.filter(({ triggers }) => triggers.length > 0);
+  return triggersOn(likeliestItems(watched, search));
+}
+
+export interface OneTrigger<Id = string> {
+  id?: Id;
+  host?: string;
+  search?: string;
+}
+
+export function requireOneWay<Id>({
+  id,
+  host,
+  search,
+}: OneTrigger<Id>): { id: Id } | { host: string; search: string } {
+  if (id !== undefined && (host ?? search) === undefined) return { id };
+  if (id === undefined && host !== undefined && search !== undefined) return { host, search };
+  throw invalid("give either host and search, or id", "search is part of the trigger's name");
+}
+
 export const noSuchTrigger = (search: string, where: { host?: string; group?: string }): Failure =>
   new Failure("NOT_FOUND", `no trigger of ${where.host ?? where.group} matches '${search}'`, {
     suggestion: (suggest) =>

@@ -3,6 +3,7 @@ import { abridge } from "../../../core/collections.ts";
 import type { Result } from "../../../core/declaration.ts";
 import { invalid } from "../../../core/errors.ts";
 import { DEFAULT_LIMIT, paginate } from "../../../core/paging.ts";
+import { isPlainQuantity } from "../../../domain/secrets.ts";
 import { rfc3339, type WindowInput } from "../../../domain/time.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import { warnOfRetention } from "../../../zabbix/outages.ts";
@@ -76,13 +77,25 @@ function suggestingFor({ trigger, tried }: Trial, { change, configuration }: Job
   return { rewrites: rewrites instanceof CannotReplay ? [] : rewrites, variantWith };
 }
 
-function nextStep({ suggest }: Context, { triggerid: id, hosts }: Trigger, { input, change }: Job) {
+/** The command that makes the change, where one can; without a change, the search for one. */
+function nextStep(
+  { suggest }: Context,
+  trigger: Trigger,
+  { input, change }: Job,
+): string | undefined {
+  const { triggerid: id, hosts, inheritedFrom, isDiscovered } = trigger;
   if (id === undefined || input.suggest) return undefined;
   const { last, from, to, period, expression, recovery_expression } = input;
   if (!change) return suggest("triggers.backtest", { id, last, from, to, period, suggest: true });
   const [macro, ...others] = change.macros ?? [];
-  if (!macro) return suggest("triggers.update", { id, expression, recovery_expression });
-  if (others.length > 0 || (expression ?? recovery_expression) !== undefined) return undefined;
+  if (!macro) {
+    const isEditable = !inheritedFrom && !isDiscovered;
+    return isEditable
+      ? suggest("triggers.update", { id, expression, recovery_expression })
+      : undefined;
+  }
+  const isAlone = others.length === 0 && (expression ?? recovery_expression) === undefined;
+  if (!isAlone || !isPlainQuantity(macro.value ?? "")) return undefined;
   return suggest("thresholds.set", { host: hosts[0].host, macro: macro.macro, value: macro.value });
 }
 
@@ -124,13 +137,7 @@ async function backtestOne(
   const candidatesBy = (way: Suggesting) => {
     if (replayed instanceof CannotReplay) return null;
     const base = findings.usable(tried);
-    const found = tryCandidates(
-      base,
-      replayed.problems,
-      way,
-      triedFindings(trial, findings),
-      outcome,
-    );
+    const found = tryCandidates(base, replayed, way, triedFindings(trial, findings), outcome);
     return found.map((candidate) => candidateRow(context, trigger, candidate, source));
   };
   const limit = input.limit ?? DEFAULT_LIMIT;
@@ -228,10 +235,7 @@ export async function answerBacktest(
       ? backtestFleet(context, trials, job)
       : backtestOne(context, trials[0] as Trial, job),
     warnOfRetention(context, window),
-    warnOfGuesses(
-      context,
-      trials.map(({ tried }) => tried),
-    ),
+    warnOfGuesses(context, trials),
   ]);
   return result;
 }

@@ -3,49 +3,16 @@ import { plural } from "../../../core/collections.ts";
 import { wallText } from "../../../domain/calendar.ts";
 import { lengthOf, overlapOf, rfc3339 } from "../../../domain/time.ts";
 import type { Context } from "../../../zabbix/context.ts";
-import type { ExplainedTrigger, Reason, Verdict } from "../answers.ts";
-import { pastOf } from "../model/backtest.ts";
-import { closestOf } from "../model/closest.ts";
-import { overlaps } from "../model/problems.ts";
-import type { Replay } from "../model/replay.ts";
-import { attempt, CannotReplay } from "../model/values.ts";
+import type { Reason, Verdict } from "../answers.ts";
+import type { Problem } from "../model/problems.ts";
+import { CannotReplay } from "../model/values.ts";
 import { lastEditSince } from "../queries/edits.ts";
-import type { Findings } from "../queries/evidence.ts";
 import type { Pause } from "../queries/pauses.ts";
-import { describeClosest } from "./closeness.ts";
+import { type Inquiry, unrecordedOf } from "./inquiry.ts";
 import { obstacleText, thresholdsOf } from "./shown.ts";
-import { type Outcome, outcomeOf, type Trial } from "./trial.ts";
 
 /** A reason, and the verdict that follows if it is the first. */
 export type Judgement = Reason & { verdict: Verdict };
-
-export interface Inquiry extends Pick<Findings, "trigger" | "window" | "recorded" | "holds"> {
-  trial: Trial;
-  outcome: Outcome;
-  closest: ExplainedTrigger["closest"];
-  /** Whether one of its items has a value in a span. */
-  hasValues(from: number, to: number): boolean;
-}
-
-export function inquire(context: Context, trial: Trial, findings: Findings): Inquiry {
-  const { trigger, window, holds, histories } = findings;
-  const outcome = outcomeOf(trial, findings);
-  const closest = attempt(() => {
-    if (outcome.replayed instanceof CannotReplay) return null;
-    const variant = findings.usable(trial.tried);
-    const found = closestOf(variant.rule, pastOf(variant, findings, outcome), outcome.window.from);
-    return found ? describeClosest(context, variant, found) : null;
-  });
-  const hasValues = (from: number, to: number): boolean =>
-    trigger.items.some(({ itemid }) =>
-      histories.get(itemid)?.clocks.some((clock) => clock >= from && clock <= to),
-    );
-  return {
-    ...{ trial, trigger, window, holds, outcome, hasValues },
-    recorded: findings.recorded.filter((problem) => overlaps(problem, window)),
-    closest: closest instanceof CannotReplay ? null : closest,
-  };
-}
 
 const at = ({ zone }: Context, clock: number): string =>
   `${wallText(clock, zone).slice(0, 16)} ${zone}`;
@@ -179,11 +146,7 @@ function heldBack(context: Context, { trigger, holds }: Inquiry, clock: number):
   };
 }
 
-async function missed(
-  context: Context,
-  inquiry: Inquiry,
-  { problems }: Replay,
-): Promise<Judgement> {
+async function missed(context: Context, inquiry: Inquiry, problems: Problem[]): Promise<Judgement> {
   const { trigger, trial } = inquiry;
   const clock = problems.at(-1)?.from as number;
   const finding =
@@ -228,10 +191,8 @@ export async function byReplay(context: Context, inquiry: Inquiry): Promise<Judg
   if (replayed instanceof CannotReplay) {
     return notReplayed(context, inquiry, replayed, await context.zabbix.seesEverything());
   }
-  const unrecorded = replayed.problems.filter(
-    ({ from }) => !recorded.some(({ to = Infinity }) => from < to),
-  );
-  if (unrecorded.length > 0) return missed(context, inquiry, { ...replayed, problems: unrecorded });
+  const unrecorded = unrecordedOf(inquiry);
+  if (unrecorded.length > 0) return missed(context, inquiry, unrecorded);
   if (replayed.heldAt !== undefined && replayed.heldAt >= window.from) {
     return heldBack(context, inquiry, replayed.heldAt);
   }

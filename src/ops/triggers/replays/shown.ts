@@ -8,6 +8,7 @@ import { type Problem, secondsInProblem } from "../model/problems.ts";
 import { type Change, expressionsOf, type Trigger } from "../model/trigger.ts";
 import { CannotReplay } from "../model/values.ts";
 import { GIVEN, macrosUsed, type Variant } from "../model/variant.ts";
+import type { Trial } from "./trial.ts";
 
 const READS_WALL_CLOCK = /\b(date|time|dayofweek|dayofmonth)\(|:now[^,)]*\/[dwMy]/;
 
@@ -59,13 +60,10 @@ export function thresholdsOf(context: Context, variant: Variant | CannotReplay):
 }
 
 /** Zabbix hides a template from a token that may not read it, and with it the macros that it sets. */
-export async function warnOfGuesses(
-  context: Context,
-  tried: (Variant | CannotReplay)[],
-): Promise<void> {
-  const variants = tried.filter(
-    (variant): variant is Variant => !(variant instanceof CannotReplay),
-  );
+export async function warnOfGuesses(context: Context, trials: Trial[]): Promise<void> {
+  const variants = trials
+    .map(({ tried }) => tried)
+    .filter((variant): variant is Variant => !(variant instanceof CannotReplay));
   const texts = variants.map((variant) => `${variant.expression} ${variant.recoveryExpression}`);
   if (texts.some((text) => READS_WALL_CLOCK.test(text)))
     warnOfGuessedZone(context, "Dates and times");

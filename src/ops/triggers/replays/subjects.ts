@@ -1,11 +1,11 @@
 // Which triggers a backtest is about: existing ones, or one that only its expression describes.
-import { unique, uniqueBy } from "../../../core/collections.ts";
+import { uniqueBy } from "../../../core/collections.ts";
 import { Failure, invalid } from "../../../core/errors.ts";
 import { parseMacro } from "../../../domain/macros.ts";
 import { isPattern } from "../../../domain/patterns.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import { findScope, type Scope } from "../../../zabbix/lookups.ts";
-import type { Change, Host, Trigger } from "../model/trigger.ts";
+import { type Change, type Host, hostidsOf, type Trigger } from "../model/trigger.ts";
 import { meansOwnHost } from "../model/variant.ts";
 import { readConfiguration, readNamedItems } from "../queries/configuration.ts";
 import {
@@ -14,7 +14,7 @@ import {
   noSuchTrigger,
   triggerById,
   triggerLoader,
-  triggersOn,
+  triggersOnLikeliest,
 } from "../queries/search.ts";
 import { HOST_FIELDS } from "../queries/triggers.ts";
 import type { Typed } from "./typed.ts";
@@ -96,7 +96,7 @@ async function usingMacros(
 
 async function searched(context: Context, selection: Selection, scope: Scope, search: string) {
   const { byName, items, load } = await matchTriggers(context, scope, search);
-  const triggerids = byName.length > 0 ? byName : triggersOn(items);
+  const triggerids = byName.length > 0 ? byName : triggersOnLikeliest(items, search);
   if (triggerids.length === 0) throw noSuchTrigger(search, selection);
   requireFew(triggerids.length);
   return load(triggerids);
@@ -150,6 +150,5 @@ export async function findSubjects(context: Context, selection: Selection, typed
     return triggers;
   };
   const triggers = await find();
-  const hostids = unique(triggers.flatMap(({ hosts }) => hosts.map(({ hostid }) => hostid)));
-  return { triggers, configuration: await configurationOf(hostids) };
+  return { triggers, configuration: await configurationOf(hostidsOf(triggers)) };
 }

@@ -5,8 +5,9 @@ import type { Context } from "../../../zabbix/context.ts";
 import { showExpression } from "../../../zabbix/shown.ts";
 import type { CandidateRow } from "../answers.ts";
 import { backtest, type Coverage, pastOf } from "../model/backtest.ts";
-import { type Candidate, longProblemsCaught, thresholdsOf } from "../model/candidates.ts";
-import type { Problem } from "../model/problems.ts";
+import { type Candidate, thresholdsOf } from "../model/candidates.ts";
+import { caughtBy, sortByLength } from "../model/noise.ts";
+import type { Replay } from "../model/replay.ts";
 import type { Change, Trigger } from "../model/trigger.ts";
 import { attempt, CannotReplay } from "../model/values.ts";
 import type { Variant } from "../model/variant.ts";
@@ -15,6 +16,8 @@ import { RECOVERY_MODES, type TemplateTrigger } from "../queries/triggers.ts";
 import { tallyOf } from "./shown.ts";
 
 const MOST_OF_A_KIND = 3;
+/** For all the candidates together. */
+const MAX_STEPS = 200_000_000;
 
 export type Tried = Candidate & Omit<CandidateRow, "applies_to" | "command" | "macros">;
 
@@ -44,7 +47,7 @@ function shortlist(tried: Tried[]): Tried[] {
 
 export function tryCandidates(
   base: Variant,
-  problems: Problem[],
+  { problems, steps }: Replay,
   { rewrites, variantWith }: Suggesting,
   findings: Findings,
   coverage: Coverage,
@@ -53,22 +56,25 @@ export function tryCandidates(
   const before = tallyOf(problems, window);
   // A problem that hardly ever closes is quiet, and hides every later one.
   const mostSeconds = Math.max(2 * before.seconds_in_problem, lengthOf(window) / 2);
-  const thresholds = thresholdsOf(base, pastOf(base, findings, coverage), problems);
-  const tried = [...thresholds, ...rewrites].flatMap((candidate) => {
+  const { long, short, longFrom } = sortByLength(problems, window.to);
+  const thresholds = thresholdsOf(base, pastOf(base, findings, coverage), short);
+  const affordable = [...thresholds, ...rewrites].slice(0, Math.floor(MAX_STEPS / steps));
+  const tried = affordable.flatMap((candidate) => {
     const replayed = attempt(() =>
       backtest(findings.usable(variantWith(candidate.change)), findings, coverage),
     );
     if (replayed instanceof CannotReplay) return [];
     const after = tallyOf(replayed.problems, window);
     if (after.count >= before.count || after.seconds_in_problem > mostSeconds) return [];
-    const long = longProblemsCaught(problems, replayed.problems, window.to);
+    const { caught, latest } = caughtBy(long, replayed.problems);
     return {
       ...candidate,
       ...after,
-      noise_removed: before.count - after.count - (long.total - long.caught),
-      long_problems: long.total,
-      long_caught: long.caught,
-      later_by_seconds: long.latest,
+      noise_removed: before.count - after.count - (long.length - caught),
+      long_problems: long.length,
+      long_from_seconds: longFrom,
+      long_caught: caught,
+      later_by_seconds: latest,
     };
   });
   return shortlist(tried.filter(({ noise_removed }) => noise_removed > 0));

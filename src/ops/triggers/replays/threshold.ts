@@ -18,6 +18,7 @@ import { macroUses } from "../../../zabbix/macro-uses.ts";
 import { probe, requireWritable } from "../../../zabbix/probes.ts";
 import { exactHost, hostTarget } from "../../../zabbix/write-targets.ts";
 import { wouldServe } from "../model/macro-reach.ts";
+import { hostidsOf } from "../model/trigger.ts";
 import { GIVEN } from "../model/variant.ts";
 import { readConfiguration } from "../queries/configuration.ts";
 import { type MacroUser, macroUsers, triggerLoader } from "../queries/search.ts";
@@ -120,8 +121,7 @@ export async function planThreshold(
   const change = writing(threshold, named, ownQuery);
 
   const triggers = await load(triggerids);
-  const allHostids = triggers.flatMap(({ hosts }) => hosts.map(({ hostid }) => hostid));
-  const configuration = await readConfiguration(context, allHostids);
+  const configuration = await readConfiguration(context, hostidsOf(triggers));
   const macros = [{ macro, value, origin: GIVEN }];
   const { backtest, notes } = await impactOf(context, triggers, { macros }, configuration);
   const undefinedFrom = seesEverything ? "nowhere: it is undefined" : null;

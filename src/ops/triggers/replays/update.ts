@@ -6,13 +6,15 @@ import { draftCall } from "../../../gate/preview/draft.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import { exactHost } from "../../../zabbix/write-targets.ts";
 import { historyCallsIn, parseExpression, rewrite } from "../model/syntax.ts";
-import { type Change, itemPath, type Trigger } from "../model/trigger.ts";
+import { type Change, hostidsOf, itemPath, type Trigger } from "../model/trigger.ts";
 import { attempt, CannotReplay } from "../model/values.ts";
 import { type Configuration, type Variant, variantOf } from "../model/variant.ts";
 import { readConfiguration } from "../queries/configuration.ts";
 import {
   matchNames,
   noSuchTrigger,
+  type OneTrigger,
+  requireOneWay,
   soleTrigger,
   triggerById,
   triggerLoader,
@@ -22,24 +24,16 @@ import { triggerTarget } from "../views.ts";
 import { impactOf } from "./impact.ts";
 import { readTyped, type Typed } from "./typed.ts";
 
-export interface UpdateInput {
-  id?: string;
-  host?: string;
-  search?: string;
+export interface UpdateInput extends OneTrigger {
   expression?: string;
   recovery_expression?: string;
   severity?: string;
 }
 
-async function findTrigger(
-  context: Context,
-  { id, host, search }: UpdateInput,
-  typed: Typed,
-): Promise<Trigger> {
-  if (id !== undefined && (host ?? search) === undefined) return triggerById(context, id);
-  if (id !== undefined || host === undefined || search === undefined) {
-    throw invalid("give either host and search, or id", "search is part of the trigger's name");
-  }
+async function findTrigger(context: Context, input: OneTrigger, typed: Typed): Promise<Trigger> {
+  const named = requireOneWay(input);
+  if ("id" in named) return triggerById(context, named.id);
+  const { host, search } = named;
   const hostids = [(await exactHost(context.zabbix, host)).hostid];
   const [{ byName }, load] = await Promise.all([
     matchNames(context, { hostids }, search),
@@ -99,8 +93,7 @@ export async function planUpdate(input: UpdateInput, context: Context): Promise<
   }
   const trigger = await findTrigger(context, input, typed);
   requireEditable(trigger, change);
-  const hostids = trigger.hosts.map(({ hostid }) => hostid);
-  const configuration = await readConfiguration(context, hostids, typed.references);
+  const configuration = await readConfiguration(context, hostidsOf([trigger]), typed.references);
   const fields = {
     ...(change && expressionFields(trigger, change, configuration)),
     ...(priority && { priority }),

@@ -1,112 +1,42 @@
 // The answer of `triggers why`.
-import { abridge, unique, uniqueBy } from "../../../core/collections.ts";
+import { abridge, uniqueBy } from "../../../core/collections.ts";
 import type { Result } from "../../../core/declaration.ts";
-import { invalid } from "../../../core/errors.ts";
-import { MINUTE } from "../../../domain/calendar.ts";
 import { itemName } from "../../../domain/item-names.ts";
-import { EXACT, matchOf } from "../../../domain/item-search.ts";
 import { severityName } from "../../../domain/severity.ts";
-import { formatDuration, lengthOf, rfc3339, type WindowInput } from "../../../domain/time.ts";
-import type { Break } from "../../../domain/watch/facts.ts";
+import {
+  formatDuration,
+  lengthOf,
+  rfc3339,
+  type Window,
+  type WindowInput,
+} from "../../../domain/time.ts";
 import type { Context } from "../../../zabbix/context.ts";
-import { findHost, type HostRef } from "../../../zabbix/lookups.ts";
+import type { HostRef } from "../../../zabbix/lookups.ts";
 import { warnOfRetention } from "../../../zabbix/outages.ts";
-import { explain } from "../../../zabbix/watch/explain.ts";
+import { showKey } from "../../../zabbix/shown.ts";
 import { readWatch } from "../../../zabbix/watch/read.ts";
 import { boundedWindow } from "../../scope.ts";
 import type { ExplainedTrigger, Verdict, Why } from "../answers.ts";
-import type { Trigger } from "../model/trigger.ts";
+import { hostidsOf, type Trigger } from "../model/trigger.ts";
 import { readConfiguration } from "../queries/configuration.ts";
 import { judgeEach } from "../queries/evidence.ts";
-import { type Pause, readPauses } from "../queries/pauses.ts";
-import {
-  type MatchedItem,
-  matchTriggers,
-  noSuchTrigger,
-  triggerById,
-  triggersOn,
-} from "../queries/search.ts";
-import {
-  alreadyOpen,
-  byReplay,
-  firing,
-  type Inquiry,
-  inquire,
-  type Judgement,
-  paused,
-} from "./reasons.ts";
+import { readPauses } from "../queries/pauses.ts";
+import type { MatchedItem, OneTrigger } from "../queries/search.ts";
+import { type Account, accountOf } from "./account.ts";
+import { type Inquiry, inquire } from "./inquiry.ts";
+import { findQuestion } from "./question.ts";
+import type { Judgement } from "./reasons.ts";
 import { identityOf, shownExpressions, thresholdsOf, warnOfGuesses } from "./shown.ts";
 import { trialOf } from "./trial.ts";
 
-const MOST_TRIGGERS = 10;
-const RECENTLY = 5 * MINUTE;
-/** Of several triggers, the answer follows the one whose first reason comes first here. */
-const LIKELIEST_FIRST = [
-  ...["fired", "already_open", "dependency_firing", "configuration_changed", "unexplained"],
-  ...["host_disabled", "trigger_disabled", "item_disabled", "bad_macro", "history_off"],
-  ...["item_unsupported", "maintenance_no_data", "no_trigger", "not_visible"],
-  ...["condition_not_met", "no_data"],
-];
-
-export interface WhyInput extends WindowInput {
-  id?: string;
-  host?: string;
-  search?: string;
-}
-
-interface Question {
-  host: HostRef;
-  triggers: Trigger[];
-  /** The item most likely meant, if no trigger watches it. */
-  unwatched?: MatchedItem;
-}
-
-async function findQuestion(
-  context: Context,
-  { id, host: hostText, search }: WhyInput,
-): Promise<Question> {
-  if (id !== undefined && (hostText ?? search) === undefined) {
-    const trigger = await triggerById(context, id);
-    return { host: trigger.hosts[0], triggers: [trigger] };
-  }
-  if (id !== undefined || hostText === undefined || search === undefined) {
-    throw invalid(
-      "give either host and search, or id",
-      "search is part of a trigger's or an item's name",
-    );
-  }
-  const host = await findHost(context, hostText);
-  const hostids = [host.hostid];
-  const [{ isExact, byName, items, load }] = await Promise.all([
-    matchTriggers(context, { hostids }, search),
-    readConfiguration(context, hostids),
-  ]);
-  const [likeliest] = items;
-  if (byName.length === 0 && !likeliest) throw noSuchTrigger(search, { host: host.host });
-  const namesItem = likeliest && matchOf(search)(likeliest)?.closeness === EXACT;
-  // The whole name of one thing rules out what merely resembles it.
-  const triggerids = unique([
-    ...(isExact || !namesItem ? byName : []),
-    ...(namesItem || !isExact ? triggersOn(items) : []),
-  ]);
-  if (triggerids.length > MOST_TRIGGERS) {
-    context.incomplete(
-      `Only the likeliest ${MOST_TRIGGERS} of ${triggerids.length} matching triggers are explained; narrow the search.`,
-    );
-  }
-  const isUnwatched =
-    likeliest?.triggers.length === 0 && (byName.length === 0 || triggerids.length === 0);
-  const triggers = await load(triggerids.slice(0, MOST_TRIGGERS));
-  return { host, triggers, unwatched: isUnwatched ? likeliest : undefined };
-}
-
 function withoutTrigger(
-  { suggest }: Context,
+  context: Context,
   host: HostRef,
   item: MatchedItem,
   seesEverything: boolean,
 ): Judgement[] {
-  const trying = suggest("triggers.backtest", { host: host.host, expression: "last(//KEY)>LIMIT" });
+  const expression = `last(//${showKey(context, item)})>0`;
+  const trying = context.suggest("triggers.backtest", { host: host.host, expression });
   const none: Judgement = {
     verdict: seesEverything ? "cannot_fire" : "unknown",
     code: "no_trigger",
@@ -122,59 +52,24 @@ function withoutTrigger(
   return seesEverything ? [none] : [none, hidden];
 }
 
-/** Zabbix knows only how things are now. A fault that began after the window does not explain it. */
-function beganLater({ now }: Context, { window, hasValues }: Inquiry, broken: Break): boolean {
-  if (broken.since !== undefined) return broken.since > window.to;
-  const stopsValues = broken.link !== "trigger" && broken.code !== "history_off";
-  return stopsValues && window.to < now - RECENTLY && hasValues(window.to - RECENTLY, window.to);
+const verdictOf = ({ reasons }: Account): Verdict => reasons[0]?.verdict ?? "unknown";
+
+/** One that fired, then one whose condition was met, then the others as the search ranked them. */
+const rankOf = (account: Account): number =>
+  verdictOf(account) === "fired" ? 0 : 2 - Number(account.wasMet);
+
+/** That one trigger cannot fire is not the answer while another can, unless it is the one that should have. */
+function overallVerdict(accounts: Account[], reasons: Judgement[]): Verdict {
+  const verdict = reasons[0]?.verdict ?? "unknown";
+  if (verdict !== "cannot_fire" || accounts[0]?.wasMet) return verdict;
+  return accounts.map(verdictOf).find((own) => own !== "cannot_fire") ?? verdict;
 }
 
-async function judge(
-  context: Context,
-  inquiry: Inquiry,
-  broken: Break | undefined,
-  pauses: Pause[],
-) {
-  const fired = firing(context, inquiry);
-  const [[shown], replay] = await Promise.all([
-    explain(context, [broken]),
-    fired ? undefined : byReplay(context, inquiry),
-  ]);
-  const fault: Judgement | undefined = shown && {
-    ...{ verdict: "cannot_fire", code: shown.code },
-    ...{ message: shown.message, fix: shown.fix },
-  };
-  const [during, later] =
-    broken && beganLater(context, inquiry, broken) ? [undefined, fault] : [fault];
-  // A present fault already says why there are no values, or why a replay has problems that Zabbix lacks.
-  const addsSomething =
-    !during || ["condition_not_met", "dependency_firing"].includes(replay?.code ?? "");
-  const pause = fired ? undefined : paused(context, inquiry, pauses);
-  const fromValues = replay?.code === "no_data" ? [pause, replay] : [replay, pause];
-  const all = [
-    fired ?? alreadyOpen(context, inquiry),
-    during,
-    ...(addsSomething ? fromValues : []),
-    later,
-  ];
-  const { triggerid } = inquiry.trigger;
-  const reasons = all.flatMap((reason) => (reason ? { ...reason, triggerid } : []));
-  return {
-    inquiry,
-    reasons: reasons.filter(
-      (reason, index) => reasons.findIndex(({ code }) => code === reason.code) === index,
-    ),
-  };
-}
-
-function rowOf(
-  context: Context,
-  { trigger, trial, recorded, closest }: Inquiry,
-  verdict: Verdict,
-): ExplainedTrigger {
+function rowOf(context: Context, account: Account): ExplainedTrigger {
+  const { trigger, trial, recorded, closest } = account.inquiry;
   return {
     ...identityOf(trigger),
-    verdict,
+    verdict: verdictOf(account),
     severity: severityName(trigger.priority),
     ...shownExpressions(context, trigger),
     thresholds: thresholdsOf(context, trial.tried),
@@ -193,57 +88,53 @@ function warnOfCoverage(context: Context, inquiries: Inquiry[]): void {
   );
 }
 
-export async function answerWhy(input: WhyInput, context: Context): Promise<Result<Why>> {
+async function accountsOf(
+  context: Context,
+  triggers: Trigger[],
+  window: Window,
+): Promise<Account[]> {
+  if (triggers.length === 0) return [];
+  const hostids = hostidsOf(triggers);
+  const configuration = await readConfiguration(context, hostids);
+  const trials = triggers.map((trigger) => trialOf(context, trigger, undefined, configuration));
+  const idOf = ({ triggerid }: Trigger): string => triggerid as string;
+  const [inquiries, watch, pauses] = await Promise.all([
+    judgeEach(context, trials, window, (trial, findings) => inquire(context, trial, findings)),
+    readWatch(context, { triggerids: triggers.map(idOf) }),
+    context.optional("maintenances", readPauses(context, hostids, window)),
+    warnOfRetention(context, window),
+    warnOfGuesses(context, trials),
+  ]);
+  warnOfCoverage(context, inquiries);
+  const accounts = inquiries.map((inquiry) =>
+    accountOf(context, inquiry, watch.ofTrigger(idOf(inquiry.trigger)), pauses ?? []),
+  );
+  return (await Promise.all(accounts)).sort((a, b) => rankOf(a) - rankOf(b));
+}
+
+export async function answerWhy(
+  input: OneTrigger & WindowInput,
+  context: Context,
+): Promise<Result<Why>> {
   // A bad window is refused before Zabbix is asked anything, its time included.
   boundedWindow(input, "24h", context);
   const { host, triggers, unwatched } = await findQuestion(context, input);
-  const hostids = unique(
-    [host, ...triggers.flatMap(({ hosts }) => hosts)].map(({ hostid }) => hostid),
-  );
-  const configuration = await readConfiguration(context, hostids);
   const window = boundedWindow(input, "24h", context);
-  const trials = triggers.map((trigger) => trialOf(context, trigger, undefined, configuration));
-  const triggerids = triggers.map(({ triggerid }) => triggerid as string);
-  const [inquiries, watch, pauses, seesEverything] = await Promise.all([
-    judgeEach(context, trials, window, (trial, findings) => inquire(context, trial, findings)),
-    triggerids.length > 0 ? readWatch(context, { triggerids }) : undefined,
-    triggerids.length > 0
-      ? context.optional("maintenances", readPauses(context, hostids, window))
-      : [],
-    context.zabbix.seesEverything(),
-    warnOfRetention(context, window),
-    warnOfGuesses(
-      context,
-      trials.map(({ tried }) => tried),
-    ),
-  ]);
-  warnOfCoverage(context, inquiries);
-  const judged = await Promise.all(
-    inquiries.map((inquiry) =>
-      judge(context, inquiry, watch?.ofTrigger(inquiry.trigger.triggerid as string), pauses ?? []),
-    ),
-  );
-  const rank = ({ reasons }: { reasons: Judgement[] }): number =>
-    LIKELIEST_FIRST.indexOf(reasons[0]?.code ?? "");
-  judged.sort((a, b) => rank(a) - rank(b));
-  const accounts = [
-    ...(unwatched ? [{ reasons: withoutTrigger(context, host, unwatched, seesEverything) }] : []),
-    ...judged,
-  ];
-  const reasons = uniqueBy(
-    accounts.sort((a, b) => rank(a) - rank(b)).flatMap((account) => account.reasons),
-    "message",
-  );
+  const accounts = await accountsOf(context, triggers, window);
+  const seesEverything = await context.zabbix.seesEverything();
+  const [met, others] = [true, false].map((wasMet) =>
+    accounts.filter((account) => account.wasMet === wasMet).flatMap((account) => account.reasons),
+  ) as [Judgement[], Judgement[]];
+  const missing = unwatched ? withoutTrigger(context, host, unwatched, seesEverything) : [];
+  const reasons = uniqueBy([...met, ...missing, ...others], "message");
   const data = {
-    verdict: reasons[0]?.verdict ?? "unknown",
+    verdict: overallVerdict(accounts, reasons),
     host: host.host,
     host_name: host.name === host.host ? undefined : host.name,
     from: rfc3339(window.from),
     to: rfc3339(window.to),
     reasons: reasons.map(({ verdict: _, ...reason }) => reason),
-    triggers: judged.map((own) =>
-      rowOf(context, own.inquiry, own.reasons[0]?.verdict ?? "unknown"),
-    ),
+    triggers: accounts.map((account) => rowOf(context, account)),
   };
   return { data };
 }

@@ -1,8 +1,9 @@
 // History functions that count values, or the steps between them.
 import { type ItemHistory, isNumeric } from "../history.ts";
+import type { Spend } from "../moment.ts";
 import { counter, follower } from "../sliding.ts";
 import { EPSILON, isZero, type Known, suffixedNumber, unsignedNumber } from "../values.ts";
-import { regexTest } from "./regex.ts";
+import { partTest, regexTest } from "./regex.ts";
 import { BadParameter, type HistoryFunction } from "./types.ts";
 import { numbersOf, overPeriod, periodOf, type Summarise, windowed, wordOf } from "./windows.ts";
 
@@ -47,15 +48,15 @@ function numericTest(history: ItemHistory, operator: string, pattern: string): T
   return (value) => holds(orderOf(history, value, limit));
 }
 
-function patternTest(history: ItemHistory, operator = "", pattern = ""): Test {
+function patternTest(history: ItemHistory, spend: Spend, operator = "", pattern = ""): Test {
   if (pattern === "" && ["", "like", "regexp", "iregexp"].includes(operator)) return () => true;
   if (operator === "regexp" || operator === "iregexp") {
-    const matches = regexTest(pattern, operator === "iregexp");
+    const matches = regexTest(pattern, spend, operator === "iregexp");
     return (value) => matches(history.kind === "float" ? Number(value).toFixed(4) : String(value));
   }
   if (isNumeric(history)) return numericTest(history, operator || "eq", pattern);
   const textOperator = wordOf(operator, ["like", "eq", "ne"]);
-  if (textOperator === "like") return (value) => String(value).includes(pattern);
+  if (textOperator === "like") return partTest(pattern, spend) as Test;
   return (value) => (value === pattern) === (textOperator === "eq");
 }
 
@@ -63,8 +64,8 @@ const matching =
   (
     prepare: (history: ItemHistory, passes: (index: number) => boolean) => Summarise,
   ): HistoryFunction =>
-  (history, [period, operator, pattern], dialect) => {
-    const test = patternTest(history, operator, pattern);
+  (history, [period, operator, pattern], dialect, spend) => {
+    const test = patternTest(history, spend, operator, pattern);
     const summarise = prepare(history, (index) => test(history.values[index] as Known));
     return overPeriod(history, periodOf(period, dialect), 0, summarise);
   };

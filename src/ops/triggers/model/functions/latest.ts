@@ -31,8 +31,8 @@ function logsOf({ kind, logs }: ItemHistory): LogDetails[] {
 
 const logMatching =
   (field: "logeventid" | "source"): HistoryFunction =>
-  (history, [period, pattern = ""], dialect) => {
-    const matches = regexTest(pattern);
+  (history, [period, pattern = ""], dialect, spend) => {
+    const matches = regexTest(pattern, spend);
     const results = logsOf(history).map((log) => Number(matches(log[field])));
     return ofNthValue(history, period, dialect, (index) => results[index] as number);
   };

@@ -10,14 +10,6 @@ const dot = (a: number[], b: number[]): number =>
 /** A singular matrix gives entries that are not finite. */
 function inverse(matrix: Matrix): Matrix {
   const size = matrix.length;
-  if (size === 2) {
-    const [a = 0, b = 0, c = 0, d = 0] = matrix.flat();
-    const determinant = a * d - b * c;
-    return [
-      [d / determinant, -b / determinant],
-      [-c / determinant, a / determinant],
-    ];
-  }
   const rows = matrix.map((row, index) => [...row, ...row.map((_, at) => Number(at === index))]);
   const cell = (row: number, column: number): number => rows[row]?.[column] as number;
   const clear = (row: number, column: number): void => {
@@ -36,8 +28,31 @@ function inverse(matrix: Matrix): Matrix {
   return rows.map((row, index) => row.slice(size).map((value) => value / cell(index, index)));
 }
 
+function fitLine(xs: number[], ys: number[]): number[] {
+  const count = xs.length;
+  let sumX = 0;
+  let sumY = 0;
+  let sumXX = 0;
+  let sumXY = 0;
+  for (let index = 0; index < count; index++) {
+    const x = xs[index] as number;
+    const y = ys[index] as number;
+    sumX += x;
+    sumY += y;
+    sumXX += x * x;
+    sumXY += x * y;
+  }
+  const determinant = count * sumXX - sumX * sumX;
+  const cross = -sumX / determinant;
+  return [
+    (sumXX / determinant) * sumY + cross * sumXY,
+    cross * sumY + (count / determinant) * sumXY,
+  ];
+}
+
 /** Least squares by the normal equations, as the server solves them, so that both round alike. */
 export function fitPolynomial(xs: number[], ys: number[], degree: number): number[] {
+  if (degree === 1) return fitLine(xs, ys);
   const powers = [xs.map(() => 1)];
   while (powers.length <= degree) {
     powers.push((powers.at(-1) as number[]).map((power, index) => power * (xs[index] as number)));

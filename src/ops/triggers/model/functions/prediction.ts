@@ -36,7 +36,8 @@ function fitOf(text: string | undefined): Fit {
   return FITS[wordOf(text, Object.keys(FITS) as (keyof typeof FITS)[])];
 }
 
-interface Curve extends Fit {
+interface Curve {
+  fit: Fit;
   coefficients: number[];
   now: number;
 }
@@ -87,29 +88,37 @@ function curveFitter(history: ItemHistory, fit: Fit): (range: Range, moment: Mom
       // A flat line's slope is only the server's rounding, which then decides the result.
       if (slope === 0) moment.isClose = true;
       const constant = line.value - slope * (line.time - since(0, start));
-      return { ...fit, now, coefficients: [constant, slope] };
+      return { fit, now, coefficients: [constant, slope] };
     }
     if (!canSlide) moment.spend(count * (fit.degree + 1) ** 2);
-    const times = Array.from({ length: count }, (_, back) => since(start, end - 1 - back));
-    const xs = fit.logsTime ? times.map(Math.log) : times;
-    const degree = Math.min(fit.degree, count - 1);
-    return { ...fit, now, coefficients: fitPolynomial(xs, ys.slice(start, end).reverse(), degree) };
+    const times: number[] = [];
+    const values: number[] = [];
+    for (let index = end - 1; index >= start; index--) {
+      times.push(fit.logsTime ? Math.log(since(start, index)) : since(start, index));
+      values.push(ys[index] as number);
+    }
+    return {
+      fit,
+      now,
+      coefficients: fitPolynomial(times, values, Math.min(fit.degree, count - 1)),
+    };
   };
 }
 
-function valueAt({ coefficients, logsTime, logsValue }: Curve, time: number): number {
+function valueAt({ coefficients, fit: { logsTime, logsValue } }: Curve, time: number): number {
   const value = polynomialAt(coefficients, logsTime ? Math.log(time) : time);
   return logsValue ? Math.exp(value) : value;
 }
 
 function averageAhead(curve: Curve, ahead: number): number {
-  const { now, coefficients, logsTime, logsValue } = curve;
+  const { now, coefficients } = curve;
+  const { logsTime, logsValue } = curve.fit;
   const [left, right] = [valueAt(curve, now), valueAt(curve, now + ahead)];
   const slope = coefficients[1] as number;
   if (logsTime && logsValue) return (right * (now + ahead) - left * now) / ahead / (slope + 1);
   if (logsTime) return right + slope * ((Math.log(1 + ahead / now) * now) / ahead - 1);
   if (logsValue) return (right - left) / ahead / slope;
-  if (!curve.isPolynomial) return 0.5 * (left + right);
+  if (!curve.fit.isPolynomial) return 0.5 * (left + right);
   return (integralAt(coefficients, now + ahead) - integralAt(coefficients, now)) / ahead;
 }
 
@@ -119,23 +128,26 @@ function forecast(curve: Curve, ahead: number, mode: (typeof MODES)[number]): nu
   if (mode === "avg") return averageAhead(curve, ahead);
   const slopes = derivativeOf(coefficients);
   // The server fails to find the turning points of a flat polynomial.
-  if (curve.isPolynomial && ahead !== 0 && slopes.every((slope) => slope === 0)) return Number.NaN;
+  if (curve.fit.isPolynomial && ahead !== 0 && slopes.every((slope) => slope === 0))
+    return Number.NaN;
   const turns = rootsOf(slopes, now, now + ahead);
   const values = [now, now + ahead, ...turns].map((time) => valueAt(curve, time));
   return mode === "delta" ? Math.max(...values) - Math.min(...values) : Math[mode](...values);
 }
 
 function timeLeft(curve: Curve, threshold: number): number {
-  const { now, coefficients, logsTime, logsValue } = curve;
+  const { now, coefficients } = curve;
+  const { logsTime, logsValue } = curve.fit;
   if (valueAt(curve, now) === threshold) return 0;
-  const [constant = 0, ...others] = coefficients;
-  if (curve.isPolynomial) {
-    const shifted = [constant - threshold, ...others];
+  const constant = coefficients[0] as number;
+  if (curve.fit.isPolynomial) {
+    const shifted = coefficients.with(0, constant - threshold);
     const isReached = (time: number): boolean =>
       time > now && Math.abs(polynomialAt(shifted, time)) < ROOT_TOLERANCE;
     return (rootsOf(shifted, now, FARTHEST_ROOT).find(isReached) ?? Infinity) - now;
   }
-  const x = ((logsValue ? Math.log(threshold) : threshold) - constant) / (others[0] as number);
+  const x =
+    ((logsValue ? Math.log(threshold) : threshold) - constant) / (coefficients[1] as number);
   return (logsTime ? Math.exp(x) : x) - now;
 }
 

@@ -1,10 +1,11 @@
 import { RE2JS } from "re2js";
+import type { Spend } from "../moment.ts";
 import { CannotReplay } from "../values.ts";
 
 const LARGEST_PROGRAM = 5000;
-/** Characters read, times the size of the compiled expression: the most that RE2 can need. */
-const MAX_WORK = 300_000_000;
-const LITERAL = /^[^\\^$.|?*+()[\]{}]*$/;
+/** Comparing a character, or moving one of RE2's threads past it, is a small part of a step. */
+const CHARACTERS_A_STEP = 8;
+const LITERAL = /^(?!@)[^\\^$.|?*+()[\]{}]*$/;
 
 function compile(pattern: string, ignoresCase: boolean): RE2JS {
   const unmodelled = (why: string): CannotReplay => new CannotReplay("unmodelled", why);
@@ -20,19 +21,24 @@ function compile(pattern: string, ignoresCase: boolean): RE2JS {
   return compiled;
 }
 
+export const partTest =
+  (part: string, spend: Spend) =>
+  (text: string): boolean => {
+    spend(text.length / CHARACTERS_A_STEP);
+    return text.includes(part);
+  };
+
 /** Matches in linear time, and each distinct text once, so that no expression can stall a replay. */
-export function regexTest(pattern: string, ignoresCase = false): (text: string) => boolean {
-  if (!ignoresCase && LITERAL.test(pattern) && !pattern.startsWith("@")) {
-    return (text) => text.includes(pattern);
-  }
+export function regexTest(
+  pattern: string,
+  spend: Spend,
+  ignoresCase = false,
+): (text: string) => boolean {
+  if (!ignoresCase && LITERAL.test(pattern)) return partTest(pattern, spend);
   const compiled = compile(pattern, ignoresCase);
   const results = new Map<string, boolean>();
-  let work = 0;
   const test = (text: string): boolean => {
-    work += text.length * compiled.programSize();
-    if (work > MAX_WORK) {
-      throw new CannotReplay("unmodelled", "a regular expression has too much text to search");
-    }
+    spend((text.length * compiled.programSize()) / CHARACTERS_A_STEP);
     return compiled.test(text);
   };
   return (text) => results.getOrInsertComputed(text, test);

@@ -1,14 +1,6 @@
 // String functions. Positions count characters, from 1.
 import { isRecord } from "../../../../core/collections.ts";
-import {
-  CannotReplay,
-  fatal,
-  type Known,
-  toText,
-  toUnsigned,
-  trimmed,
-  type Value,
-} from "../values.ts";
+import { CannotReplay, fatal, type Known, toText, toUnsigned, type Value } from "../values.ts";
 import { NOT_UNSIGNED } from "./maths.ts";
 import type { ValueFunction } from "./types.ts";
 
@@ -69,6 +61,14 @@ function replace(text: string, old: string, replacement: string): Value {
 function repeat(text: string, times: number): Value {
   if (text === "") return "";
   return [...text].length * times >= LONGEST_REPEAT ? OUT_OF_BOUNDS : text.repeat(times);
+}
+
+function trimmed(text: string, fromStart: string, fromEnd: string): string {
+  const letters = [...text];
+  const [heads, tails] = [new Set(fromStart), new Set(fromEnd)];
+  const first = letters.findIndex((letter) => !heads.has(letter));
+  const last = letters.findLastIndex((letter) => !tails.has(letter));
+  return first < 0 ? "" : letters.slice(first, last + 1).join("");
 }
 
 function ascii(text: string): Value {

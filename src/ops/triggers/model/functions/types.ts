@@ -1,5 +1,5 @@
 import type { ItemHistory } from "../history.ts";
-import type { Dialect, Evaluate, Moment } from "../moment.ts";
+import type { Dialect, Evaluate, Moment, Spend } from "../moment.ts";
 import type { Known, Value } from "../values.ts";
 
 /** A function of other values, such as `abs` or `concat`. */
@@ -13,6 +13,7 @@ export type HistoryFunction = (
   history: ItemHistory,
   parameters: string[],
   dialect: Dialect,
+  spend: Spend,
 ) => Evaluate;
 
 /** The server would find the function's parameters wrong at every evaluation. */
