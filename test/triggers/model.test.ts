@@ -92,11 +92,18 @@ describe("state", () => {
 
   test("one that never recovers fires again after a person has closed it", () => {
     const past = pastOf({ x: everyMinute([9, 0, 0, 9]) }, { closings: [START + 90] });
-    expect(minutesOf(problemsOf({ ...high, neverRecovers: true }, past))).toEqual([[0, 1.5], [3, null]]);
+    expect(minutesOf(problemsOf({ ...high, neverRecovers: true }, past))).toEqual([
+      [0, 1.5],
+      [3, null],
+    ]);
   });
 
   test("what counts as a long problem follows the usual one", () => {
-    const longFrom = (minutes) => sortByLength(minutes.map((length) => ({ from: 0, to: length * 60 })), DAY).longFrom / 60;
+    const longFrom = (minutes) =>
+      sortByLength(
+        minutes.map((length) => ({ from: 0, to: length * 60 })),
+        DAY,
+      ).longFrom / 60;
     expect(longFrom([1, 1, 2, 10])).toBe(5);
     expect(longFrom([18, 20, 20, 200])).toBe(60);
     expect(longFrom([40])).toBe(15);
