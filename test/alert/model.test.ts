@@ -374,7 +374,7 @@ describe("a trigger that has not fired", () => {
     expect(eventMeets(event, condition)).toBe(truth),
   );
 
-  test("is counted as covered, uncovered or unknown, and gaps come worst first", () => {
+  test("is counted as covered, uncovered or unknown, and gaps come worst first", async () => {
     const supposed = (severity, fields) =>
       firingOf({ triggerid: String(severity), hypothetical: true, severity, ...fields });
     const rules = rulesOf([action("Orders", [["26", "0", "db-orders", "service"]])], {
@@ -389,7 +389,7 @@ describe("a trigger that has not fired", () => {
       supposed(5),
     ];
     const kinds = judgeKinds(triggers, rules, true);
-    const gaps = gapsOf(kinds, 5);
+    const gaps = await gapsOf(kinds, 5, (firing) => firing);
     expect(recipientsOf(kinds, rules)).toMatchObject([
       {
         users: ["dba-oncall"],

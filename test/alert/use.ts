@@ -1,5 +1,6 @@
 // How the two operations behave for the people who use them, on the set-ups that server.test.ts has fired.
 import { describe, expect, test } from "bun:test";
+import { FEW_TRIGGERS } from "../../src/ops/alert/queries/triggers.ts";
 import { product } from "../support/product.ts";
 import { newerZabbix, rpcError, startProxy } from "../support/proxy.ts";
 import { anotherDay, condition, message } from "./stage.ts";
@@ -411,6 +412,48 @@ export function describeUse(lab, stage) {
       expect((await stage.zabbix.terminal("alert coverage")).text).toMatch(
         /✗ no_host_permission: \d+ triggers on/,
       );
+    });
+
+    test("counting a large estate gives what listing it gives", async () => {
+      const isCountable = ({ filter }) =>
+        filter.conditions.every(({ conditiontype, operator, value }) => {
+          const isOfTemplates =
+            conditiontype === "25" && (operator > 1 || /layer|bystander/.test(value));
+          return !["2", "3", "13"].includes(conditiontype) && !isOfTemplates;
+        });
+      const ask = async (seemsLarge) => {
+        const onReply = (reply, { method, params }) => {
+          if (method === "action.get") reply.result = reply.result.filter(isCountable);
+          if (seemsLarge && method === "trigger.get" && params.limit === FEW_TRIGGERS + 1)
+            reply.result = Array(params.limit).fill(reply.result[0]);
+        };
+        await using proxy = await startProxy(lab, { onReply });
+        const { summary, gaps } = await product({ url: proxy.url, token: lab.token }).data(
+          "alert coverage --limit 500",
+        );
+        expect(proxy.calls.some(({ params }) => params.groupCount && params.filter?.priority)).toBe(
+          seemsLarge,
+        );
+        const causes = gaps.flatMap(({ causes }) => causes);
+        expect(causes.every(({ example }) => example.name)).toBe(true);
+        return {
+          summary,
+          causes: causes
+            .map(({ message, fix, triggers }) => [message, fix, triggers].join())
+            .sort(),
+        };
+      };
+      // The set-ups' triggers of two hosts are High, so these others are the ones to be counted.
+      const { name } = stage.named("tag value =");
+      const triggers = [{ team: "web" }, { team: "database" }, {}, {}].map((tags, n) => ({
+        name: `Plain ${n}`,
+        key: `k${n}`,
+        tags,
+      }));
+      const { hostid } = await lab.createHost({ host: "counted", groups: [name], triggers });
+      const [counted, listed] = [await ask(true), await ask(false)];
+      await lab.rpc("host.delete", [hostid]);
+      expect(counted).toEqual(listed);
     });
 
     test("bad input is refused", async () => {

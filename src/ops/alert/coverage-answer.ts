@@ -7,6 +7,7 @@ import { mediaTypeOf } from "./model/routes.ts";
 import type { Rules } from "./model/rules.ts";
 import { type Estate, readEstate, type Supposition } from "./queries/estate.ts";
 import { closingCorrelations } from "./queries/rules.ts";
+import type { Example } from "./queries/trigger-counts.ts";
 import { judgeKinds, type Kind, type Outlook } from "./reasons/coverage.ts";
 import { namedUsers, type Reason, type ReasonCode } from "./reasons/reason.ts";
 
@@ -23,7 +24,8 @@ interface Tally {
 }
 
 export interface Cause extends Tally, Pick<Reason, "message" | "fix" | "also"> {
-  example: { triggerid: string; name: string };
+  /** Left out if the trigger was deleted while the estate was being read. */
+  example?: Example;
 }
 
 export interface Gap extends Tally {
@@ -58,8 +60,7 @@ export interface Coverage {
 }
 
 const severityOf = ({ firings }: Kind): number => firings[0].severity;
-const triggerCount = (kinds: Kind[]): number =>
-  kinds.reduce((sum, { firings }) => sum + firings.length, 0);
+const triggerCount = (kinds: Kind[]): number => kinds.reduce((sum, { size }) => sum + size, 0);
 
 /** The worst group comes first, then the largest. `kinds` must be sorted worst first. */
 const groupedBy = (kinds: Kind[], keyOf: (outlook: Outlook) => string): [Kind, ...Kind[]][] =>
@@ -81,27 +82,32 @@ function tally(kinds: [Kind, ...Kind[]]): Tally {
 
 const reasonOf = ({ outlook }: Kind): Reason => outlook.reason as Reason;
 
-function causeOf(kinds: [Kind, ...Kind[]]): Cause {
-  const { message, fix, also } = reasonOf(kinds[0]);
-  const [{ triggerid, name }] = kinds[0].firings;
-  return { message, fix, also, ...tally(kinds), example: { triggerid, name } };
-}
-
-export function gapsOf(kinds: Kind[], maxCauses: number): Gap[] {
-  const idOf = ({ firings }: Kind): number => Number(firings[0].triggerid);
-  const missed = kinds
-    .filter(({ outlook }) => outlook.state !== "covered")
-    .sort((a, b) => severityOf(b) - severityOf(a) || idOf(a) - idOf(b));
-  return groupedBy(missed, ({ state, reason }) => `${state} ${reason?.code}`).map((gap) => {
+export function gapsOf(
+  kinds: Kind[],
+  maxCauses: number,
+  exampleOf: Estate["exampleOf"],
+): Promise<Gap[]> {
+  async function causeOf(alike: [Kind, ...Kind[]]): Promise<Cause> {
+    const { message, fix, also } = reasonOf(alike[0]);
+    return { message, fix, also, ...tally(alike), example: await exampleOf(alike[0].firings[0]) };
+  }
+  async function gapOf(gap: [Kind, ...Kind[]]): Promise<Gap> {
     const causes = groupedBy(gap, ({ reason }) => `${reason?.message} ${reason?.fix}`);
     return {
       code: reasonOf(gap[0]).code,
       uncertain: gap[0].outlook.state === "unknown" || undefined,
       ...tally(gap),
-      causes: causes.slice(0, maxCauses).map(causeOf),
+      causes: await Promise.all(causes.slice(0, maxCauses).map(causeOf)),
       cause_count: causes.length > maxCauses ? causes.length : undefined,
     };
-  });
+  }
+  const hostidOf = ({ firings }: Kind): number => Number(firings[0].hosts[0]?.hostid);
+  const missed = kinds
+    .filter(({ outlook }) => outlook.state !== "covered")
+    .sort((a, b) => severityOf(b) - severityOf(a) || hostidOf(a) - hostidOf(b));
+  return Promise.all(
+    groupedBy(missed, ({ state, reason }) => `${state} ${reason?.code}`).map(gapOf),
+  );
 }
 
 /** Those who are told soonest come first, then those who are told of most. */
@@ -211,7 +217,7 @@ export async function answerCoverage(
       uncovered: triggerCount(uncovered),
       unknown: triggerCount(unknown),
     },
-    gaps: gapsOf(kinds, limit),
+    gaps: await gapsOf(kinds, limit, estate.exampleOf),
     recipients: recipients.slice(0, limit),
     recipient_count: recipients.length > limit ? recipients.length : undefined,
   };

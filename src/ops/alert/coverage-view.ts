@@ -11,7 +11,9 @@ const moreLine = (ui: Ui, shown: number, count: number | undefined, what: string
 const lines = (...blocks: Block[]): string => blocks.filter(Boolean).join("\n");
 
 function drawCause(ui: Ui, cause: Cause): string {
-  const triggers = `${plural(cause.triggers, "trigger")}, such as '${cause.example.name}'`;
+  const { example } = cause;
+  const triggers =
+    plural(cause.triggers, "trigger") + (example ? `, such as '${example.name}'` : "");
   const where = ui.paint("dim", `${triggers}, on ${firstOf(cause.hosts, cause.host_count)}`);
   return lines(
     ui.bullets([cause.message], "  • "),

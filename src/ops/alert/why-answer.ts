@@ -1,5 +1,6 @@
 import { plural, unique } from "../../core/collections.ts";
 import { rfc3339 } from "../../domain/time.ts";
+import type { Identity } from "../../zabbix/client/session.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { describeEvent, type EventRow, findEvent, isOfTrigger } from "../../zabbix/events.ts";
 import { CHECKPOINT_ORDER, type Checkpoint } from "./model/checkpoints.ts";
@@ -98,6 +99,20 @@ function chainRow({ action, user, outcomes, waitsAt }: Chain): Answer["chain"] {
   return { action: action?.name || undefined, user, gates: Object.fromEntries(states) };
 }
 
+function sightOf(
+  viewer: Identity | undefined,
+  { deliveries, model, userid }: Pick<Evidence, "deliveries" | "model" | "userid">,
+  needsModel: boolean,
+): Pick<Evidence, "seesDeliveries" | "seesRules"> {
+  const seesAll = viewer?.role === "super_admin";
+  const isOwnCase = userid !== undefined && userid === viewer?.userid;
+  const isWhole = deliveries !== null && deliveries.length < MAX_ALERTS;
+  return {
+    seesDeliveries: isWhole && (seesAll || isOwnCase),
+    seesRules: seesAll && (model !== undefined || !needsModel),
+  };
+}
+
 /** Two requests: the event with the outline of the rules, then its hosts and its recipients. */
 async function gatherEvidence(input: Input, context: Context) {
   const { zabbix } = context;
@@ -124,16 +139,8 @@ async function gatherEvidence(input: Input, context: Context) {
     zabbix.identity(),
   ]);
 
-  const seesAll = identity?.role === "super_admin";
-  const isOwnCase = userid !== undefined && userid === identity?.userid;
-  const isWhole = deliveries !== null && deliveries.length < MAX_ALERTS;
-  const evidence: Evidence = {
-    deliveries,
-    model: model ?? undefined,
-    userid,
-    seesDeliveries: isWhole && (seesAll || isOwnCase),
-    seesRules: seesAll && (Boolean(model) || !canModel),
-  };
+  const known = { deliveries, model: model ?? undefined, userid };
+  const evidence = { ...known, ...sightOf(identity, known, canModel) };
   return { evidence, event: described, outline, username: user?.username ?? input.user };
 }
 

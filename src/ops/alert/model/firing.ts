@@ -77,6 +77,10 @@ export interface Firing extends EventFacts {
   acknowledgements: { clock: number; acknowledged: boolean }[];
   /** For a supposed problem. Triggers that are broken by one cause share the object. */
   fault?: Fault;
+  /** For a supposed problem: a firing trigger that would keep it from being raised. */
+  dependency?: Hold;
+  /** Set where a supposed problem stands for several nameless triggers of one host. */
+  count?: number;
   closedByCorrelation?: boolean;
   /** What has been disabled since, such as `its trigger is disabled`. */
   cancellation?: string;

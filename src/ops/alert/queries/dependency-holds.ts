@@ -1,6 +1,5 @@
-// Which triggers the server holds back because one that they depend on is firing. The API's `skipDependent`
-// stops at a disabled trigger or host in the chain; the server goes on past it, and so does this.
-
+// Which triggers the server holds back because one that they depend on is firing. The API's
+// `skipDependent` stops at a disabled trigger or host in the chain; the server goes on past it.
 import { indexBy, unique } from "../../../core/collections.ts";
 import { upstream } from "../../../domain/dependencies.ts";
 import { allRows, rowsById } from "../../../zabbix/bulk.ts";
@@ -16,6 +15,7 @@ const HOLDER = {
   expandDescription: true,
   monitored: true,
 } as const;
+const FIRING = "1";
 const USUAL_ON_A_HOST = 300;
 const UNSEEN = "a trigger that its trigger depends on, and that this token cannot read,";
 
@@ -24,60 +24,70 @@ type Link = Row<typeof LINKS>;
 const parentsOf = (link: Link | undefined): string[] =>
   link?.dependencies.map(({ triggerid }) => triggerid) ?? [];
 
-/** The hold on each trigger that matches `where` and has one. Chains mostly stay on the hosts in `nearHosts`. */
+const holdBy = (by: string, from: number): Hold => ({
+  checkpoint: "dependency",
+  by,
+  from,
+  to: Number.POSITIVE_INFINITY,
+  certain: true,
+});
+
+/** `holders` are the firing triggers above it, nearest first. */
+function holdOn(link: Link, holders: Row<typeof HOLDER>[]): Hold | undefined {
+  // The farthest is the one that the web UI shows.
+  const root = holders.at(-1);
+  if (!root) return undefined;
+  const how = parentsOf(link).includes(root.triggerid) ? "" : " indirectly";
+  const by = `'${root.description}' on ${root.hosts[0]?.name}, which its trigger depends on${how},`;
+  return holdBy(by, Math.min(...holders.map(({ lastchange }) => Number(lastchange))));
+}
+
+/** Only Zabbix can tell a limited token that a trigger is held by one that it may not read. */
+async function readUnheld({ zabbix }: Context, where: object): Promise<Set<string> | undefined> {
+  if (await zabbix.seesEverything()) return undefined;
+  const rows = await zabbix.get("trigger", {
+    output: ["triggerid"],
+    ...where,
+    skipDependent: true,
+  });
+  return new Set(rows.map(({ triggerid }) => triggerid));
+}
+
+/** The holds on the triggers that match `where`. Their chains mostly stay on `nearHosts`. */
 export async function readDependencyHolds(
   context: Context,
   where: object,
   nearHosts?: string[],
 ): Promise<Map<string, Hold>> {
-  const { zabbix } = context;
-  // Zabbix scans every trigger for `dependent`, so an estate is asked about once, and not part by part.
   const dependent = { ...where, dependent: true };
-  const [dependents, free, near] = await Promise.all([
-    allRows(context, "trigger", dependent, LINKS),
-    zabbix.get("trigger", { output: ["triggerid"], ...dependent, skipDependent: true }),
-    nearHosts
-      ? zabbix.get("trigger", { ...LINKS, hostids: nearHosts, limit: USUAL_ON_A_HOST })
-      : [],
+  const near = { ...LINKS, hostids: nearHosts, limit: USUAL_ON_A_HOST };
+  const [dependents, unheld, nearby] = await Promise.all([
+    allRows(context, "trigger", dependent, LINKS, nearHosts ? undefined : "dependencies"),
+    readUnheld(context, dependent),
+    nearHosts ? context.zabbix.get("trigger", near) : [],
   ]);
-  const links = indexBy([...near, ...dependents], "triggerid");
+  const links = indexBy([...nearby, ...dependents], "triggerid");
   await walkLinks<"triggerid", Link>(dependents.flatMap(parentsOf), {
     key: "triggerid",
     known: links,
     read: (ids) => rowsById(context, "trigger", ids, LINKS),
     next: parentsOf,
   });
-  const firingAbove = dependents.map((link) => ({
-    link,
-    firing: upstream(link.triggerid, (id) => parentsOf(links.get(id))).filter(
-      (id) => links.get(id)?.value === "1",
-    ),
-  }));
-  const candidates = unique(firingAbove.flatMap(({ firing }) => firing));
+  const firingAbove = ({ triggerid }: Link): string[] =>
+    upstream(triggerid, (id) => parentsOf(links.get(id))).filter(
+      (id) => links.get(id)?.value === FIRING,
+    );
+  const candidates = unique(dependents.flatMap(firingAbove));
   const holders = indexBy(await rowsById(context, "trigger", candidates, HOLDER), "triggerid");
-  const isFree = indexBy(free, "triggerid");
 
   const holds = new Map<string, Hold>();
-  const hold = (by: string, from: number): Hold => ({
-    checkpoint: "dependency",
-    by,
-    from,
-    to: Number.POSITIVE_INFINITY,
-    certain: true,
-  });
-  for (const { link, firing } of firingAbove) {
-    const own = firing.flatMap((id) => holders.get(id) ?? []);
-    // The farthest is the one that the web UI shows.
-    const root = own.at(-1);
-    if (root) {
-      const how = parentsOf(link).includes(root.triggerid) ? "" : " indirectly";
-      const by = `'${root.description}' on ${root.hosts[0]?.name}, which its trigger depends on${how},`;
-      holds.set(
-        link.triggerid,
-        hold(by, Math.min(...own.map(({ lastchange }) => Number(lastchange)))),
-      );
-    } else if (!isFree.has(link.triggerid) && !(await zabbix.seesEverything()))
-      holds.set(link.triggerid, hold(UNSEEN, 0));
+  for (const link of dependents) {
+    const hold = holdOn(
+      link,
+      firingAbove(link).flatMap((id) => holders.get(id) ?? []),
+    );
+    if (hold) holds.set(link.triggerid, hold);
+    else if (unheld && !unheld.has(link.triggerid)) holds.set(link.triggerid, holdBy(UNSEEN, 0));
   }
   return holds;
 }

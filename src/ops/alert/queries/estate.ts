@@ -1,29 +1,30 @@
-// Supposes that each enabled trigger fires. The first round reads the rules' outline and the ids in
-// scope; the second reads no more of each trigger than those rules can tell apart.
+// Supposes that each enabled trigger of the monitored hosts fires.
 import { unique } from "../../../core/collections.ts";
 import { withHostNames } from "../../../domain/macros.ts";
 import type { Tag } from "../../../domain/tags.ts";
-import { inChunks, rowsById } from "../../../zabbix/bulk.ts";
+import { rowsById } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import type { Scope } from "../../../zabbix/lookups.ts";
-import type { Firing, Host } from "../model/firing.ts";
+import type { Firing, Hold, Host } from "../model/firing.ts";
 import { recipientsOf } from "../model/routes.ts";
 import type { Rules } from "../model/rules.ts";
 import { maintenanceHolds } from "../model/suppression.ts";
 import { PATIENCE } from "../reasons/coverage.ts";
-import {
-  NO_ANCESTRY,
-  ROWS_PER_REQUEST,
-  readTriggerAncestry,
-  TRIGGER_ORIGIN,
-  type TriggerOrigin,
-  testsAncestry,
-} from "./ancestry.ts";
+import { NO_ANCESTRY } from "./ancestry.ts";
 import { readDependencyHolds } from "./dependency-holds.ts";
-import { readFaults } from "./faults.ts";
-import { HOST_QUERY, type HostRow, readCalendar } from "./hosts.ts";
-import { readInheritedTags, readItemTags, readTemplateTags, TAGS } from "./item-tags.ts";
-import { completeRules, type Outline, readOutline } from "./rules.ts";
+import { type Faults, readFaults } from "./faults.ts";
+import { type Calendar, HOST_QUERY, type HostRow, readCalendar } from "./hosts.ts";
+import { TAGS } from "./item-tags.ts";
+import { completeRules, readOutline } from "./rules.ts";
+import { type Example, readExample, type TriggerCounts } from "./trigger-counts.ts";
+import {
+  FEW_TRIGGERS,
+  matching,
+  readTriggerids,
+  readTriggers,
+  type Selection,
+  type Trigger,
+} from "./triggers.ts";
 
 export interface Supposition {
   /** When they fire. Without it they fire now, and firing triggers hold back their dependents. */
@@ -36,69 +37,49 @@ export interface Estate {
   firings: Firing[];
   /** The monitored hosts in scope. */
   hostids: string[];
+  exampleOf(firing: Firing): Promise<Example | undefined>;
 }
 
-type TriggerRow = TriggerOrigin &
-  Record<"triggerid" | "description" | "event_name" | "priority", string> & {
-    hosts: { hostid: string }[];
-    tags?: Tag[];
-  };
 type TaggedHost = HostRow & { tags?: Tag[] };
 
-/** The triggers, each with its ancestry and with every tag that does not come from a host. */
-async function readTriggers(context: Context, scope: Scope, ids: string[], outline: Outline) {
-  const { tagTests, actions } = outline;
-  const query = {
-    output: ["triggerid", "description", "event_name", "priority", "templateid"],
-    selectHosts: ["hostid"],
-    ...(tagTests.length > 0 && TAGS),
-    ...((tagTests.length > 0 || testsAncestry(actions)) && TRIGGER_ORIGIN),
-  };
-  const [rows, itemTags, templateTags] = await Promise.all([
-    inChunks(context, "triggers", ids, ROWS_PER_REQUEST, (triggerids, lane) =>
-      context.zabbix.list<TriggerRow>("trigger", { ...query, triggerids }, { lane }),
-    ),
-    readItemTags(context, scope, tagTests),
-    readTemplateTags(context, tagTests),
-  ]);
-  // A limited token may be shown no template, and then cannot know what tags they add.
-  const mayInherit =
-    templateTags.size > 0 || (tagTests.length > 0 && !(await context.zabbix.seesEverything()));
-  const ancestryOf =
-    mayInherit || testsAncestry(actions)
-      ? await readTriggerAncestry(context, rows)
-      : () => NO_ANCESTRY;
-  const inheritedOf = await readInheritedTags(
-    context,
-    mayInherit ? rows : [],
-    ancestryOf,
-    templateTags,
-  );
-  return rows.map((row) => {
-    const { tags, mayHaveMoreTags } = inheritedOf(row);
-    return {
-      ...row,
-      ancestry: ancestryOf(row),
-      tags: [...(row.tags ?? []), ...(itemTags.get(row.triggerid) ?? []), ...tags],
-      mayHaveMoreTags,
-    };
-  });
+/** What keeps triggers from raising a problem at all. */
+interface Hindrances {
+  dependencies?: Map<string, Hold>;
+  faults: Faults | null;
 }
 
-type Trigger = Awaited<ReturnType<typeof readTriggers>>[number];
+interface Stage extends Hindrances {
+  clock: number;
+  calendar: Calendar;
+  hosts: Map<string, { row: TaggedHost; host: Host }>;
+}
 
-function supposedFiring(
-  trigger: Trigger,
-  own: { row: TaggedHost; host: Host }[],
-  clock: number,
-): Firing {
+/** What is known of a trigger that was only counted. */
+const countedTrigger = (hostid: string, level: number): Trigger => ({
+  triggerid: "",
+  description: "",
+  event_name: "",
+  templateid: "",
+  priority: String(level),
+  hosts: [{ hostid }],
+  tags: [],
+  mayHaveMoreTags: false,
+  ancestry: NO_ANCESTRY,
+});
+
+function supposedFiring(trigger: Trigger, stage: Stage, count?: number): Firing {
+  const { triggerid } = trigger;
+  const { clock, calendar, faults } = stage;
+  const own = trigger.hosts.flatMap(({ hostid }) => stage.hosts.get(hostid) ?? []);
   const onlyHost = own.length === 1 ? own[0]?.row : undefined;
-  const named = (text: string): string => (onlyHost ? withHostNames(text, onlyHost) : text);
+  const named = (text: string): string =>
+    onlyHost && text.includes("{") ? withHostNames(text, onlyHost) : text;
   const tags = [...trigger.tags, ...own.flatMap(({ row }) => row.tags ?? [])];
   const severity = Number(trigger.priority);
-  return {
+  const firing: Firing = {
     hypothetical: true,
-    triggerid: trigger.triggerid,
+    triggerid,
+    count,
     name: named(trigger.event_name || trigger.description),
     tags: tags.map(({ tag, value }) => ({ tag: named(tag), value: named(value) })),
     mayHaveMoreTags: trigger.mayHaveMoreTags,
@@ -110,19 +91,81 @@ function supposedFiring(
     ancestry: trigger.ancestry,
     holds: [],
     acknowledgements: [],
+    fault: faults?.ofTrigger.get(triggerid) ?? faults?.ofAll,
+    dependency: stage.dependencies?.get(triggerid),
   };
+  firing.holds = maintenanceHolds(firing, firing.hosts, calendar.ofTrigger(triggerid));
+  return firing;
 }
 
-async function readIds({ zabbix }: Context, scope: Scope, matching: object) {
-  const lane = scope.hostids ? undefined : "ids";
-  const [hosts, triggers] = await Promise.all([
-    zabbix.get("host", { output: ["hostid"], ...scope, monitored_hosts: true }, { lane }),
-    zabbix.get("trigger", { output: ["triggerid"], ...matching }, { lane }),
+/** A firing for each listed trigger, and one for the rest of each host's triggers of each severity. */
+function firingsOf(context: Context, triggers: Trigger[], counts: TriggerCounts, stage: Stage) {
+  const listed = Map.groupBy(triggers, ({ hosts, priority }) => `${hosts[0]?.hostid} ${priority}`);
+  const listedOn = (hostid: string, level: number): string[] =>
+    listed.get(`${hostid} ${level}`)?.map(({ triggerid }) => triggerid) ?? [];
+  const firings = triggers.map((trigger) => supposedFiring(trigger, stage));
+  for (const [level, byHost] of counts) {
+    for (const [hostid, count] of byHost) {
+      const rest = count - listedOn(hostid, level).length;
+      if (rest > 0) firings.push(supposedFiring(countedTrigger(hostid, level), stage, rest));
+    }
+  }
+  async function exampleOf({ triggerid, name, count, hosts: [host], severity }: Firing) {
+    const row = count && host && stage.hosts.get(host.hostid)?.row;
+    return row
+      ? readExample(context, row, severity, listedOn(row.hostid, severity))
+      : { triggerid, name };
+  }
+  return { firings, exampleOf };
+}
+
+async function readHindrances(
+  context: Context,
+  selection: Selection,
+  isNow: boolean,
+): Promise<Hindrances> {
+  const [dependencies, faults] = await Promise.all([
+    isNow ? readDependencyHolds(context, matching(selection)) : undefined,
+    context.optional("which triggers cannot fire", readFaults(context, selection.scope, isNow)),
   ]);
-  return {
-    hostids: hosts.map(({ hostid }) => hostid),
-    triggerids: triggers.map(({ triggerid }) => triggerid),
-  };
+  return { dependencies, faults };
+}
+
+const hinderedIds = ({ dependencies, faults }: Hindrances): string[] => [
+  ...(dependencies?.keys() ?? []),
+  ...(faults?.ofTrigger.keys() ?? []),
+];
+
+async function readSubjects(
+  context: Context,
+  selection: Selection,
+  singular: Promise<string[]>,
+  at?: number,
+) {
+  const [outline, monitored, first] = await Promise.all([
+    readOutline(context),
+    context.zabbix.get("host", { output: ["hostid"], ...selection.scope, monitored_hosts: true }),
+    readTriggerids(context, selection, { limit: FEW_TRIGGERS + 1 }),
+  ]);
+  const clock = at ?? context.now;
+  const hostids = monitored.map(({ hostid }) => hostid);
+  const hostQuery = { ...HOST_QUERY, ...(outline.tagTests.length > 0 && TAGS) };
+  const readHosts = (ids: string[]) =>
+    rowsById(context, "host", ids, hostQuery) as Promise<TaggedHost[]>;
+  const userids = outline.actions.flatMap((action) => recipientsOf(action, outline.members));
+  const [rules, calendar, inScope, { triggers, counts }] = await Promise.all([
+    completeRules(context, outline, unique(userids)),
+    readCalendar(context, outline, { from: clock, to: clock + PATIENCE }),
+    readHosts(hostids),
+    readTriggers(context, selection, outline, { first, hostids, singular }),
+  ]);
+  // A trigger of several hosts can reach outside the scope.
+  const used = new Set(triggers.flatMap(({ hosts }) => hosts.map(({ hostid }) => hostid)));
+  const outside = await readHosts([...used.difference(new Set(hostids))]);
+  const hosts = new Map(
+    [...inScope, ...outside].map((row) => [row.hostid, { row, host: calendar.hostOf(row) }]),
+  );
+  return { rules, hostids, triggers, counts, stage: { clock, hosts, calendar } };
 }
 
 export async function readEstate(
@@ -131,51 +174,13 @@ export async function readEstate(
   { at, minSeverity }: Supposition = {},
 ): Promise<Estate> {
   context.progress("Reading actions and hosts");
-  // Unlike `monitored`, this keeps the triggers that a disabled item stops.
-  const matching = { ...scope, active: true, min_severity: minSeverity };
-  const isNow = at === undefined;
-  const [subjects, dependencies, faultOf] = await Promise.all([
-    readSubjects(context, scope, matching, at),
-    isNow ? readDependencyHolds(context, matching) : undefined,
-    context.optional("which triggers cannot fire", readFaults(context, scope, isNow)),
+  const selection = { scope, minSeverity };
+  const hindering = readHindrances(context, selection, at === undefined);
+  // A failure is raised below, where the hindrances themselves are awaited.
+  const singular = hindering.then(hinderedIds, () => []);
+  const [hindrances, { rules, hostids, triggers, counts, stage }] = await Promise.all([
+    hindering,
+    readSubjects(context, selection, singular, at),
   ]);
-  const { rules, hostids, clock, hosts, calendar } = subjects;
-  const firings = subjects.triggers.map((trigger) => {
-    const { triggerid } = trigger;
-    const own = trigger.hosts.flatMap(({ hostid }) => hosts.get(hostid) ?? []);
-    const firing = supposedFiring(trigger, own, clock);
-    const dependency = dependencies?.get(triggerid);
-    if (dependency) firing.holds.push({ ...dependency, from: clock });
-    firing.holds.push(...maintenanceHolds(firing, firing.hosts, calendar.ofTrigger(triggerid)));
-    firing.fault = faultOf?.(triggerid);
-    return firing;
-  });
-  return { rules, hostids, firings };
-}
-
-async function readSubjects(context: Context, scope: Scope, matching: object, at?: number) {
-  const [outline, { hostids, triggerids }] = await Promise.all([
-    readOutline(context),
-    readIds(context, scope, matching),
-  ]);
-  const clock = at ?? context.now;
-  const hostQuery = { ...HOST_QUERY, ...(outline.tagTests.length > 0 && TAGS) };
-  const readHosts = (ids: string[]): Promise<TaggedHost[]> =>
-    rowsById(context, "host", ids, hostQuery) as Promise<TaggedHost[]>;
-  const userids = unique(
-    outline.actions.flatMap((action) => recipientsOf(action, outline.members)),
-  );
-  const [rules, calendar, inScope, triggers] = await Promise.all([
-    completeRules(context, outline, userids),
-    readCalendar(context, outline, { from: clock, to: clock + PATIENCE }),
-    readHosts(hostids),
-    readTriggers(context, scope, triggerids, outline),
-  ]);
-  // A trigger of several hosts can reach outside the scope.
-  const used = new Set(triggers.flatMap(({ hosts }) => hosts.map(({ hostid }) => hostid)));
-  const outside = await readHosts([...used.difference(new Set(hostids))]);
-  const hosts = new Map(
-    [...inScope, ...outside].map((row) => [row.hostid, { row, host: calendar.hostOf(row) }]),
-  );
-  return { rules, hostids, clock, triggers, hosts, calendar };
+  return { rules, hostids, ...firingsOf(context, triggers, counts, { ...stage, ...hindrances }) };
 }

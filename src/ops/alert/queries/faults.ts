@@ -44,12 +44,14 @@ async function readBreaks(
   return { ofTrigger, ofServer: isNow ? first.server : undefined };
 }
 
+export interface Faults {
+  ofTrigger: Map<string, Fault | undefined>;
+  /** Set while the server is stopped. */
+  ofAll?: Fault;
+}
+
 /** Triggers that are broken by one cause get the same fault, in the words of the first of them. */
-export async function readFaults(
-  context: Context,
-  scope: Scope,
-  isNow: boolean,
-): Promise<(triggerid: string) => Fault | undefined> {
+export async function readFaults(context: Context, scope: Scope, isNow: boolean): Promise<Faults> {
   const { ofTrigger, ofServer } = await readBreaks(context, scope, isNow);
   const byCause = new Map<string, Break>();
   for (const broken of [ofServer, ...ofTrigger.values()])
@@ -57,8 +59,8 @@ export async function readFaults(
   const breaks = [...byCause.values()];
   const quoted = await explain(context, breaks.slice(0, MAX_ERRORS_READ));
   const faults = new Map(breaks.map((one, index) => [one.cause, quoted[index] ?? reasonOf(one)]));
-  return (triggerid) => {
-    const broken = ofTrigger.get(triggerid) ?? ofServer;
-    return broken && faults.get(broken.cause);
+  return {
+    ofTrigger: new Map([...ofTrigger].map(([id, { cause }]) => [id, faults.get(cause)])),
+    ofAll: ofServer && faults.get(ofServer.cause),
   };
 }

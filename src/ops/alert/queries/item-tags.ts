@@ -17,8 +17,8 @@ type Used = { triggers: { triggerid: string }[] };
 type InheritedTags = Required<Pick<EventFacts, "tags" | "mayHaveMoreTags">>;
 
 /** Selects at least the rows whose tags bear on the tests. Zabbix cannot search in tags' names. */
-function filterFor(tests: Condition[]): object {
-  if (tests.some((test) => test.conditiontype === TYPE.tag && isSearch(test))) return {};
+export function tagFilterFor(tests: Condition[]): object | undefined {
+  if (tests.some((test) => test.conditiontype === TYPE.tag && isSearch(test))) return undefined;
   const tags = tests.flatMap((test) => {
     const { conditiontype, value, value2: tag } = test;
     if (conditiontype === TYPE.tag) return { tag: value, operator: FILTER.exists };
@@ -41,7 +41,7 @@ export async function readItemTags(
   if (tests.length === 0) return byTrigger;
   const where = {
     ...scope,
-    ...filterFor(tests),
+    ...tagFilterFor(tests),
     with_triggers: true,
     templated: false,
     webitems: true,
@@ -61,7 +61,7 @@ export async function readTemplateTags(
   tests: Condition[],
 ): Promise<Map<string, Tag[]>> {
   if (tests.length === 0) return new Map();
-  const query = { output: ["templateid"], ...TAGS, ...filterFor(tests) } as const;
+  const query = { output: ["templateid"], ...TAGS, ...tagFilterFor(tests) } as const;
   const templates = await zabbix.get("template", query);
   return new Map(templates.map(({ templateid, tags }) => [templateid, tags]));
 }

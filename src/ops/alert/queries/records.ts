@@ -1,5 +1,5 @@
 // What Zabbix has recorded: its attempts to deliver, and changes to the alerting rules.
-import { unique, uniqueBy } from "../../../core/collections.ts";
+import { uniqueBy } from "../../../core/collections.ts";
 import { DAY } from "../../../domain/calendar.ts";
 import { ALERT_STATUS, COMMAND_ALERT } from "../../../zabbix/alerts.ts";
 import type { Reader } from "../../../zabbix/client/reader.ts";
@@ -7,7 +7,7 @@ import type { Context } from "../../../zabbix/context.ts";
 import { isResolved, type ProblemEvent } from "../../../zabbix/events.ts";
 import { showErrors } from "../../../zabbix/shown.ts";
 import type { LaterChange } from "../model/firing.ts";
-import { type Delivery, maskTransportError, refusalIn } from "../model/records.ts";
+import { type Delivery, refusalIn } from "../model/records.ts";
 
 export const MAX_ALERTS = 5000;
 const MAX_ERRORS_READ = 200;
@@ -47,48 +47,6 @@ export const readAlerts = (zabbix: Reader, query: object): Promise<AlertRow[]> =
     limit: MAX_ALERTS,
     ...query,
   });
-
-interface MediaTypeSecrets {
-  passwd?: string;
-  exec_params?: string;
-  parameters?: { value: string }[];
-}
-
-/** Masked errors by alert. What each transport was given is read only to be struck out. */
-export async function maskedErrors(
-  zabbix: Reader,
-  rows: Pick<AlertRow, "alertid" | "mediatypeid">[],
-  kind: object,
-): Promise<Map<string, string>> {
-  if (rows.length === 0) return new Map();
-  const [alerts, types, macros] = await Promise.all([
-    zabbix.get("alert", {
-      output: ["alertid", "error", "sendto", "subject", "message"],
-      ...kind,
-      alertids: rows.map(({ alertid }) => alertid),
-    }),
-    zabbix.list<MediaTypeSecrets>("mediatype", {
-      output: "extend",
-      mediatypeids: unique(rows.map(({ mediatypeid }) => mediatypeid)),
-    }),
-    zabbix.get("usermacro", { output: ["macro", "value"], globalmacro: true }),
-  ]);
-  const settings = types.flatMap(({ passwd = "", exec_params = "", parameters = [] }) => [
-    passwd,
-    exec_params,
-    ...parameters.map(({ value }) => value),
-  ]);
-  const used = macros.filter(
-    ({ macro, value }) => value && settings.some((text) => text.includes(macro)),
-  );
-  const given = [...settings, ...used.map(({ value }) => value)];
-  return new Map(
-    alerts.map(({ alertid, error, sendto, subject, message }) => [
-      alertid,
-      maskTransportError(error, [sendto, subject, message, ...given]),
-    ]),
-  );
-}
 
 function kindOf(row: AlertRow, problemid: string): Delivery["kind"] {
   if (row.alerttype === COMMAND_ALERT) return "command";

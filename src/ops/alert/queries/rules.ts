@@ -7,6 +7,7 @@ import type { Identity } from "../../../zabbix/client/session.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import { TRIGGER_SOURCE } from "../../../zabbix/events.ts";
 import type { Group } from "../../../zabbix/lookups.ts";
+import type { Maintenance } from "../../../zabbix/maintenance.ts";
 import { filterCondition } from "../model/access.ts";
 import { distinctConditions, TYPE, tagCondition, testsTags } from "../model/conditions.ts";
 import { parseFormula } from "../model/formula.ts";
@@ -30,12 +31,17 @@ type UserRow = Record<"userid" | "username", string> & {
   role?: { type?: string };
 };
 
+type WindowOutline = Pick<
+  Maintenance,
+  "maintenanceid" | "active_since" | "active_till" | "tags" | "triggers" | "event_names"
+>;
+
 export interface Outline extends Omit<Rules, "users" | "nameOf"> {
   hostGroups: Group[];
   /** Every test of a tag that an action, a user group or a maintenance makes. */
   tagTests: Condition[];
   /** Just enough of each maintenance to tell whether it is worth reading. */
-  windows: Record<"maintenanceid" | "active_since" | "active_till", string>[];
+  windows: WindowOutline[];
 }
 
 async function readActions(zabbix: Reader): Promise<Action[]> {
@@ -120,9 +126,11 @@ export async function readOutline({ zabbix, serverZone }: Context): Promise<Outl
         selectTagFilters: ["groupid", "tag", "value"],
       }),
       zabbix.get("hostgroup", { output: ["groupid", "name"] }),
-      zabbix.get("maintenance", {
+      zabbix.list<WindowOutline>("maintenance", {
         output: ["maintenanceid", "active_since", "active_till"],
         selectTags: ["tag", "operator", "value"],
+        selectTriggers: ["triggerid"],
+        selectEventNames: ["value"],
       }),
       zabbix.call("settings.get", { output: ["default_timezone"] }),
     ]);

@@ -8,6 +8,7 @@ import type { Fault, Firing } from "../model/firing.ts";
 import { predict, type Route } from "../model/routes.ts";
 import type { Condition, Rules } from "../model/rules.ts";
 import { findingOf, findingsOf } from "./findings.ts";
+import { holdObstacle } from "./obstacles.ts";
 import { explainActions } from "./of-actions.ts";
 import { explainFindings } from "./of-routes.ts";
 import { type Explanation, type Reason, withObstacles } from "./reason.ts";
@@ -28,6 +29,8 @@ export interface Outlook {
 export interface Kind {
   outlook: Outlook;
   firings: [Firing, ...Firing[]];
+  /** How many triggers they stand for. */
+  size: number;
 }
 
 const HIDDEN: Reason = {
@@ -68,6 +71,13 @@ function cannotFire({ message, fix }: Fault, ifFired: Outlook): Outlook {
   return { state: "uncovered", reason: withObstacles(explanation, [nobodyTold]).reason, open: [] };
 }
 
+function hindered(firing: Firing, ifFired: Outlook): Outlook {
+  if (firing.fault) return cannotFire(firing.fault, ifFired);
+  if (!firing.dependency || ifFired.state !== "covered") return ifFired;
+  const { code, cause, fix } = holdObstacle(firing.dependency, firing);
+  return { state: "uncovered", reason: { code, message: `${cause}.`, fix }, open: [] };
+}
+
 /** Every test that can tell two problems with the same host groups apart. */
 function distinguishingConditions({ actions, users }: Rules): Condition[] {
   const userGroups = unique([...users.values()].flatMap(({ groups }) => groups));
@@ -91,10 +101,16 @@ export function judgeKinds(firings: Firing[], rules: Rules, seesRules: boolean):
     ].join("\n");
   return [...Map.groupBy(firings, kindOf).values()].flatMap((alike) => {
     const ifFired = outlookOf(alike[0] as Firing, rules, seesRules);
-    const byFault = Map.groupBy(alike, ({ fault }) => fault);
-    return [...byFault].map(([fault, own]) => ({
-      outlook: fault ? cannotFire(fault, ifFired) : ifFired,
-      firings: own as Kind["firings"],
+    // A dependency passes, so it is named only where nothing else is in the way.
+    const isCovered = ifFired.state === "covered";
+    const byHindrance = Map.groupBy(
+      alike,
+      ({ fault, dependency }) => fault ?? (isCovered ? dependency?.by : undefined),
+    );
+    return ([...byHindrance.values()] as Kind["firings"][]).map((own) => ({
+      outlook: hindered(own[0], ifFired),
+      firings: own,
+      size: own.reduce((sum, { count = 1 }) => sum + count, 0),
     }));
   });
 }

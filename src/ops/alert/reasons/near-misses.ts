@@ -65,16 +65,19 @@ const isAimedHere = (action: Action, { firing, rules }: Question): boolean =>
       meets(firing, condition, rules) === !isNegative(condition),
   );
 
+/** For an action that would start if it were not disabled. */
+function closenessOfDisabled(action: Action, isAimed: boolean): Closeness {
+  if (action.actionid === STOCK_ACTION && action.conditions.size === 0) return "stock";
+  return isAimed ? "aimed here, but disabled" : "general, but disabled";
+}
+
 function closenessOf({ action, outcomes, misses }: MissedAction, question: Question): Closeness {
   const isShort = outcomes.conditions === false;
   if (isShort && misses.flat().some((miss) => selectsOther(miss, PLACES))) return "unrelated";
   const isAimed = isAimedHere(action, question);
   const isOneShort = isAimed && misses.length === 1;
-  if (!outcomes.action) {
-    if (isShort) return isOneShort ? "aimed here, but disabled and short" : "unrelated";
-    if (action.actionid === STOCK_ACTION && action.conditions.size === 0) return "stock";
-    return isAimed ? "aimed here, but disabled" : "general, but disabled";
-  }
+  if (!outcomes.action && !isShort) return closenessOfDisabled(action, isAimed);
+  if (!outcomes.action) return isOneShort ? "aimed here, but disabled and short" : "unrelated";
   if (isOneShort) return "aimed here, one condition short";
   const isForOthers = misses.some((alternatives) =>
     alternatives.every((miss) => selectsOther(miss, TARGETS)),

@@ -1,5 +1,7 @@
-// The audit log's details hold macros, headers, passwords and item keys in clear, so a value shows only if listed here.
+// The audit log's details hold macros, headers, passwords and item keys in clear, so a value shows
+// only if its field is listed here.
 import { isRecord } from "../../../core/collections.ts";
+import { TEXT_MACRO } from "../../../domain/codes.ts";
 import { MASK, maskMacro } from "../../../domain/secrets.ts";
 import { severityName } from "../../../domain/severity.ts";
 import { rfc3339 } from "../../../domain/time.ts";
@@ -59,8 +61,10 @@ function thresholds(expression: string): string {
     .join(", ");
 }
 
-/** Zabbix records `[verb, new value, old value]` for each path, such as `template.macros[12].value`. */
-function parseDetails(details: string): Map<string, (string | undefined)[]> {
+/** `[verb, new value, old value]` for each path, such as `template.macros[12].value`. */
+type Details = Map<string, (string | undefined)[]>;
+
+function parseDetails(details: string): Details {
   try {
     const parsed: unknown = JSON.parse(details);
     const entries = Object.entries(isRecord(parsed) ? parsed : {});
@@ -78,48 +82,51 @@ const MACRO_PATH = /^(usermacro|\w+\.macros\[(\d+)\])\.value$/;
 export const macroIdsIn = (details: string): string[] =>
   [...parseDetails(details).keys()].flatMap((path) => MACRO_PATH.exec(path)?.[2] ?? []);
 
-/** What an update changed. `macroName` gives the name of a plain-text macro: by id, or the updated global one's. */
-export function fieldChanges(
-  details: string,
-  macroName: (id?: string) => string | undefined,
-): AuditedField[] {
-  const entries = parseDetails(details);
+/** Gives the name of a plain-text macro: by its id, or without one the updated global macro's. */
+type MacroNamer = (id?: string) => string | undefined;
 
-  function describe(path: string, after?: string, before?: string): AuditedField {
-    const [object, ...parts] = path.replace(/\[[^\]]*\]/g, "").split(".");
-    const field = parts.join(".");
-    const shown = (name: string, show: (value: string) => string): AuditedField => ({
-      field: name,
-      before: before === undefined ? undefined : show(before),
-      after: after === undefined ? undefined : show(after),
-    });
+function shown(
+  field: string,
+  [, after, before]: (string | undefined)[],
+  show: (value: string) => string,
+): AuditedField {
+  return {
+    field,
+    before: before === undefined ? undefined : show(before),
+    after: after === undefined ? undefined : show(after),
+  };
+}
 
-    const [, macro, id] = MACRO_PATH.exec(path) ?? [];
-    if (macro) {
-      // A macro that was renamed, or was a secret before or after, is judged by its most sensitive state.
-      const names = entries.get(`${macro}.macro`)?.slice(1) ?? [macroName(id)];
-      const isPlain =
-        entries
-          .get(`${macro}.type`)
-          ?.slice(1)
-          .every((type) => type === "0") ?? true;
-      if (names[0] === undefined) return { field: "macros" };
-      const label = id === undefined ? "value" : names[0];
-      return isPlain
-        ? shown(label, (value) => maskMacro(names.join(" "), value))
-        : { field: label };
-    }
-    if (field === "expression" && before && after) {
-      const change = shown("threshold", thresholds);
-      if (change.before && change.after && change.before !== change.after) return change;
-    }
-    const show = HARMLESS.get(`${object}.${field}`) ?? HARMLESS.get(field);
-    // Deeper parts of a path can be a user's own text, such as the name of a header.
-    return show ? shown(field, show) : { field: parts[0] ?? field };
+/** A macro that was renamed, or was a secret before or after, is judged by its most sensitive state. */
+function macroChange(path: string, details: Details, macroName: MacroNamer): AuditedField {
+  const [, macro, id] = MACRO_PATH.exec(path) ?? [];
+  const names = details.get(`${macro}.macro`)?.slice(1) ?? [macroName(id)];
+  if (names[0] === undefined) return { field: "macros" };
+  const field = id === undefined ? "value" : names[0];
+  const types = details.get(`${macro}.type`)?.slice(1) ?? [];
+  if (types.some((type) => type !== TEXT_MACRO)) return { field };
+  return shown(field, details.get(path) ?? [], (value) => maskMacro(names.join(" "), value));
+}
+
+function plainChange(path: string, recorded: (string | undefined)[]): AuditedField {
+  const [object, ...parts] = path.replace(/\[[^\]]*\]/g, "").split(".");
+  const field = parts.join(".");
+  if (field === "expression") {
+    const change = shown("threshold", recorded, thresholds);
+    if (change.before && change.after && change.before !== change.after) return change;
   }
+  const show = HARMLESS.get(`${object}.${field}`) ?? HARMLESS.get(field);
+  // Deeper parts of a path can be a user's own text, such as the name of a header.
+  return show ? shown(field, recorded, show) : { field: parts[0] ?? field };
+}
 
-  const changes = [...entries].flatMap(([path, [, after, before]]) =>
-    path.includes(".") ? describe(path, after, before) : [],
-  );
+/** What an update changed. */
+export function fieldChanges(text: string, macroName: MacroNamer): AuditedField[] {
+  const details = parseDetails(text);
+  const changes = [...details]
+    .filter(([path]) => path.includes("."))
+    .map(([path, recorded]) =>
+      MACRO_PATH.test(path) ? macroChange(path, details, macroName) : plainChange(path, recorded),
+    );
   return [...new Map(changes.map((change) => [JSON.stringify(change), change])).values()];
 }

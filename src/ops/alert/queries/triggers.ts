@@ -1,0 +1,191 @@
+// Reads no more of an estate's triggers than the rules can tell apart.
+import { unique } from "../../../core/collections.ts";
+import type { Tag } from "../../../domain/tags.ts";
+import { inChunks } from "../../../zabbix/bulk.ts";
+import type { Context } from "../../../zabbix/context.ts";
+import type { Scope } from "../../../zabbix/lookups.ts";
+import { TYPE } from "../model/conditions.ts";
+import type { Ancestry } from "../model/firing.ts";
+import {
+  NO_ANCESTRY,
+  ROWS_PER_REQUEST,
+  readTriggerAncestry,
+  TRIGGER_ORIGIN,
+  type TriggerOrigin,
+  testsAncestry,
+} from "./ancestry.ts";
+import {
+  readInheritedTags,
+  readItemTags,
+  readTemplateTags,
+  TAGS,
+  tagFilterFor,
+} from "./item-tags.ts";
+import { type Outline, valuesOf } from "./rules.ts";
+import { countTriggers, type TriggerCounts } from "./trigger-counts.ts";
+
+/** Up to this many are simply listed. */
+export const FEW_TRIGGERS = 1000;
+
+export interface Selection {
+  scope: Scope;
+  minSeverity?: number;
+}
+
+type TriggerRow = TriggerOrigin &
+  Record<"triggerid" | "description" | "event_name" | "priority", string> & {
+    hosts: { hostid: string }[];
+    tags?: Tag[];
+  };
+
+/** With every tag that does not come from a host. */
+export type Trigger = TriggerRow & { tags: Tag[]; ancestry: Ancestry; mayHaveMoreTags: boolean };
+
+interface Borrowed {
+  ofItems: Map<string, Tag[]>;
+  ofTemplates: Map<string, Tag[]>;
+  /** Whether a template adds a tag that is tested, or might without this token seeing it. */
+  mayInherit: boolean;
+}
+
+/** Unlike `monitored`, `active` keeps the triggers that a disabled item stops. */
+export const matching = ({ scope, minSeverity }: Selection): object => ({
+  ...scope,
+  active: true,
+  min_severity: minSeverity,
+});
+
+export async function readTriggerids(
+  { zabbix }: Context,
+  selection: Selection,
+  more: object = {},
+): Promise<string[]> {
+  const query = { output: ["triggerid"], ...matching(selection), ...more } as const;
+  const rows = await zabbix.get("trigger", query, {
+    lane: selection.scope.hostids ? undefined : "ids",
+  });
+  return rows.map(({ triggerid }) => triggerid);
+}
+
+async function readBorrowedTags(
+  context: Context,
+  scope: Scope,
+  { tagTests }: Outline,
+): Promise<Borrowed> {
+  const [ofItems, ofTemplates, seesAll] = await Promise.all([
+    readItemTags(context, scope, tagTests),
+    readTemplateTags(context, tagTests),
+    context.zabbix.seesEverything(),
+  ]);
+  return {
+    ofItems,
+    ofTemplates,
+    mayInherit: ofTemplates.size > 0 || (tagTests.length > 0 && !seesAll),
+  };
+}
+
+async function readEach(
+  context: Context,
+  triggerids: string[],
+  { selection, outline, borrowing }: Reading,
+  areUnchecked: boolean,
+): Promise<Trigger[]> {
+  const testsTags = outline.tagTests.length > 0;
+  const query = {
+    output: ["triggerid", "description", "event_name", "priority", "templateid"],
+    selectHosts: ["hostid"],
+    // Selecting is costly, and only ids that came by way of items or faults need it again.
+    ...(areUnchecked && matching(selection)),
+    ...(testsTags && TAGS),
+    ...((testsTags || testsAncestry(outline.actions)) && TRIGGER_ORIGIN),
+  };
+  const [rows, { ofItems, ofTemplates, mayInherit }] = await Promise.all([
+    inChunks(context, "triggers", triggerids, ROWS_PER_REQUEST, (part, lane) =>
+      context.zabbix.list<TriggerRow>("trigger", { ...query, triggerids: part }, { lane }),
+    ),
+    borrowing,
+  ]);
+  const needsAncestry = mayInherit || testsAncestry(outline.actions);
+  const ancestryOf = needsAncestry ? await readTriggerAncestry(context, rows) : () => NO_ANCESTRY;
+  const inheritedOf = await readInheritedTags(
+    context,
+    mayInherit ? rows : [],
+    ancestryOf,
+    ofTemplates,
+  );
+  return rows.map((row) => {
+    const { tags: inherited, mayHaveMoreTags } = inheritedOf(row);
+    const tags = [...(row.tags ?? []), ...(ofItems.get(row.triggerid) ?? []), ...inherited];
+    return { ...row, tags, mayHaveMoreTags, ancestry: ancestryOf(row) };
+  });
+}
+
+interface Reading {
+  selection: Selection;
+  outline: Outline;
+  borrowing: Promise<Borrowed>;
+}
+
+/** Counting within a scope would not notice a trigger that also has a host outside it. */
+function canCount({
+  selection: { scope },
+  outline: { actions, windows, tagTests },
+}: Reading): boolean {
+  if (scope.hostids || scope.groupids) return false;
+  if (testsAncestry(actions) || valuesOf(actions, TYPE.name).length > 0) return false;
+  if (windows.some((window) => window.triggers?.length || window.event_names?.length)) return false;
+  return tagFilterFor(tagTests) !== undefined;
+}
+
+/** Counts all, and lists those that differ from the rest: by a tested tag, or as `singular` ones. */
+async function countAndList(
+  context: Context,
+  reading: Reading,
+  hostids: string[],
+  singular: Promise<string[]>,
+): Promise<{ triggerids: string[]; counts: TriggerCounts } | undefined> {
+  const { selection, outline, borrowing } = reading;
+  const { tagTests } = outline;
+  const [{ counts, uncounted }, tagged, { ofItems, mayInherit }, others] = await Promise.all([
+    countTriggers(context, matching(selection), hostids, selection.minSeverity),
+    tagTests.length > 0 ? readTriggerids(context, selection, tagFilterFor(tagTests)) : [],
+    borrowing,
+    singular,
+  ]);
+  if (mayInherit || counts.size === 0) return undefined;
+  const ofLevels =
+    uncounted.length > 0
+      ? await readTriggerids(context, selection, { filter: { priority: uncounted } })
+      : [];
+  return { counts, triggerids: unique([...tagged, ...ofLevels, ...ofItems.keys(), ...others]) };
+}
+
+/**
+ * `first` are the ids of up to FEW_TRIGGERS + 1 of them. Those in `singular` are always read by
+ * themselves. The counts include the triggers that are.
+ */
+export async function readTriggers(
+  context: Context,
+  selection: Selection,
+  outline: Outline,
+  known: { first: string[]; hostids: string[]; singular: Promise<string[]> },
+): Promise<{ triggers: Trigger[]; counts: TriggerCounts }> {
+  const reading = {
+    selection,
+    outline,
+    borrowing: readBorrowedTags(context, selection.scope, outline),
+  };
+  const choose = async () => {
+    if (known.first.length <= FEW_TRIGGERS) return { triggerids: known.first };
+    const counted =
+      canCount(reading) && (await countAndList(context, reading, known.hostids, known.singular));
+    return counted || { triggerids: await readTriggerids(context, selection) };
+  };
+  const read = async () => {
+    const { triggerids, counts = new Map() }: { triggerids: string[]; counts?: TriggerCounts } =
+      await choose();
+    return { counts, triggers: await readEach(context, triggerids, reading, counts.size > 0) };
+  };
+  const [result] = await Promise.all([read(), reading.borrowing]);
+  return result;
+}
