@@ -185,7 +185,7 @@ eachLab("host-changes", {}, (lab) => {
         selectValueMap: "extend",
         selectPreprocessing: "extend",
       });
-    expect((await item("twice")).params).toBe("2*last(/app2/state)");
+    expect(await item("twice")).toMatchObject({ params: "2*last(/app2/state)", delay: "1m" });
     expect((await item("state")).valuemap.mappings).toHaveLength(2);
     expect(await item("page")).toMatchObject({ url: "http://{HOST.CONN}/up", status: "1" });
     expect(await item("grandchild")).toMatchObject({
@@ -225,7 +225,7 @@ eachLab("host-changes", {}, (lab) => {
         selectPreprocessing: "extend",
         sortfield: "key_",
       });
-      const lasting = /^(name|key_|type|delay|params|url|snmp_oid|units|history|preprocessing)$/;
+      const lasting = /^(name|key_|type|params|url|snmp_oid|units|history|preprocessing)$/;
       return items.map((item) => Object.entries(item).filter(([field]) => lasting.test(field)));
     };
     expect(await ownFields("loose2")).toEqual(await ownFields("loose"));
