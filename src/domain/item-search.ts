@@ -109,23 +109,44 @@ export interface Ranked<Item> {
   order: SortKey;
 }
 
+/** All that an item's place in a search depends on. */
+function likenessOf(item: SearchedItem): string {
+  const { key_, name, name_resolved, type, flags, units, value_type, status } = item;
+  const { key_: prototype } = (item.itemDiscovery ?? {}) as { key_?: string };
+  return `${key_}\n${name}\n${name_resolved}\n${prototype}\n${units}\n${type} ${flags} ${value_type} ${status}`;
+}
+
+function placeOf(
+  item: SearchedItem,
+  match: Match | undefined,
+): Omit<Ranked<never>, "item"> | undefined {
+  if (!match) return undefined;
+  const { closeness, looseness, prominence } = match;
+  const isDisabled = Number(item.status === DISABLED);
+  const length = metricName(item).split(" ").length;
+  const name = naturalOrder(itemName(item));
+  return { match, order: [closeness, isDisabled, looseness, prominence, length, name] };
+}
+
+const ANY_MATCH: Match = { closeness: PARTIAL, looseness: 0, prominence: 0 };
+
 /** The items that match, the likeliest to be meant first. Without a search, all of them by name. */
 export function rankItems<Item extends SearchedItem>(
   items: readonly Item[],
   search: string | undefined,
 ): Ranked<Item>[] {
   const judge = search?.trim() ? matchOf(search) : undefined;
-  const ranked = items.flatMap((item) => {
-    const match = judge ? judge(item) : { closeness: PARTIAL, looseness: 0, prominence: 0 };
-    if (!match) return [];
-    const name = naturalOrder(itemName(item));
-    if (!judge) return { item, match, order: [name] };
-    const { closeness, looseness, prominence } = match;
-    const isDisabled = Number(item.status === DISABLED);
-    const length = metricName(item).split(" ").length;
-    return { item, match, order: [closeness, isDisabled, looseness, prominence, length, name] };
+  // Hosts repeat their templates' items, so each kind of item is judged once.
+  const kinds = [...Map.groupBy(items, likenessOf).values()].flatMap((alike) => {
+    const item = alike[0] as Item;
+    const place = judge
+      ? placeOf(item, judge(item))
+      : { match: { ...ANY_MATCH }, order: [naturalOrder(itemName(item))] };
+    return place ? { alike, ...place } : [];
   });
-  return ranked.sort((a, b) => compareKeys(a.order, b.order));
+  return kinds
+    .sort((a, b) => compareKeys(a.order, b.order))
+    .flatMap(({ alike, match, order }) => alike.map((item) => ({ item, match, order })));
 }
 
 /** As `rankItems`, but an exact name or key stands alone. For commands that act on what is found. */

@@ -4,19 +4,24 @@ export const sum = (values: readonly number[]): number =>
 /** NaN for no values, as is the median. */
 export const mean = (values: readonly number[]): number => sum(values) / values.length;
 
-/** Hoare's selection, in place. A forecast takes hundreds of medians for each item, and sorting was most of its time. */
+/** Moves the lesser values of a range to its left and the greater to its right, and says where they meet. */
+function partition(values: number[], low: number, high: number, pivot: number): [number, number] {
+  let [left, right] = [low, high];
+  while (left <= right) {
+    while ((values[left] as number) < pivot) left++;
+    while ((values[right] as number) > pivot) right--;
+    if (left > right) break;
+    const moved = values[left] as number;
+    values[left++] = values[right] as number;
+    values[right--] = moved;
+  }
+  return [left, right];
+}
+
+/** Hoare's selection, in place. A forecast takes hundreds of medians an item, too many to sort for. */
 function select(values: number[], rank: number): number {
   for (let [low, high] = [0, values.length - 1]; low < high; ) {
-    const pivot = values[rank] as number;
-    let [left, right] = [low, high];
-    while (left <= right) {
-      while ((values[left] as number) < pivot) left++;
-      while ((values[right] as number) > pivot) right--;
-      if (left > right) break;
-      const moved = values[left] as number;
-      values[left++] = values[right] as number;
-      values[right--] = moved;
-    }
+    const [left, right] = partition(values, low, high, values[rank] as number);
     if (right < rank) low = left;
     if (rank < left) high = right;
   }

@@ -25,12 +25,24 @@ function formatSeconds(seconds: number): string {
   return Math.abs(seconds) < 1 ? `${rounded(seconds * 1000, 2)}ms` : `${rounded(seconds, 2)}s`;
 }
 
+function formatInstant(clock: number): string | undefined {
+  if (clock === 0) return "never";
+  return clock > 0 && clock < YEAR_10000 ? rfc3339(clock) : undefined;
+}
+
+function withPrefix(number: number, units: string): string {
+  const base = units === "B" || units === "Bps" ? 1024 : 1000;
+  const scaled = (power: number): number => rounded(number / base ** power, power ? 2 : 4);
+  let power = 0;
+  while (power < PREFIXES.length - 1 && Math.abs(scaled(power)) >= base) power++;
+  return `${scaled(power)} ${PREFIXES[power]}${units}`;
+}
+
 /** A value with its item's units, scaled and rounded by the rules of the Zabbix UI. */
 export function formatUnits(value: number | string, units: string): string {
   const number = typeof value === "number" ? value : toNumber(value);
   if (!Number.isFinite(number)) return String(value);
-  if (units === "unixtime" && number === 0) return "never";
-  if (units === "unixtime") return number > 0 && number < YEAR_10000 ? rfc3339(number) : `${value}`;
+  if (units === "unixtime") return formatInstant(number) ?? String(value);
   if (units === "uptime") return formatDuration(number);
   if (units === "s") return formatSeconds(number);
   if (units.startsWith("!") || UNSCALED.includes(units)) {
@@ -38,11 +50,7 @@ export function formatUnits(value: number | string, units: string): string {
     const digits = /^\d+$/.test(String(value)) ? value : rounded(number, 4);
     return `${digits} ${units.replace(/^!/, "")}`.trimEnd();
   }
-  const base = units === "B" || units === "Bps" ? 1024 : 1000;
-  const scaled = (power: number): number => rounded(number / base ** power, power ? 2 : 4);
-  let power = 0;
-  while (power < PREFIXES.length - 1 && Math.abs(scaled(power)) >= base) power++;
-  return `${scaled(power)} ${PREFIXES[power]}${units}`;
+  return withPrefix(number, units);
 }
 
 const EQUALS = "0";

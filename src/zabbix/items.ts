@@ -4,11 +4,11 @@ import { itemName, type NamedItem } from "../domain/item-names.ts";
 import { matchOf, pickItems, searchWords, stockMetricsFor } from "../domain/item-search.ts";
 import { expandMacros, type MacroLookup, showMacros } from "../domain/macros.ts";
 import { maskItemKey } from "../domain/masking/keys.ts";
-import { isPattern } from "../domain/patterns.ts";
-import { errorSources } from "../domain/secrets.ts";
+import { foldCase, isPattern } from "../domain/patterns.ts";
 import { type Deadline, deadlinesFor, rhythmTexts } from "../domain/silence.ts";
 import { completeRows, type Reader } from "./client/reader.ts";
 import type { Row } from "./client/rows.ts";
+import { leaveOpen } from "./client/search.ts";
 import { scheduleZone, warnOfGuessedZone } from "./clock.ts";
 import type { Context } from "./context.ts";
 import { findHost, type HostRef, searchFor } from "./lookups.ts";
@@ -16,6 +16,8 @@ import { loadMacros } from "./macros.ts";
 import { KEY_FIELDS, KEY_ORIGIN, showKey } from "./shown.ts";
 
 const SEARCHED_FIELDS = ["name", "name_resolved", "key_"];
+/** Few names hold a macro, and taking them all costs less than searching `name_resolved`. */
+const WITH_MACRO = "*{$*";
 const ANY_ITEM = { webitems: true, ...KEY_ORIGIN };
 const MAX_MASTER_DEPTH = 3;
 /** A flexible interval, or a scheduling one that names days or hours. */
@@ -52,19 +54,20 @@ export function itemSearch(search = "", { wordsTogether = 1 } = {}): object {
   if (isPattern(search)) return { ...ANY_ITEM, ...searchFor(search, ...SEARCHED_FIELDS) };
   const words = searchWords(search);
   if (words.length === 0) return ANY_ITEM;
-  const longestFirst = words.toSorted((a, b) => b.length - a.length);
-  // The reader can widen a search for a letter such as ß only if it is one pattern.
-  const plain = longestFirst.filter((word) => word.toUpperCase().length === word.length);
-  const patterns = wordPatterns(
-    plain.length > 0 ? plain.slice(0, wordsTogether) : longestFirst.slice(0, 1),
-  );
+  // Zabbix never finds a letter whose capital is longer, such as ß, so that is left open.
+  const longestFirst = words.map(leaveOpen).sort((a, b) => b.length - a.length);
+  const patterns = wordPatterns(longestFirst.slice(0, wordsTogether));
   const stock = stockMetricsFor(words);
+  // The database tries each pattern on every item, so none is sent that another takes in.
+  const otherNames = stock.filter(
+    ({ name }) => !words.every((word) => foldCase(name).includes(word)),
+  );
+  const onKeys = Math.min(wordsTogether, words.length) === 1 ? patterns : [];
   return {
     ...ANY_ITEM,
     search: {
-      name: [...patterns, ...stock.map(({ name }) => `*${name}`)],
-      name_resolved: patterns,
-      key_: [...patterns, ...stock.flatMap(({ keyPatterns }) => keyPatterns)],
+      name: [...patterns, WITH_MACRO, ...otherNames.map(({ name }) => `*${name}`)],
+      key_: [...onKeys, ...stock.flatMap(({ keyPatterns }) => keyPatterns)],
     },
     searchWildcardsEnabled: true,
     searchByAny: true,
@@ -218,10 +221,7 @@ export async function loadDeadlines(
   const macros = await loadMacros(
     context.zabbix,
     [hostid],
-    [
-      ...family.flatMap(rhythmTexts),
-      ...items.flatMap((item) => [itemName(item), ...(item.error ? errorSources(item) : [])]),
-    ],
+    [...family.flatMap(rhythmTexts), ...items.map(itemName)],
   );
   const expand = (text: string): string => expandMacros(text, macros);
   if (

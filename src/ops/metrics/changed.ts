@@ -1,11 +1,9 @@
-import { abridge, indexBy, plural, unique } from "../../core/collections.ts";
+import { abridge, plural, unique } from "../../core/collections.ts";
 import { flag, group, id, optional, text, whole, window } from "../../core/params.ts";
 import { itemName } from "../../domain/item-names.ts";
 import { formatDuration, lengthOf, rfc3339, zabbixSeconds } from "../../domain/time.ts";
 import { isNumeric } from "../../domain/values.ts";
-import { allRows } from "../../zabbix/bulk.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { HOST_NAMES } from "../../zabbix/lookups.ts";
 import { defineRead } from "../define.ts";
 import { configurationRows } from "./changed/configuration.ts";
 import { byRank, type NumericChanges, numericChanges } from "./changed/numbers.ts";
@@ -14,6 +12,7 @@ import { rowOf, storiesOf } from "./changed/rows.ts";
 import { DEFAULT_LAST, itemsIn, type Periods, periodsOf, scopeOf } from "./changed/scope.ts";
 import { textChanges } from "./changed/texts.ts";
 import { type ShownRow, viewChanges } from "./changed/view.ts";
+import { hostsOf } from "./hosts.ts";
 
 const DEFAULT_ROWS = 10;
 /** Configuration changes come last, and keep up to this share of the rows for themselves. */
@@ -69,15 +68,14 @@ export const metricsChanged = defineRead({
       const all = await itemsIn(context, scope, input.search);
       const items = all.filter(({ history }) => zabbixSeconds(history) !== 0);
       const numeric = items.filter(isNumeric);
-      const hostids = unique(items.map(({ hostid }) => hostid));
       const [numbers, texts, hosts] = await Promise.all([
         numericChanges(context, numeric, periods),
         context.optional("the text items", textChanges(context, items, periods)),
-        allRows(context, "host", { hostids }, { output: HOST_NAMES }),
+        hostsOf(context, items),
       ]);
       const findings = [...numbers.findings, ...(texts ?? [])].sort(byRank);
       explain(context, numbers, { numeric: numeric.length, found: findings.length }, periods);
-      return { stories: storiesOf(findings), hosts: indexBy(hosts, "hostid") };
+      return { stories: storiesOf(findings), hosts };
     }
     const [{ stories, hosts }, configured] = await Promise.all([
       readChanges(),

@@ -1,15 +1,17 @@
 // From a search on many hosts to the items of one metric, all in the same units.
 
-import { abridge, firstFilled, plural, unique } from "../../core/collections.ts";
+import { abridge, firstFilled, plural, unique, uniqueBy } from "../../core/collections.ts";
 import { Failure, invalid } from "../../core/errors.ts";
 import { metricName } from "../../domain/item-names.ts";
 import { EXACT, type Ranked, rankItems } from "../../domain/item-search.ts";
+import { maskItemKey } from "../../domain/masking/keys.ts";
 import { foldCase, isPattern } from "../../domain/patterns.ts";
 import { allRows } from "../../zabbix/bulk.ts";
 import type { Row } from "../../zabbix/client/rows.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { ITEM_FIELDS, itemSearch } from "../../zabbix/items.ts";
 import { findScope } from "../../zabbix/lookups.ts";
+import { KEY_ORIGIN } from "../../zabbix/shown.ts";
 import { clip } from "../wording.ts";
 import { metricsAmong } from "./model/metrics.ts";
 
@@ -17,6 +19,7 @@ const NO_UNITS = "none";
 /** Three words have six orders, and the database tries each on every item. */
 const WORDS_TOGETHER = 3;
 const MOST_LISTED = 5;
+const KEY = /^[\w-]+(\.[\w.-]+|[\w.-]*\[.*\])$/;
 
 const ITEM_QUERY = { output: [...ITEM_FIELDS, "hostid", "history"] } as const;
 export type Item = Row<typeof ITEM_QUERY>;
@@ -43,6 +46,33 @@ function listMetrics(ranked: Ranked<Item>[]): string {
   return abridge(names, MOST_LISTED);
 }
 
+/**
+ * Ways to ask for the items, the cheapest first. A key is indexed, and a search reads every item's
+ * name. What discovery made of a key costs a query more, and matters only if the key is masked.
+ */
+function queriesFor(search: string): object[] {
+  const withoutOrigin = { selectItemDiscovery: undefined };
+  const byKey = { webitems: true, filter: { key_: search } };
+  const together = { ...itemSearch(search, { wordsTogether: WORDS_TOGETHER }), ...withoutOrigin };
+  return [
+    ...(KEY.test(search) && !isPattern(search) ? [byKey] : []),
+    together,
+    ...(search.includes(" ") ? [itemSearch(search)] : []),
+  ];
+}
+
+async function readMatches(
+  context: Context,
+  where: object,
+  search: string,
+): Promise<Ranked<Item>[]> {
+  const read = (more?: object) => allRows(context, "item", { ...where, ...more }, ITEM_QUERY);
+  const rows = await read();
+  const isAnyMasked = uniqueBy(rows, "key_").some((item) => maskItemKey(item) !== item.key_);
+  const lacksOrigin = isAnyMasked && !("itemDiscovery" in (rows[0] as Item));
+  return rankItems(lacksOrigin ? await read(KEY_ORIGIN) : rows, search);
+}
+
 /** The monitored items in scope that match, the likeliest first. */
 export async function matchingItems(
   context: Context,
@@ -50,13 +80,10 @@ export async function matchingItems(
 ): Promise<Ranked<Item>[]> {
   const { search } = input;
   const scope = { ...(await findScope(context, input)), monitored: true };
-  async function matches(wordsTogether: number): Promise<Ranked<Item>[]> {
-    const where = { ...scope, ...itemSearch(search, { wordsTogether }) };
-    return rankItems(await allRows(context, "item", where, ITEM_QUERY), search);
+  for (const query of queriesFor(search)) {
+    const found = await readMatches(context, { ...scope, ...query }, search);
+    if (found.length > 0) return found;
   }
-  const close = await matches(WORDS_TOGETHER);
-  const found = close.length === 0 && search.includes(" ") ? await matches(1) : close;
-  if (found.length > 0) return found;
   throw new Failure("NOT_FOUND", `no monitored item matches '${search}'`, {
     suggestion: (suggest) =>
       `${suggest("metrics.latest", { host: "HOST" })} shows one host's item names and keys`,

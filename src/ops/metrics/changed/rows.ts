@@ -120,7 +120,7 @@ export function rowOf(context: Context, story: Story, host?: HostRef): ChangeRow
   const { item, change } = lead;
   const names = related.slice(0, MOST_RELATED).map((other) => itemName(other.item));
   return {
-    ...(host ? hostFields(host) : { host: null }),
+    ...hostFields(host),
     ...showItem(context, item),
     change: change.kind,
     summary: summaryOf(story),

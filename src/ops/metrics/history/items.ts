@@ -1,15 +1,15 @@
 // Which items a history shows: the matches on one host, or one metric on several.
-import { abridge, indexBy, plural, unique } from "../../../core/collections.ts";
+import { abridge, plural } from "../../../core/collections.ts";
 import { Failure, invalid } from "../../../core/errors.ts";
 import { compareKeys } from "../../../core/paging.ts";
 import { itemName } from "../../../domain/item-names.ts";
 import { naturalOrder } from "../../../domain/item-search.ts";
 import { isPattern } from "../../../domain/patterns.ts";
 import { BINARY, isNumeric } from "../../../domain/values.ts";
-import { rowsById } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import { type FoundItem, findItems } from "../../../zabbix/items.ts";
-import { HOST_NAMES, type HostRef } from "../../../zabbix/lookups.ts";
+import type { HostRef } from "../../../zabbix/lookups.ts";
+import { hostsOf } from "../hosts.ts";
 import { chooseMetric, matchingItems } from "../one-metric.ts";
 
 const DEFAULT_ITEMS = { oneHost: 5, severalHosts: 10 };
@@ -62,8 +62,7 @@ async function onSeveralHosts(context: Context, wanted: Wanted): Promise<HostIte
   const found = await matchingItems(context, { ...wanted, search });
   const fitting = contains === undefined ? found : onlyTexts(found, ({ item }) => item);
   const items = chooseMetric(context, fitting, { search, verb: "Showing" });
-  const hostids = unique(items.map(({ hostid }) => hostid));
-  const hosts = indexBy(await rowsById(context, "host", hostids, { output: HOST_NAMES }), "hostid");
+  const hosts = await hostsOf(context, items);
 
   const all = items.flatMap((item) => {
     const host = hosts.get(item.hostid);

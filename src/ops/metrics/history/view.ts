@@ -22,7 +22,7 @@ const SOURCES = {
 
 interface SeriesRow extends Measured {
   /** Where there are several. */
-  host?: string;
+  host?: string | null;
   host_name?: string;
   name: string;
   units?: string;
@@ -33,7 +33,7 @@ interface SeriesRow extends Measured {
 }
 
 export interface History extends Period {
-  host?: string;
+  host?: string | null;
   host_name?: string;
   contains?: string;
   series: SeriesRow[];

@@ -59,9 +59,11 @@ interface Reach {
 function reachOf(blocks: number[][], length: number): Reach {
   const extremes = blocks.map((block) => largest(runningMeans(block, length).map(Math.abs)));
   const record = largest(extremes);
-  const common = Math.max(quantile(extremes, 0.75), record / 20);
   const recordAt = extremes.indexOf(record);
   const apart = extremes.filter((_, index) => Math.abs(index - recordAt) > 1);
+  // Too few blocks cannot tell an episode from the series' habits.
+  const ordinary = apart.length >= FEWEST_BLOCKS - 1 ? apart : extremes;
+  const common = Math.max(quantile(ordinary, 0.75), record / 20);
   const usual = Math.sqrt(common * record);
   return { usual, runnerUp: Math.max(usual, largest(apart)) };
 }
@@ -113,8 +115,8 @@ function furthestStretch(
 
 /**
  * The baseline is cut into blocks about as long as the window. The usual level is either the whole
- * baseline's, which shows a change that came gradually, or that of the block before, which shows a
- * break in a series that is always drifting.
+ * baseline's, which shows a change that came gradually, or that of the block before carried forward, which
+ * shows a break in a series that is always drifting.
  */
 export function departureOf(
   baseline: number[],
@@ -126,11 +128,15 @@ export function departureOf(
   const blocks = chunks(baseline.slice(baseline.length % size), size);
   const levels = blocks.map(median);
   const overall = median(baseline);
-  const minus = (block: number[], level = 0): number[] => block.map((value) => value - level);
-
-  const fromOverall = blocks.map((block) => minus(block, overall));
-  const fromPrevious = blocks.slice(1).map((block, index) => minus(block, levels[index]));
+  const fromOverall = blocks.map((block) => block.map((value) => value - overall));
   const gradual = furthestStretch(window, overall, fromOverall, yardstick);
   if (gradual || blocks.length < FEWEST_BLOCKS) return gradual;
-  return furthestStretch(window, levels.at(-1) as number, fromPrevious, yardstick);
+
+  const drift = median(levels.slice(1).map((level, index) => level - (levels[index] as number)));
+  const driftBy = (index: number): number => drift * (0.5 + index / size);
+  const levelled = (values: number[], level = 0): number[] =>
+    values.map((value, index) => value - level - driftBy(index));
+  const fromPrevious = blocks.slice(1).map((block, index) => levelled(block, levels[index]));
+  const sudden = furthestStretch(levelled(window), levels.at(-1) as number, fromPrevious, yardstick);
+  return sudden && { ...sudden, usual: sudden.usual + driftBy(sudden.start) };
 }

@@ -115,6 +115,21 @@ export function currentLevel(points: readonly Point[]): number {
   return Math.abs(c - b) <= 3 * Math.abs(b - a) ? c : middleOf(a, b, c);
 }
 
+/** A week of calm must not hide a rise since last night. A daily swing never passes its old highs. */
+function recentRise(series: Point[], level: number, usualSlope: number): Line | undefined {
+  let steepest: Line | undefined;
+  for (const share of [2, 4, 8, 16]) {
+    const count = Math.max(FEWEST_POINTS / 2, Math.ceil(series.length / share));
+    const earlier = valuesOf(series.slice(0, -count));
+    const high = Math.max(...earlier);
+    if (level - high <= high - median(earlier)) continue;
+    const recent = fit([series.slice(-count)]);
+    const isSteeper = recent.slope > 2 * Math.max(0, steepest?.slope ?? usualSlope);
+    if (recent.r2 >= 0.9 && isSteeper) steepest = recent;
+  }
+  return steepest;
+}
+
 /** `points` are in time order. */
 export function forecast(points: readonly Point[], limit: number): Forecast | Refusal {
   const [first, last] = [points[0], points.at(-1)];
@@ -144,17 +159,8 @@ export function forecast(points: readonly Point[], limit: number): Forecast | Re
     chosen = { ...fit([peaks]), basis: "peaks", from: peak };
   }
 
-  // A week of calm must not hide a rise that began last night. A daily swing never passes its earlier highs.
-  for (const share of [2, 4, 8, 16]) {
-    const count = Math.max(FEWEST_POINTS / 2, Math.ceil(series.length / share));
-    const earlier = valuesOf(series.slice(0, -count));
-    const high = Math.max(...earlier);
-    if (level - high <= high - median(earlier)) continue;
-    const recent = fit([series.slice(-count)]);
-    if (recent.r2 >= 0.9 && recent.slope > 2 * Math.max(0, chosen.slope)) {
-      chosen = { ...recent, basis: "recent", from: { clock: last.clock, value: level } };
-    }
-  }
+  const recent = recentRise(series, level, chosen.slope);
+  if (recent) chosen = { ...recent, basis: "recent", from: { clock: last.clock, value: level } };
 
   const { from, ...line } = chosen;
   const result = { ...line, cleanups: cleanups.length };

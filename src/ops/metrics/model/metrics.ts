@@ -34,7 +34,11 @@ function identityOf(item: HostItem): string {
 export function metricsAmong<Item extends HostItem>(ranked: Ranked<Item>[]): Metric<Item>[] {
   const metrics: Metric<Item>[] = [];
   const byKey = new Map<string, Metric<Item>>();
-  for (const namesakes of Map.groupBy(ranked, ({ item }) => identityOf(item)).values()) {
+  // Items that are alike in all but their host share one match.
+  const identities = new Map<Match, string>();
+  const identify = ({ item, match }: Ranked<Item>): string =>
+    identities.getOrInsertComputed(match, () => identityOf(item));
+  for (const namesakes of Map.groupBy(ranked, identify).values()) {
     const { item: best, match } = namesakes[0] as Ranked<Item>;
     const known = namesakes.map(({ item }) => byKey.get(item.key_)).find(Boolean);
     const metric = known ?? { name: metricTitle(best), items: [], match };

@@ -3,13 +3,15 @@ import { invalid } from "../../../core/errors.ts";
 import { HOUR, MINUTE } from "../../../domain/calendar.ts";
 import type { Point } from "../../../domain/series.ts";
 import { sum } from "../../../domain/statistics.ts";
-import { rfc3339, type Window } from "../../../domain/time.ts";
+import { lengthOf, rfc3339, type Window } from "../../../domain/time.ts";
 import { inChunks } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import type { NumericItem } from "../../../zabbix/series.ts";
 
 /** A row takes about half a kilobyte of the frontend's memory. */
 const USUAL_ROWS = 50_000;
+/** How many trends an item has is known beforehand, so they need no room to spare. */
+const TREND_ROWS = 90_000;
 const MOST_ROWS = 100_000;
 const MAX_VALUES = 8_000_000;
 /** A window up to this long is read from history alone. */
@@ -86,6 +88,16 @@ function gapsOf(
   return [...ends, ...holes.sort((a, b) => extent(b) - extent(a)).slice(0, MOST_HOLES)];
 }
 
+/** Chunks of equal size finish together. */
+function chunkSize(items: number, window: Window, hours: number, reading: Reading): number {
+  const ends = reading.fromWholeHour ? END : 2 * END;
+  const requests =
+    hours > 0
+      ? (items * Math.max(hours, ends / MINUTE)) / TREND_ROWS
+      : (items * Math.max(10, lengthOf(window) / MINUTE)) / USUAL_ROWS;
+  return Math.ceil(items / Math.ceil(requests));
+}
+
 /** Calls `judge` with each item's values in time order: whole hours from trends, and the rest from history. */
 export async function judgeSeries<Item extends NumericItem, Verdict>(
   context: Context,
@@ -95,7 +107,7 @@ export async function judgeSeries<Item extends NumericItem, Verdict>(
   judge: (item: Item, points: FleetPoint[]) => Verdict,
 ): Promise<Verdict[]> {
   const { zabbix } = context;
-  const { field, weighs, split, fromWholeHour } = reading;
+  const { field, weighs, split } = reading;
   const length = window.to - window.from;
   const hours = length > RAW_SPAN ? Math.ceil(length / HOUR) : 0;
   let spent = items.length * hours;
@@ -176,12 +188,6 @@ export async function judgeSeries<Item extends NumericItem, Verdict>(
     return chunk.map((item) => judge(item, series.get(item.itemid)?.sort(byClock) ?? []));
   }
 
-  const rowsPerItem = Math.max(
-    hours,
-    (hours > 0 ? END * (fromWholeHour ? 1 : 2) : length) / MINUTE,
-    10,
-  );
-  // Chunks of equal size finish together.
-  const size = Math.ceil(items.length / Math.ceil((items.length * rowsPerItem) / USUAL_ROWS));
+  const size = chunkSize(items.length, window, hours, reading);
   return inChunks(context, `values since ${rfc3339(window.from)}`, items, size, readChunk);
 }
