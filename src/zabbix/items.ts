@@ -1,7 +1,7 @@
 import { unique } from "../core/collections.ts";
 import { DEPENDENT_ITEM, ENABLED } from "../domain/codes.ts";
 import { itemName, type NamedItem } from "../domain/item-names.ts";
-import { matchOf, pickItems, searchWords, stockMetricsFor } from "../domain/item-search.ts";
+import { pickItems, searchWords, stockMetricsFor } from "../domain/item-search.ts";
 import { expandMacros, type MacroLookup, showMacros } from "../domain/macros.ts";
 import { maskItemKey } from "../domain/masking/keys.ts";
 import { foldCase, isPattern } from "../domain/patterns.ts";
@@ -72,11 +72,6 @@ export function itemSearch(search = "", { wordsTogether = 1 } = {}): object {
     searchWildcardsEnabled: true,
     searchByAny: true,
   };
-}
-
-export function itemMatcher(search = ""): (item: NamedItem) => boolean {
-  const judge = matchOf(search);
-  return (item) => judge(item) !== undefined;
 }
 
 const MOST_ITEMS_IN_A_HINT = 20;
@@ -161,11 +156,6 @@ export const showItem = (
   name: showMacros(itemName(item), macros),
   key: showKey(viewer, item),
 });
-
-export const itemLabel = (
-  item: NamedItem & { itemid: string },
-  macros?: MacroLookup,
-): ReturnType<typeof showItem> => showItem({ reveals: false }, item, macros);
 
 /** The newest stored value at or before `until`, however old. */
 export async function storedReading(

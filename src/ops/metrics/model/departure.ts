@@ -137,6 +137,11 @@ export function departureOf(
   const levelled = (values: number[], level = 0): number[] =>
     values.map((value, index) => value - level - driftBy(index));
   const fromPrevious = blocks.slice(1).map((block, index) => levelled(block, levels[index]));
-  const sudden = furthestStretch(levelled(window), levels.at(-1) as number, fromPrevious, yardstick);
+  const sudden = furthestStretch(
+    levelled(window),
+    levels.at(-1) as number,
+    fromPrevious,
+    yardstick,
+  );
   return sudden && { ...sudden, usual: sudden.usual + driftBy(sudden.start) };
 }
