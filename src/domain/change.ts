@@ -143,10 +143,11 @@ export const createdId = (object: string, position: number, label: string): stri
 export const foundId = (object: string, query: object, match: Record<string, string>): string =>
   LATER_ID + JSON.stringify({ object, query, match, label: Object.values(match).join(" ") });
 
-export function parseLaterId(value: unknown): LaterId | undefined {
-  if (typeof value !== "string" || !value.startsWith(LATER_ID)) return undefined;
-  return JSON.parse(value.slice(LATER_ID.length));
-}
+export const isLaterId = (value: unknown): value is string =>
+  typeof value === "string" && value.startsWith(LATER_ID);
+
+export const parseLaterId = (value: unknown): LaterId | undefined =>
+  isLaterId(value) ? JSON.parse(value.slice(LATER_ID.length)) : undefined;
 
 /** Zabbix promises no order for rows or members. */
 function canonical(value: unknown): string {

@@ -3,7 +3,7 @@ import type { WriteScope } from "../config/config-file.ts";
 import { isRecord, unique } from "../core/collections.ts";
 import { type ApiCall, type Undo, whyLasting } from "../domain/change.ts";
 import type { Context } from "../zabbix/context.ts";
-import { type Problem, problemsHiddenBy } from "./effects/hidden-problems.ts";
+import { type Problem, problemsHiddenBy, unlessUnreadable } from "./effects/hidden-problems.ts";
 import { lostResourceEffects } from "./effects/lost-resources.ts";
 import { macroHarm, triggerHarm } from "./effects/macros.ts";
 import { hostNamesIn, reachOf, subjectIds } from "./effects/reach.ts";
@@ -33,13 +33,14 @@ export interface Assessment {
   hiddenProblems: Problem[];
 }
 
-async function reachFinding({ zabbix }: Context, call: ApiCall): Promise<Finding> {
+async function reachFinding(context: Context, call: ApiCall): Promise<Finding> {
+  const { zabbix } = context;
   const rows = rowsOf(call.params).filter(isRecord);
   const stopping = rows.filter((row) => stopsCollection(call.method, row));
   const [reach, stopped, problems] = await Promise.all([
     reachOf(zabbix, call),
     stopping.length > 0 ? reachOf(zabbix, { ...call, params: stopping }) : undefined,
-    problemsHiddenBy(zabbix, call),
+    unlessUnreadable(context, problemsHiddenBy(zabbix, call)),
   ]);
   return { ...reach, stoppedHostids: stopped?.hostids, problems };
 }

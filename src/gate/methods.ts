@@ -3,7 +3,7 @@ import type { WriteScope } from "../config/config-file.ts";
 import { isRecord, some, unique } from "../core/collections.ts";
 import { Failure, invalid } from "../core/errors.ts";
 import { nearest } from "../core/spelling.ts";
-import type { ApiCall } from "../domain/change.ts";
+import { type ApiCall, isLaterId } from "../domain/change.ts";
 import { DISABLED } from "../domain/codes.ts";
 import { AFTER, AT_ONCE } from "../domain/lost-resources.ts";
 import { isMacroReference } from "../domain/masking.ts";
@@ -216,6 +216,8 @@ export function assessCall({ method, params }: ApiCall, origin: { raw: boolean }
     const malformed = invalid(`${method} takes an object, or a list of objects that is not empty`);
     throw unlistedFields(method, {}, fields) ?? malformed;
   }
+  // The gate would look such an id up only when sending, after the call's reach was counted.
+  if (origin.raw && textsIn(rows).some(isLaterId)) throw invalid(`${method} needs numeric ids`);
   const allowed = origin.raw ? fields : [...fields, ...namedFields];
   const objection = rows.map((row) => objectionTo(method, row, allowed)).find(Boolean);
   if (objection && (origin.raw || !WRITES.has(method))) throw objection;

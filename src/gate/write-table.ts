@@ -14,6 +14,7 @@ export const REASONS = {
   links: "linked templates switch checks on, and hold the credentials that checks use",
   membership: "group membership decides who may see and change a host, and who is alerted",
   address: "it changes where Zabbix connects, and so where stored credentials are sent",
+  proxy: "a proxy is sent the stored credentials of its hosts",
   expanded: "names and inventory are expanded in scripts and addresses, and could redirect them",
   macro: "a macro may hold an address or a command's argument, and could redirect a check",
   check: "it changes what an item asks for or shows, which could redirect or reveal credentials",
@@ -125,15 +126,15 @@ const KINDS: Record<string, Kind> = {
   proxy: {
     key: "proxyid",
     guarded: {
-      address: `name host description operating_mode status address port allowed_addresses
+      proxy: `name host description operating_mode status address port allowed_addresses
         proxy_address interface hosts proxy_groupid local_address local_port`,
     },
-    deleting: "address",
+    deleting: "proxy",
   },
   proxygroup: {
     key: "proxy_groupid",
-    guarded: { address: "name description failover_delay min_online" },
-    deleting: "address",
+    guarded: { proxy: "name description failover_delay min_online" },
+    deleting: "proxy",
   },
   item: ITEM,
   itemprototype: ITEM,

@@ -132,5 +132,11 @@ export const spreadOf = (zabbix: Reader, rule: Rule): Promise<Spread> =>
       lostOf(zabbix, "host", onHosts),
       zabbix.count("hostprototype", { discoveryids: [rule.itemid] }),
     ]);
-    return { heirs, onHosts, lostItems, lostHosts, discoversHosts: hostPrototypes > 0 };
+    return {
+      heirs,
+      onHosts,
+      lostItems,
+      lostHosts,
+      discoversHosts: hostPrototypes + lostHosts.length > 0,
+    };
   });

@@ -1,6 +1,7 @@
 // Every place where a host uses a macro. In a trigger's expression a number is only a threshold;
 // anywhere else it may be a port, a filter or how long data is kept.
 import { unique } from "../core/collections.ts";
+import { Failure } from "../core/errors.ts";
 import { macrosIn, parseMacro } from "../domain/macros.ts";
 import type { Reader } from "./client/reader.ts";
 import { listOnce } from "./once.ts";
@@ -49,23 +50,27 @@ const USERS: User[] = [
 /** These are expanded for whichever host they run on. */
 const GLOBAL_USERS: User[] = [
   { object: "script", label: "script", name: "name", query: {} },
-  { object: "action", label: "action", name: "name", query: extended("Operations") },
+  {
+    object: "action",
+    label: "action",
+    name: "name",
+    query: extended("Operations", "RecoveryOperations", "UpdateOperations"),
+  },
 ];
 
 const THRESHOLD_FIELDS = ["expression", "recovery_expression", "functions"];
 /** Text that is only read by people, such as "High load (over {$LOAD.MAX})". */
 const PROSE_FIELDS = ["name", "description", "comments", "event_name", "opdata", "error"];
-/** An action's messages are prose too. */
-const isProse = (field: string): boolean => PROSE_FIELDS.includes(field) || field === "opmessage";
+/** A `macro` member defines a macro and does not use it, and an action's message is prose. */
+const IGNORED_MEMBERS = ["macro", "opmessage"];
 
 function mentions(value: unknown, name: string): boolean {
   if (typeof value === "string") {
     return macrosIn(value).some((reference) => parseMacro(reference).name === name);
   }
   if (typeof value !== "object" || value === null) return false;
-  // A `macro` member defines a macro, and does not use it.
   return Object.entries(value).some(
-    ([field, member]) => field !== "macro" && !isProse(field) && mentions(member, name),
+    ([field, member]) => !IGNORED_MEMBERS.includes(field) && mentions(member, name),
   );
 }
 
@@ -73,7 +78,9 @@ function usesIn(user: User, rows: Fields[], name: string): MacroUses {
   const uses: MacroUses = { thresholds: [], others: [] };
   for (const row of rows) {
     const title = String(row[user.name]);
-    const fields = Object.keys(row).filter((field) => mentions({ [field]: row[field] }, name));
+    const fields = Object.keys(row).filter(
+      (field) => !PROSE_FIELDS.includes(field) && mentions(row[field], name),
+    );
     const others = fields.filter((field) => !THRESHOLD_FIELDS.includes(field));
     if (others.length < fields.length) {
       const triggerid = user.object === "trigger" ? String(row.triggerid) : undefined;
@@ -89,6 +96,12 @@ function usesIn(user: User, rows: Fields[], name: string): MacroUses {
 async function readUses(zabbix: Reader, user: User, scope: object, name: string) {
   const query = { output: "extend", ...user.query, ...scope };
   return usesIn(user, await listOnce<Fields>(zabbix, user.object, query), name);
+}
+
+/** A role that may not read scripts or actions is like one to which Zabbix shows none. */
+function noneIfForbidden(error: unknown): MacroUses[] {
+  if (error instanceof Failure && error.code === "PERMISSION_DENIED") return [];
+  throw error;
 }
 
 type Linking = Fields & { templates: { templateid: string }[] };
@@ -115,7 +128,7 @@ export async function macroUses(zabbix: Reader, hostid: string, macro: string): 
   const { name } = parseMacro(macro);
   const parts = await Promise.all([
     ...USERS.map((user) => readUses(zabbix, user, { hostids: [hostid] }, name)),
-    ...GLOBAL_USERS.map((user) => readUses(zabbix, user, {}, name)),
+    ...GLOBAL_USERS.map((user) => readUses(zabbix, user, {}, name).catch(noneIfForbidden)),
     discoveredHostUses(zabbix, hostid, name),
   ]);
   const found = parts.flat();

@@ -2,6 +2,7 @@
 import { beforeAll, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { foundId } from "../../src/domain/change.ts";
 import { agent, one, profiled, raw, user } from "../support/changes.ts";
 import { eachLab } from "../support/lab.ts";
 import { startProxy } from "../support/proxy.ts";
@@ -115,6 +116,22 @@ eachLab("gate-who-may", {}, (lab) => {
     });
   });
 
+  test("a window cannot be made to look shorter or smaller than it is", async () => {
+    const since = Math.floor(Date.now() / 1000);
+    const window = { name: "Odd", active_since: since, active_till: since + 86_400 * 99 };
+    const onOne = { ...window, hostids: [fleet[1]] };
+    const month = { start_date: since, period: "30d" };
+    expect(await ai.waits("maintenance.create", { ...onOne, timeperiods: month })).toContain("30d");
+    const later = foundId("host", { filter: { host: "n1" } }, { host: "n1" });
+    for (const params of [
+      { ...onOne, timeperiods: { 0: month } },
+      { ...window, hostids: [later], timeperiods: [{ period: 600 }] },
+    ]) {
+      const { error } = await ai.write("api.call", { method: "maintenance.create", params });
+      expect(error.code).toBe("INVALID_ARGUMENTS");
+    }
+  });
+
   test("ending a long window needs nobody, and neither does taking that back", async () => {
     const { result } = await me.apply("maintenance create n2 --for 30d");
     const { data } = await ai.write("maintenance.expire", { id: result.maintenanceids[0] });
@@ -197,6 +214,13 @@ eachLab("gate-who-may", {}, (lab) => {
       await me.undo(await me.apply(call, "--confirm", host.host), "--confirm", host.host);
       expect(await keysOf(host)).toEqual(items.map(({ key }) => key));
     }
+  });
+
+  test("a template's new trigger that would take over a host's own cannot be undone", async () => {
+    const on = (host, description) => ({ description, expression: `last(/${host}/shared)>7` });
+    await lab.create("trigger", on("n4", "Home-made"));
+    expect(await ai.waits("trigger.create", on("Fleet", "Home-made"))).toContain("on n4");
+    await ai.undoes(await ai.applies("trigger.create", on("Fleet", "Fresh")));
   });
 
   test("the mask is refused as a value, with the way to add one macro", async () => {

@@ -4,6 +4,7 @@ import type { ApiCall } from "../../domain/change.ts";
 import { DISABLED } from "../../domain/codes.ts";
 import { severityName } from "../../domain/severity.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
+import type { Context } from "../../zabbix/context.ts";
 import { listOnce } from "../../zabbix/once.ts";
 import { type Fields, objectOf, rowsOf, verbOf } from "../methods.ts";
 import { copiesOf } from "../preview/copies.ts";
@@ -115,6 +116,10 @@ async function hiddenBySwitchingOff(zabbix: Reader, call: ApiCall): Promise<Prob
   const copies = (await copiesOf(zabbix, object, key, silenced)).flat();
   return [...own, ...(await problemsWhere(zabbix, { [`${key}s`]: idsUnder(copies, key) }))];
 }
+
+/** They only inform the plan, so a token that may not read them can still make it. */
+export const unlessUnreadable = async (context: Context, reading: Promise<Problem[]>) =>
+  (await context.optional("the open problems that this hides", reading)) ?? [];
 
 /** What a plan says of them, the worst first. */
 export function describeHidden(found: Problem[]) {

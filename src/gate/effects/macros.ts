@@ -3,20 +3,27 @@ import { abridge, indexBy, isRecord } from "../../core/collections.ts";
 import type { ApiCall } from "../../domain/change.ts";
 import { TEXT_MACRO } from "../../domain/codes.ts";
 import { macrosIn } from "../../domain/macros.ts";
-import { isPlainQuantity, suggestsSecret } from "../../domain/secrets.ts";
+import { isPlainQuantity, maskMacro, suggestsSecret } from "../../domain/secrets.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import { macroUses } from "../../zabbix/macro-uses.ts";
 import { assessCall, type Fields, isId, objectOf, rowsOf, textsIn, verbOf } from "../methods.ts";
 import { EXPRESSION_FIELDS, speltOut, withItemIds } from "../preview/expressions.ts";
 import { readObjects } from "../preview/objects.ts";
 import { REASONS } from "../write-table.ts";
-import { reachOf, readMacros, subjectIds } from "./reach.ts";
+import { reachOf, readMacros, type StoredMacro, subjectIds } from "./reach.ts";
 
 /** Finding every use reads a host's whole configuration. */
 const MOST_HOSTS_EXAMINED = 10;
 
-const isNumber = ({ macro, value, type = TEXT_MACRO }: Fields): boolean =>
-  String(type) === TEXT_MACRO && isPlainQuantity(String(value)) && !suggestsSecret(String(macro));
+const isNumber = ({ hostid, macro, value, type = TEXT_MACRO }: Fields): boolean =>
+  isId(hostid) &&
+  String(type) === TEXT_MACRO &&
+  isPlainQuantity(String(value)) &&
+  !suggestsSecret(String(macro));
+
+/** A mistyped number, such as 90%, may be replaced too. */
+const isShown = ({ macro, value, type }: StoredMacro): boolean =>
+  type === TEXT_MACRO && maskMacro(macro, value) === value;
 
 async function otherUse(zabbix: Reader, { hostid, macro }: Fields): Promise<string | undefined> {
   const { thresholds, others } = await macroUses(zabbix, String(hostid), String(macro));
@@ -33,16 +40,15 @@ export async function macroHarm(zabbix: Reader, call: ApiCall): Promise<string |
     reachOf(zabbix, call),
   ]);
   const oldOf = (row: Fields) => olds.find((old) => old.hostmacroid === String(row.hostmacroid));
-  // Each macro as it is and as it will be, since a call may rename it.
-  const states: Fields[] = [...olds, ...rows.map((row) => ({ ...oldOf(row), ...row }))].map(
-    (state) => ({ ...state }),
-  );
-  const isExaminable =
-    states.length > 0 &&
-    states.every((state) => isId(state.hostid) && isNumber(state)) &&
-    reach.templates.length === 0 &&
-    reach.hostids.length <= MOST_HOSTS_EXAMINED;
-  if (!isExaminable) return REASONS.macro;
+  const news = rows.map((row): Fields => ({ ...oldOf(row), ...row }));
+  // The old name counts too, since a call may rename a macro.
+  const states: Fields[] = [...olds.map((old) => ({ ...old })), ...news];
+  const areNumbers = olds.every(isShown) && news.every(isNumber);
+  if (!areNumbers || states.length === 0) return REASONS.macro;
+  if (reach.templates.length > 0) return "any check of the hosts that inherit the macro may use it";
+  if (reach.hostids.length > MOST_HOSTS_EXAMINED) {
+    return `what else uses a macro is examined on at most ${MOST_HOSTS_EXAMINED} hosts at once`;
+  }
   return (await Promise.all(states.map((state) => otherUse(zabbix, state)))).find(Boolean);
 }
 

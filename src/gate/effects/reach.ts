@@ -11,6 +11,8 @@ export interface Reach {
   hostids: string[];
   /** The names of the templates that it changes. */
   templates: string[];
+  /** Those templates, and the ones that inherit from them. */
+  templateids: string[];
   /** Whether the token may be shown only some of the hosts. */
   hasUnseenHosts: boolean;
 }
@@ -18,6 +20,7 @@ export interface Reach {
 export const onHosts = (hostids: string[]): Reach => ({
   hostids: unique(hostids),
   templates: [],
+  templateids: [],
   hasUnseenHosts: false,
 });
 
@@ -71,6 +74,7 @@ async function throughTemplates(zabbix: Reader, templateids: string[]): Promise<
   return {
     hostids: unique([...reached].flatMap((id) => idsUnder(byId.get(id)?.hosts, "hostid"))),
     templates: templateids.flatMap((id) => byId.get(id)?.host ?? []),
+    templateids: [...reached],
     hasUnseenHosts: !(await zabbix.seesEverything()),
   };
 }

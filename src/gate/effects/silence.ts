@@ -1,16 +1,17 @@
 // How long, and on which hosts, a maintenance window or a suppression keeps alerts quiet.
 import { isRecord, unique } from "../../core/collections.ts";
+import { invalid } from "../../core/errors.ts";
 import { HOUR } from "../../domain/calendar.ts";
 import type { ApiCall } from "../../domain/change.ts";
 import { NO_DATA_COLLECTION } from "../../domain/codes.ts";
 import { ONCE, occurrences, type Schedule, type TimePeriod } from "../../domain/periods.ts";
-import type { Window } from "../../domain/time.ts";
+import { type Window, zabbixSeconds } from "../../domain/time.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { isWithinGroup } from "../../zabbix/lookups.ts";
 import { listOnce } from "../../zabbix/once.ts";
 import { type Fields, rowsOf, verbOf } from "../methods.ts";
-import { type Problem, problemsWhere } from "./hidden-problems.ts";
+import { type Problem, problemsWhere, unlessUnreadable } from "./hidden-problems.ts";
 import { hostidsWhere, idsUnder, subjectIds } from "./reach.ts";
 
 /** A shorter pause between two runs does not end a silence. */
@@ -33,14 +34,25 @@ export interface Silence {
   problems: Problem[];
 }
 
+/** A period that is not understood could last any time, so it is refused. */
+function periodNumber([field, value]: [string, unknown]): [string, string] {
+  const number = typeof value === "object" ? undefined : zabbixSeconds(String(value));
+  if (number !== undefined) return [field, String(number)];
+  throw invalid(
+    `'${field}' in 'timeperiods' is not a number`,
+    'give a list such as [{"timeperiod_type":0,"start_date":1800000000,"period":3600}]',
+  );
+}
+
 /** A call's periods, with the defaults that Zabbix fills in and its numbers as text. */
 export function periodsOf(timeperiods: unknown, now: number): TimePeriod[] {
   const defaults = { timeperiod_type: ONCE, period: HOUR, start_date: now };
-  return rowsOf(timeperiods)
-    .filter(isRecord)
-    .map((period) => Object.entries({ ...defaults, ...period }))
-    .map((fields) => fields.map(([name, value]) => [name, String(Number(value) || 0)]))
-    .map((fields) => Object.fromEntries(fields));
+  return rowsOf(timeperiods).map((period) => {
+    const given = Object.entries(period ?? {}).filter(([, value]) => value !== undefined);
+    return Object.fromEntries(
+      [...Object.entries(defaults), ...given].map(periodNumber),
+    ) as unknown as TimePeriod;
+  });
 }
 
 const scheduleOf = (window: Fields, now: number): Schedule => ({
@@ -119,7 +131,8 @@ async function suppressedBy(zabbix: Reader, window: Fields): Promise<Problem[]> 
 }
 
 /** `row` is what the call says of the window; a deleted one has none. */
-async function windowSilence({ zabbix, now }: Context, old?: Fields, row?: Fields) {
+async function windowSilence(context: Context, old?: Fields, row?: Fields) {
+  const { zabbix, now } = context;
   const next = { ...old, ...row };
   const runs = row ? runsOf(next, now) : [];
   const addsNothing =
@@ -130,7 +143,7 @@ async function windowSilence({ zabbix, now }: Context, old?: Fields, row?: Field
   const [before, after, problems] = await Promise.all([
     coveredBy(zabbix, old ?? {}),
     coveredBy(zabbix, next),
-    startsSoon ? suppressedBy(zabbix, next) : [],
+    startsSoon ? unlessUnreadable(context, suppressedBy(zabbix, next)) : [],
   ]);
   return {
     hostids: unique([...before, ...after]),
@@ -156,7 +169,8 @@ export async function maintenanceSilences(context: Context, call: ApiCall): Prom
       selectTags: "extend",
       maintenanceids: subjectIds(call),
     }),
-    readGroups(zabbix),
+    // Read ahead, in case a window has groups.
+    readGroups(zabbix).catch(() => []),
   ]);
   const updates = new Map(rows.map((row) => [String(row.maintenanceid), row]));
   return Promise.all(

@@ -4,8 +4,9 @@ import { isSame, type Probe } from "../../domain/change.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import { generations } from "../../zabbix/discovery.ts";
 import { listOnce } from "../../zabbix/once.ts";
+import { reachOf } from "../effects/reach.ts";
 import { words } from "../method-table.ts";
-import type { Fields } from "../methods.ts";
+import { type Fields, objectOf } from "../methods.ts";
 import { currentValue } from "./earlier.ts";
 import { memberOf } from "./objects.ts";
 
@@ -46,6 +47,25 @@ export async function copiesOf(zabbix: Reader, object: string, key: string, orig
   const filter = { [copied.shared]: unique(originals.map((row) => row[copied.shared])) };
   const query = { ...queryFor(copied, key), inherited: true, filter };
   return generations(key, originals, await listOnce<Fields>(zabbix, object, query));
+}
+
+/**
+ * A template's new item, trigger or graph takes over any that a linked host has under the same
+ * name, and deleting the new one would delete that as well. Returns the name of such a host.
+ */
+export async function adoptingHost(zabbix: Reader, method: string, rows: Fields[]) {
+  const object = objectOf(method);
+  const shared = object.startsWith("graph") ? "name" : COPIED[object]?.shared;
+  if (shared === undefined) return undefined;
+  const filter = { [shared]: unique(rows.map((row) => String(row[shared]))) };
+  const query = { output: [shared], selectHosts: ["hostid", "host"], inherited: false, filter };
+  const [namesakes, { hostids, templateids }] = await Promise.all([
+    listOnce<{ hosts: { hostid: string; host: string }[] }>(zabbix, object, query),
+    reachOf(zabbix, { method, params: rows }),
+  ]);
+  if (templateids.length === 0) return undefined;
+  const heirs = new Set([...hostids, ...templateids]);
+  return namesakes.flatMap(({ hosts }) => hosts).find(({ hostid }) => heirs.has(hostid))?.host;
 }
 
 export interface CopyRestoration {

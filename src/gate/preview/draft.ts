@@ -9,6 +9,8 @@ import type { Context } from "../../zabbix/context.ts";
 import { type Reach, reachOf } from "../effects/reach.ts";
 import { type Fields, objectOf, rowsOf, verbOf, writeRule } from "../methods.ts";
 import { draftBulk } from "./bulk.ts";
+import { adoptingHost } from "./copies.ts";
+import { UNRECORDED_PROXIES } from "./earlier.ts";
 import { idsIn, nameOf, watchOf } from "./objects.ts";
 import { inServerDialect, withProxyFields } from "./proxies.ts";
 import { findSubjects, type Subjects, summaryOf } from "./subjects.ts";
@@ -39,11 +41,20 @@ export function undoOfCreate(method: string, watch?: Probe): Undo {
   };
 }
 
+async function undoOfNew(zabbix: Reader, method: string, rows: Fields[]): Promise<Undo> {
+  if (method === "proxy.create" && rows.some(({ hosts }) => rowsOf(hosts).length > 0)) {
+    return { impossible: UNRECORDED_PROXIES };
+  }
+  const host = await adoptingHost(zabbix, method, rows);
+  if (host === undefined) return undoOfCreate(method);
+  return { impossible: `it may take over the ${objectOf(method)} of that name on ${host}` };
+}
+
 async function draftCreate(zabbix: Reader, method: string, given: Fields[]): Promise<Draft> {
   const object = objectOf(method);
   const rows = object === "host" ? given.map(withProxyFields) : given;
   const namer = new Namer(zabbix, object);
-  await namer.learn(rows);
+  const [undo] = await Promise.all([undoOfNew(zabbix, method, rows), namer.learn(rows)]);
   const targets = rows.map((row) => ({ kind: object, name: nameOf(object, row) }));
   const draft: Draft = {
     summary: summaryOf("Create", object, targets),
@@ -53,7 +64,7 @@ async function draftCreate(zabbix: Reader, method: string, given: Fields[]): Pro
     ),
     calls: [{ method, params: rows }],
     preconditions: [],
-    undo: undoOfCreate(method),
+    undo,
   };
   return object === "host" ? inServerDialect(zabbix, draft) : draft;
 }

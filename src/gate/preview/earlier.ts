@@ -16,6 +16,9 @@ const AXIS_BY_ITEM = "2";
 const INVENTORY_OFF = "-1";
 export const MONITORED_BY = { server: "0", proxy: "1", proxyGroup: "2" };
 
+export const UNRECORDED_PROXIES =
+  "the proxies that its hosts had are not recorded, as they are by host.update";
+
 interface Coupling {
   object: RegExp;
   /** Changing one of them can reset the others, so they are restored together. */
@@ -111,6 +114,7 @@ function obstacleTo(object: string, old: Fields, row: Fields, field: string): st
   const isChanged = row[field] !== undefined && !isSame(value, asText(row[field]));
   if (isChanged && LOSSY[object]?.includes(field))
     return `changing '${field}' resets other settings`;
+  if (object === "proxy" && field === "hosts") return UNRECORDED_PROXIES;
   if (value === undefined) return `Zabbix does not tell the earlier '${field}'`;
   const unknown = unknownEntryField(object, old, field);
   if (unknown) return `the earlier '${field}' has '${unknown}', which this program does not know`;

@@ -1,6 +1,6 @@
 // How to read the objects that a write names, so that its plan can show and restore earlier values.
 import { invalid } from "../../core/errors.ts";
-import { type Probe, parseLaterId } from "../../domain/change.ts";
+import { isLaterId, type Probe } from "../../domain/change.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import { listOnce } from "../../zabbix/once.ts";
 import { words } from "../method-table.ts";
@@ -64,7 +64,7 @@ export function idsIn(field: string, value: unknown, key: string): string[] {
   const ids = rowsOf(value).map((entry) =>
     typeof entry === "object" ? (entry as Fields | null)?.[key] : entry,
   );
-  if (ids.every((id) => isId(id) || parseLaterId(id))) return ids.map(String);
+  if (ids.every((id) => isId(id) || isLaterId(id))) return ids.map(String);
   throw invalid(`'${field}' needs numeric ids`, `for example {"${key}":"42"}`);
 }
 

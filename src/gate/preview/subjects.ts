@@ -23,7 +23,7 @@ export async function findSubjects(zabbix: Reader, call: ApiCall): Promise<Subje
   const isGlobal = key === "globalmacroid";
   const [found] = await Promise.all([
     readObjects(zabbix, object, key, ids),
-    !isGlobal && writableIds(zabbix, object, key, ids),
+    !isGlobal && zabbix.knownRole !== "super_admin" && writableIds(zabbix, object, key, ids),
   ]);
   const rows = requireAll(object, key, ids, found);
   const byId = new Map(rows.map((row) => [String(row[key]), row]));

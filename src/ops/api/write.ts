@@ -41,11 +41,16 @@ function whole(row: Fields, field: string, most: number): number {
   throw invalid(`'${field}' must be a whole number from 0 to ${most}`);
 }
 
+const ALL_ACTIONS = 511;
+/** To cause, and to symptom. */
+const RANKING_ACTIONS = 128 | 256;
+const LAST_TIME = 2 ** 31 - 1;
+
 function planAcknowledge(context: Context, [row, ...others]: Fields[]): Promise<Draft> {
   if (!row || others.length > 0) throw invalid("event.acknowledge takes one object");
-  const action = whole(row, "action", 511);
+  const action = whole(row, "action", ALL_ACTIONS);
   const steps = (Object.keys(STEP_BITS) as Step[]).filter((step) => action & STEP_BITS[step]);
-  if (action > 127)
+  if (action & RANKING_ACTIONS)
     throw denied(
       "ranking a problem as cause or symptom",
       "no plan can show its effect",
@@ -61,9 +66,7 @@ function planAcknowledge(context: Context, [row, ...others]: Fields[]): Promise<
     steps,
     message: typeof row.message === "string" ? row.message : undefined,
     severity: steps.includes("severity") ? whole(row, "severity", 5) : undefined,
-    suppressUntil: steps.includes("suppress")
-      ? whole(row, "suppress_until", 2 ** 31 - 1)
-      : undefined,
+    suppressUntil: steps.includes("suppress") ? whole(row, "suppress_until", LAST_TIME) : undefined,
   });
 }
 
@@ -83,7 +86,7 @@ function writableRow(object: string, row: Fields): Fields {
   return Object.fromEntries(fields);
 }
 
-/** Zabbix 7.2 dropped the plain id lists, and no release takes back the periods that `get` returns. */
+/** Zabbix 7.2 dropped the plain id lists, and none takes back the periods that `get` returns. */
 function writableWindow({ hostids, groupids, ...row }: Fields): Fields {
   const lists = { hosts: row.hosts ?? hostids ?? null, groups: row.groups ?? groupids ?? null };
   const { timeperiods, ...window } = writableRow("maintenance", { ...row, ...lists });
