@@ -5,6 +5,7 @@ import { maskError, UNKNOWN_ORIGIN } from "./masking/errors.ts";
 import { type KeyOwner, maskItemKey, maskQueriedKeys } from "./masking/keys.ts";
 import { maskUrl } from "./masking/text.ts";
 import { isPlainQuantity, MASK, maskMacro } from "./secrets.ts";
+import { CALCULATED } from "./watch/item-types.ts";
 
 type Row = Record<string, unknown>;
 
@@ -19,7 +20,6 @@ interface Place {
 
 /** The `source` of events that report an unsupported item or rule, or an unknown trigger. */
 export const INTERNAL_SOURCE = "3";
-const CALCULATED_ITEM = "15";
 /** Preprocessing steps whose parameter is a path into the value: XPath and JSONPath. */
 const PATH_STEPS = ["11", "12"];
 
@@ -84,7 +84,7 @@ function maskValue(text: string, row: Row, place: string): string {
 /** An item's script, query or formula, or a preprocessing step's parameters. */
 function maskParams(text: string, row: Row, place: string): string {
   const type = String(row.type);
-  if (place !== "preprocessing") return type === CALCULATED_ITEM ? maskQueriedKeys(text) : MASK;
+  if (place !== "preprocessing") return type === CALCULATED ? maskQueriedKeys(text) : MASK;
   return isPlainQuantity(text) || PATH_STEPS.includes(type) ? text : MASK;
 }
 

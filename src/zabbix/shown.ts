@@ -11,7 +11,7 @@ import { maskLink } from "../domain/masking/text.ts";
 import { INTERNAL_SOURCE } from "../domain/masking.ts";
 import { MASK, maskMacro } from "../domain/secrets.ts";
 import type { Context } from "./context.ts";
-import { completeOrigins, type FailedKind, readGiven } from "./error-origins.ts";
+import { completeOrigins, type FailedKind, readGiven } from "./origins/origins.ts";
 
 type Viewer = Pick<Context, "reveals">;
 
@@ -59,7 +59,7 @@ export async function showErrors<Kind extends FailedKind, Row extends Failed<Kin
   const idOf = (row: Row): string => row[ID_FIELDS[kind]];
   const quoting = rows.filter(({ error }) => !quotesNothing(error));
   // Without its origin an error shows only familiar words, so a failure here leaks nothing.
-  const known = await readGiven(zabbix, kind, quoting.map(idOf)).catch(() => undefined);
+  const known = await readGiven(zabbix, kind, quoting.map(idOf), quoting).catch(() => undefined);
   const doubtful = quoting.flatMap((row) => {
     const given = known?.get(idOf(row));
     return given && hasStrangeWords(row.error, given) ? given : [];

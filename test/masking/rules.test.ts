@@ -84,6 +84,10 @@ describe("errors", () => {
     expect(maskError(error, given("p@ss w0rd&Orange9"))).toBe("Tenant *** locked");
   });
 
+  test.each(["test-secret-token", "api_key_1", "MySecret"])("%s is no familiar word", (secret) => {
+    expect(maskError(`TypeError: bad ${secret}`, UNKNOWN_ORIGIN)).toBe("TypeError: bad ***");
+  });
+
   test("a short secret does not eat into other words", () => {
     expect(maskError("ten: often stuck", given("ten"))).toBe("***: often stuck");
   });

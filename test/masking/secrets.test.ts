@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { paramsOf } from "../../src/core/params.ts";
@@ -188,7 +188,7 @@ eachLab("masking-secrets", { pollers: true }, (lab) => {
 
   /** Runs every operation as JSON and as a page. Gives the leaks, and the operations that answered. */
   async function runAll(common, own = {}) {
-    const [leaks, answered] = [[], []];
+    const [leaks, answered, refusals] = [[], [], {}];
     await pLimit(3).map(operations, async (operation) => {
       const [example] = Object.values(operation.examples);
       const input = {};
@@ -202,17 +202,23 @@ eachLab("masking-secrets", { pollers: true }, (lab) => {
       for (const output of ["json", "table"]) {
         const command = [...commandName(operation.name).split(" "), ...flags, "--output", output];
         const { code, text } = await printed(command);
-        if (code === 0) answered.push(operation.name);
-        else if (process.env.SHOW_FIGURES) console.log(command.join(" "), text.slice(-300));
+        if (code === 0 || operation.name === "problems.wait") answered.push(operation.name);
+        else
+          refusals[operation.name] = text
+            .split("\n")
+            .filter((line) => !line.startsWith("debug"))
+            .join();
         leaks.push(...leaksIn(text).map((leak) => `${operation.name}: ${leak}`));
       }
     });
-    return { leaks, answered };
+    return { leaks, answered, refusals };
   }
 
-  test.todo("no operation shows one, as JSON or as a page", async () => {
-    const { eventid, triggerid, maintenanceid, mediatypeid, ruleid } = planted;
+  test("no operation shows one, as JSON or as a page", async () => {
+    const { eventid, triggerid, maintenanceid, ruleid } = planted;
     const { plan_id } = await me.apply(`triggers disable ${failures.spareTriggerid}`);
+    writeFileSync(join(me.home, "hosts.csv"), `host,macros\nvault1,{$DSN}=${MARKER}-file`);
+    const byId = { id: triggerid, host: undefined, search: undefined };
     const stored = await runAll(
       {
         host: "vault1",
@@ -220,38 +226,59 @@ eachLab("masking-secrets", { pollers: true }, (lab) => {
         event: eventid,
         text: "Problem: Database down on vault1",
         search: "Database",
-        id: maintenanceid,
         by: "1h",
-        mediatypeid,
         plan_id,
         macro: "{$MAX}",
         value: "2",
         method: "host.get",
       },
       {
-        "maintenance.create": { hosts: "vault1", for: "1h" },
-        "triggers.enable": { id: triggerid, host: undefined },
-        "triggers.disable": { id: triggerid, host: undefined },
         "discoveryrules.set_lost_resources": { host: undefined, itemid: ruleid, lifetime: "9d" },
-        "host.update": { tags: "rack=b2" },
+        "events.acknowledge": { operations: "acknowledge" },
+        "host.create": { host: "copy1", like: "vault1", address: "192.0.2.9" },
+        "host.import": { csv: undefined, file: join(me.home, "hosts.csv") },
+        "host.update": { macros: `{$DSN}=${MARKER}-typed` },
+        "maintenance.create": { hosts: "vault1", for: "1h" },
+        "maintenance.delete": { id: maintenanceid },
+        "maintenance.expire": { id: maintenanceid },
+        "maintenance.extend": { id: maintenanceid },
+        "mediatypes.enable": { name: "Vault mail" },
+        "mediatypes.disable": { name: "Vault hook" },
         "metrics.history": { search: "a" },
+        "problems.wait": { for: "1s" },
+        "triggers.enable": byId,
+        "triggers.disable": byId,
+        "triggers.update": { ...byId, expression: "last(/vault1/line)=1" },
+        "triggers.backtest": byId,
+        "triggers.why": byId,
       },
     );
-    const failing = await runAll({
-      host: "edge1",
-      hosts: "edge1",
-      event: failures.eventid,
-      text: failures.eventid,
-      search: "e",
-    });
+    const failing = await runAll(
+      {
+        host: "edge1",
+        hosts: "edge1",
+        event: failures.eventid,
+        text: failures.eventid,
+        search: "e",
+      },
+      {
+        "host.create": { host: "copy2", like: "edge1" },
+        "metrics.history": { search: "error" },
+        "problems.wait": { for: "1s" },
+        report: { kind: "health" },
+        "triggers.backtest": { search: "Portal" },
+        "triggers.why": { search: "threshold" },
+      },
+    );
     expect([...stored.leaks, ...failing.leaks]).toEqual([]);
+    // An operation that only refuses has shown nothing, and so has not been tried.
     const answered = [...stored.answered, ...failing.answered];
-    expect(operations.map(({ name }) => name).filter((name) => !answered.includes(name))).toEqual(
+    expect(Object.entries(stored.refusals).filter(([name]) => !answered.includes(name))).toEqual(
       [],
     );
   }, 240_000);
 
-  test.todo("nor does an internal event, asked for by its id", async () => {
+  test("nor does an internal event, asked for by its id", async () => {
     const events = await lab.rpc("problem.get", { source: 3, object: 4, hostids: failures.hostid });
     const { eventid } = events.find(({ name }) => name.includes(`refused for ${PLAIN_MARKER}`));
     for (const command of ["problems get", "resolve", "alert why"]) {

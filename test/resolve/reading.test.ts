@@ -109,6 +109,9 @@ describe("certainty", () => {
     ["a ticket's number is no id", `${NAME} edge ticket #90041`, ["90041", "90043"]],
     ["the time of sending", "Fan failed edge 2026.05.17 21:03:14", "90045"],
     ["another time", "Fan failed edge 2026.05.17 21:09:14", ["90045"]],
+    ["a date alone that is not its own", "Fan failed edge 2026.04.01 10:00", ["90045"]],
+    ["another duration", `Resolved in 3m 2s: ${NAME} edge`, ["90041"]],
+    ["an unknown host beside a known one", "Fan failed\nHost: ghost\nvia edge", ["90045"]],
     ["two notifications", `${NAME} edge10 #90044\nFan failed edge`, ["90044", "90045"]],
     ["a problem and its recovery", `${NAME} edge #90041\nOK ${NAME} edge #90042`, "90041"],
   ])("%s", (_, paste, expected) => expect(answer(paste)).toEqual(expected));

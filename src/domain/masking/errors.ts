@@ -2,7 +2,7 @@
 import { unique } from "../../core/collections.ts";
 import { MASK } from "../secrets.ts";
 import { type KeyOwner, maskQueriedKeys } from "./keys.ts";
-import { isFamiliar, WORD, wordsOf } from "./words.ts";
+import { FAMILIAR_COMPOUND, isFamiliar, WORD, wordsOf } from "./words.ts";
 
 /** What the failed check, trigger or delivery was given. */
 export interface Origin {
@@ -23,6 +23,7 @@ const SHORTEST_PART = 6;
 const URL_TAIL = /(\b[a-z]{2,10}:\/\/[^\s/?"']{1,256}[/?])[^\s"'<]+/gi;
 /** Long, with both letters and digits: a key that the other side issued, such as a session's. */
 const ISSUED_KEY = /(?=[\w-]{0,64}\d)(?=[\w-]{0,64}[a-z])(?=[\w-]{0,64}[a-z\d]{12})[\w-]{24,}/gi;
+const COMPOUND = /\b[a-z][a-z\d]*(?:[-_][a-z\d]+)+/gi;
 const MACRO_NAME = /\{[$#]?[A-Z\d_.]+(?=[:}])/g;
 /** A secret may mix familiar words with others, so the mask covers all that is joined to it. */
 const JOINED_TEXT = /[^\s"'<>()[\]{}/\\=,;:&?]*[^\s"'<>()[\]{}/\\=,;:&?.]/g;
@@ -76,8 +77,12 @@ export function maskError(error: string, { items, isIncomplete, ...origin }: Ori
   const isHidden = (word: string): boolean =>
     !isOpen(word) && (isIncomplete || isPartOfSecret(word.toLowerCase()));
 
+  const isStrangeCompound = (text: string): boolean =>
+    isIncomplete && !FAMILIAR_COMPOUND.test(text) && !openTexts.some((open) => open.includes(text));
+
   const withoutKeys = maskQueriedKeys(error, items, origin.open.join("\n"));
   return strikeWhole(withoutKeys.replace(URL_TAIL, `$1${MASK}`), secrets)
+    .replace(COMPOUND, (text) => (isStrangeCompound(text) ? MASK : text))
     .replace(WORD, (word) => (isHidden(word) ? MASK : word))
     .replace(ISSUED_KEY, (key) => (wordsOf(key).every(isOpen) ? key : MASK))
     .replace(JOINED_TEXT, (text) => (text.includes(MASK) ? MASK : text))

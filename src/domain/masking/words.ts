@@ -67,15 +67,17 @@ const ENDINGS: [ending: RegExp, stem: string][] = [
 
 /** Such a word, or a number as short as a port or a status code. */
 export function isFamiliar(word: string): boolean {
-  // `TypeError` is two words.
-  const parts = word.split(/(?<=[a-z])(?=[A-Z][a-z])/).map((part) => part.toLowerCase());
-  return parts.every(
-    (part) =>
-      /^(\d{1,5}|.|[hv]\d)$/.test(part) ||
-      FAMILIAR.has(part) ||
-      ENDINGS.some(([ending, stem]) => FAMILIAR.has(part.replace(ending, stem))),
+  const lower = word.replace(/(?<=[a-z])(Error|Exception)$/, "").toLowerCase();
+  return (
+    /^(\d{1,5}|.|[hv]\d)$/.test(lower) ||
+    FAMILIAR.has(lower) ||
+    ENDINGS.some(([ending, stem]) => FAMILIAR.has(lower.replace(ending, stem)))
   );
 }
+
+/** Joined words are how people make up a password, so only these are familiar. */
+export const FAMILIAR_COMPOUND =
+  /^((content|non|re|user|utf|x)-[a-z\d]+|keep-alive|time-out|read-only)$/i;
 
 export const WORD = /[\p{L}\p{N}]+/gu;
 

@@ -1,6 +1,7 @@
 // A raw reply holds whichever fields were asked for, which is often too little to judge a key, an
 // error or an expression by. Where that would hide one, its origin is read as well.
 import { indexBy, isRecord, unique } from "../../core/collections.ts";
+import { spellExpression } from "../../domain/expressions.ts";
 import { expandMacros, macrosIn } from "../../domain/macros.ts";
 import { type KeyOwner, maskItemKey, maskQueriedKeys } from "../../domain/masking/keys.ts";
 import { INTERNAL_SOURCE, type Masked, maskDeep } from "../../domain/masking.ts";
@@ -126,13 +127,10 @@ async function shownExpressions(zabbix: Reader, rows: Row[], object: string): Pr
     const trigger = triggers.get(row.triggerid ?? "");
     if (!trigger) return MASK;
     const { functions, items, hosts } = trigger;
-    const written = trigger[field].replace(/\{(\d+)\}/g, (reference, functionid) => {
-      const call = functions.find((each) => each.functionid === functionid);
-      const item = items.find(({ itemid }) => itemid === call?.itemid);
+    const written = spellExpression(trigger[field], functions as never, (itemid) => {
+      const item = items.find((each) => each.itemid === itemid);
       const host = hosts.find(({ hostid }) => hostid === item?.hostid);
-      if (!call || !item || !host) return reference;
-      const query = `/${host.host}/${item.key_}`;
-      return `${call.function}(${call.parameter?.replace(/\$(?=,|$)/, () => query)})`;
+      return item && host && `/${host.host}/${item.key_}`;
     });
     const keyOwners = items.map((item) => owners.get(item.itemid) ?? item);
     return maskQueriedKeys(withOpenMacros(written, row[field] ?? ""), keyOwners);

@@ -16,7 +16,7 @@ import {
 import { HOST_NAMES } from "../../zabbix/lookups.ts";
 import { PROBLEM_FIELDS } from "../../zabbix/problems.ts";
 import { SUPPRESSIONS } from "../../zabbix/suppressions.ts";
-import type { HostSign, Occurrence } from "./model/evidence.ts";
+import { type HostSign, type Occurrence, signsOf } from "./model/evidence.ts";
 import { type Link, siteOf } from "./model/links.ts";
 import type { SentMessages } from "./model/verdict.ts";
 
@@ -36,6 +36,7 @@ const MOST_SCANNED = 20_000;
 const MOST_INTERFACES = 1000;
 /** An address that more hosts share, such as 127.0.0.1, says nothing. */
 const MOST_SHARING = 20;
+const MOST_ALIKE = 200;
 const MOST_MESSAGES = 500;
 /** Names have no index, so a search by name alone goes back only this far, or to the text's date. */
 const SEARCHED_BY_NAME = 30 * DAY;
@@ -118,11 +119,19 @@ export async function hostsByPhrase(zabbix: Reader, phrases: string[]): Promise<
     isAddress: true,
   }));
   return [
-    ...hosts.flatMap(({ hostid, host, name }) =>
-      [host, name].map((text) => ({ text, hostids: [hostid] })),
-    ),
+    ...hosts.flatMap(signsOf),
     ...byAddress.filter(({ hostids }) => hostids.length <= MOST_SHARING),
   ];
+}
+
+/** The hosts whose visible name has one of these in it, in any case. */
+export async function hostsContaining(zabbix: Reader, names: string[]): Promise<HostSign[]> {
+  const lists = await Promise.all(
+    names.map((name) =>
+      zabbix.get("host", { output: HOST_NAMES, search: { name }, limit: MOST_ALIKE }),
+    ),
+  );
+  return lists.flat().flatMap(signsOf);
 }
 
 /** The hosts that links to their pages, or to their items' pages, lead to. */

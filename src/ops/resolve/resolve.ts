@@ -71,8 +71,8 @@ async function candidateAnswer(context: Context, outcome: Outcome): Promise<Reso
   const fits = worthListing(outcome);
   const listed = fits.slice(0, MAX_CANDIDATES);
   context.warn(`No match is certain: ${outcome.doubts.join("; ")}.`);
-  if (listed.length < outcome.fits.length)
-    context.warn(`These are the likeliest ${listed.length} of ${outcome.fits.length}.`);
+  if (fits.length < outcome.fits.length) context.warn("Those that have ended are left out.");
+  if (listed.length < fits.length) context.warn(`These are the likeliest ${listed.length}.`);
   const records = await showEventNames(
     context,
     listed.map(({ event }) => event.record),

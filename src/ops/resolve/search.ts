@@ -4,7 +4,7 @@ import { Failure } from "../../core/errors.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { type Fit, type HostSign, type Reading, readAgainst, typedName } from "./model/evidence.ts";
 import { LINK, type Link, readLink, siteOf } from "./model/links.ts";
-import { hostPhrases, namePhrases } from "./model/mentions.ts";
+import { hostPhrases, mentions, namePhrases } from "./model/mentions.ts";
 import { fold } from "./model/paste.ts";
 import { clocksAt, SENDING_DELAY, windowsOf } from "./model/times.ts";
 import { isIdentified, judge, type Setting, type Verdict } from "./model/verdict.ts";
@@ -16,6 +16,7 @@ import {
   eventsById,
   hostsByLink,
   hostsByPhrase,
+  hostsContaining,
   isRecoveryRecord,
   otherEventsById,
   ownSites,
@@ -29,6 +30,7 @@ const MOST_LINKS = 100;
 const MOST_HOSTS = 100;
 /** Ids that are no trigger problem's cost several calls each. */
 const MOST_OTHER_IDS = 5;
+const MOST_SEARCHED_HOSTS = 3;
 const MOST_CONTENDERS = 50;
 /** No trigger's id is shorter, and so a value is not mistaken for one. */
 const SHORTEST_TRIGGER_ID = 5;
@@ -110,6 +112,8 @@ class Search {
     const { fits, doubts } = this.verdict();
     const [fit] = fits;
     if (!fit || doubts.length > 0 || fit.ids.length === 0) return false;
+    // The rest of a long paste, such as a log, is bound to hold other hosts and times.
+    if (this.#setting.isCut) return fit.hasHost && this.reading.clues.statedIds.length === 1;
     return fit.otherHosts.length === 0 && this.#explainTimes([fit]);
   }
 
@@ -150,6 +154,16 @@ class Search {
     return { records: await otherEventsById(this.context.zabbix, eventids), isCut: false };
   }
 
+  /** A host that was found may be only a word of the name that the paste gives, in another case. */
+  async #hostsAlike(): Promise<HostSign[]> {
+    const names = this.reading.hosts.flatMap(({ text, isAddress }) => (isAddress ? [] : text));
+    const alike = await hostsContaining(
+      this.context.zabbix,
+      unique(names).slice(0, MOST_SEARCHED_HOSTS),
+    );
+    return alike.filter(({ text }) => mentions(this.text, { text: fold(text), isHost: true }));
+  }
+
   async byHostsAndTriggers(): Promise<void> {
     const { clues, links } = this.reading;
     const hostids = this.#hostids.slice(0, MOST_HOSTS);
@@ -157,11 +171,22 @@ class Search {
       ...links.flatMap(({ triggerids }) => triggerids),
       ...clues.numbers.filter(({ length }) => length >= SHORTEST_TRIGGER_ID),
     ]);
-    await this.#addPools([
-      this.#otherIds(),
-      ...(hostids.length > 0 ? [this.#pool({ hostids })] : []),
-      ...(objectids.length > 0 ? [this.#pool({ objectids })] : []),
+    const [alike] = await Promise.all([
+      this.#hostsAlike(),
+      this.#addPools([
+        this.#otherIds(),
+        ...(hostids.length > 0 ? [this.#pool({ hostids })] : []),
+        ...(objectids.length > 0 ? [this.#pool({ objectids })] : []),
+      ]),
     ]);
+    const missed = unique(alike.flatMap((sign) => sign.hostids)).filter(
+      (id) => !hostids.includes(id),
+    );
+    if (missed.length > 0) {
+      this.#hosts.push(...alike);
+      hostids.push(...missed);
+      await this.#addPools([this.#pool({ hostids })]);
+    }
     // A busy host's newest events may leave out the one that is meant.
     if (this.#isPoolCut && hostids.length > 0) await this.byName({ hostids });
   }

@@ -56,6 +56,8 @@ export interface Reading<Event extends Occurrence = Occurrence> {
   text: string;
   clues: Clues;
   links: Link[];
+  /** The hosts that it names. */
+  hosts: HostSign[];
   fits: Fit<Event>[];
 }
 
@@ -88,13 +90,15 @@ export function typedName(text: string): string | undefined {
 }
 
 /** Gives the spellings under which the paste may hold an event's name. */
-function nameSpeller(text: string): (event: Occurrence) => string[] {
+function nameSpeller(text: string, events: Occurrence[]): (event: Occurrence) => string[] {
   const [oneLine, typed] = [text.replaceAll("\n", " "), typedName(text)];
+  const names = new Set(unique(events.map(({ name }) => name)).map(fold));
+  const part = typed === undefined || names.has(typed) ? undefined : typed;
   const known = new Map<string, string[]>();
   return ({ name, triggerName = name }) =>
     known.getOrInsertComputed(`${name}\n${triggerName}`, () => {
       const folded = fold(name);
-      const inPart = typed && mentions(folded, { text: typed }) ? [typed] : [];
+      const inPart = part && mentions(folded, { text: part }) ? [part] : [];
       return [folded, ...fixedPart(oneLine, triggerName), ...cutPart(oneLine, folded), ...inPart];
     });
 }
@@ -114,6 +118,9 @@ function withoutComments(text: string, events: Occurrence[]): string {
       return rest.replace(new RegExp(`(?<![\\p{L}\\d:.])${pattern}(?![\\p{L}\\d:])`, "u"), " ");
     }, text);
 }
+
+export const signsOf = ({ hostid, host, name }: Occurrence["hosts"][number]): HostSign[] =>
+  unique([host, name]).map((text) => ({ text, hostids: [hostid] }));
 
 /** An address that several hosts share means the one that the paste also names. */
 function narrowAddresses(signs: HostSign[]): HostSign[] {
@@ -177,11 +184,11 @@ export function readAgainst<Event extends Occurrence>(
   known: HostSign[],
 ): Reading<Event> {
   const text = withoutComments(paste, events);
-  const spellingsOf = nameSpeller(text);
+  const spellingsOf = nameSpeller(text, events);
   const addresses = unique(text.match(LINK) ?? []);
   const allSigns = events
     .flatMap(({ hosts }) => hosts)
-    .flatMap(({ hostid, host, name }) => [host, name].map((text) => ({ text, hostids: [hostid] })))
+    .flatMap(signsOf)
     .concat(known)
     .map((sign): HostSign => ({ ...sign, text: fold(sign.text) }));
   const terms: Term[] = [
@@ -216,5 +223,5 @@ export function readAgainst<Event extends Occurrence>(
       lengths: clues.isRecovery ? times.lengths : [],
     };
   });
-  return { text, clues, links, fits };
+  return { text, clues, links, hosts: signs, fits };
 }

@@ -93,8 +93,8 @@ const MOST_NAME_PHRASES = 1000;
 
 /** Whatever could be a host's name or address, to be looked up exactly. */
 export function hostPhrases(lines: string[]): Phrases {
-  const prose = lines.map((line) => line.replace(LINK, "|").replace(EMAIL, "|"));
-  const fields = prose.flatMap((line) => line.replaceAll("*", "").split(/[:：|"=;<>]/));
+  const prose = lines.map((line) => line.replace(LINK, "<>").replace(EMAIL, "<>"));
+  const fields = prose.flatMap((line) => line.replaceAll("*", "").split(/["=<>]/));
   const { phrases, isCut } = phrasesIn(fields, WORDS_IN_A_HOST, MOST_HOST_PHRASES);
   const words = phrases.filter((phrase) => !phrase.includes(" "));
   const otherCases = words.flatMap((word) => [word.toLowerCase(), word.toUpperCase()]);

@@ -89,10 +89,11 @@ export function isTimeInZone(times: Times, moment: number, zone: string): boolea
 export function couldDescribe({ dates, clocks }: Times, life: Window, now: number): boolean {
   // A date to come, such as a certificate's expiry, is no event's.
   const past = dates.filter((date) => date < now + WIDEST_OFFSET);
-  if (past.length === 0 || clocks.length === 0) return true;
-  const isWithin = (wall: number): boolean =>
-    wall >= life.from - WIDEST_OFFSET && wall <= life.to + WIDEST_OFFSET;
-  return past.some((date) => clocks.some((clock) => isWithin(date + clock)));
+  const [earliest, latest] =
+    clocks.length > 0 ? [Math.min(...clocks), Math.max(...clocks)] : [0, DAY];
+  const overlaps = (date: number): boolean =>
+    date + latest >= life.from - WIDEST_OFFSET && date + earliest <= life.to + WIDEST_OFFSET;
+  return past.length === 0 || past.some(overlaps);
 }
 
 /** Where in time to look: around each date's clocks, and as far before them as an age says. */

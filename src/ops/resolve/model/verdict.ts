@@ -165,20 +165,22 @@ function isEstablished(fit: Fit, clues: Clues, setting: Setting): boolean {
 }
 
 function hostDoubt(fit: Fit, clues: Clues): string | false {
-  const [other] = fit.otherHosts;
-  if (other !== undefined && !(fit.hasHost && has(marksOf(fit))))
-    return `the text names the host '${other}'`;
+  // An id or a time outweighs a mention of another host, such as a proxy or the sender.
+  if (fit.event.isOfService || (fit.hasHost && has(marksOf(fit)))) return false;
+  if (has(fit.otherHosts)) return `the text names the host '${fit.otherHosts[0]}'`;
   // The host may have been renamed since.
-  const isSettled = fit.hasHost || fit.event.isOfService || (has(fit.ids) && has(fit.clocks));
-  return clues.unknownHost !== undefined && !isSettled && `no host '${clues.unknownHost}' is known`;
+  if (has(fit.ids) && has(fit.clocks)) return false;
+  return clues.unknownHost !== undefined && `no host '${clues.unknownHost}' is known`;
 }
 
-function timeDoubt(fit: Fit, { times }: Clues, now: number, wasSent: boolean): string | false {
-  if (!has(times.clocks) || wasSent || hasTime(fit)) return false;
+function fitsInTime(fit: Fit, { times, isRecovery }: Clues, now: number): boolean {
+  if (hasTime(fit)) return true;
   const { started, recovery } = fit.event;
-  const life = { from: started, to: recovery?.clock ?? now };
-  const isPossible = has(fit.ids) ? couldDescribe(times, life, now) : fit.isNearInTime;
-  return !isPossible && "the text's time is not this problem's";
+  const isInLife = couldDescribe(times, { from: started, to: recovery?.clock ?? now }, now);
+  // A date with no time may be anything's, so it does not count against an id.
+  if (has(fit.ids)) return isInLife || !has(times.clocks);
+  if (isRecovery && has(times.lengths) && !has(fit.lengths)) return false;
+  return has(times.clocks) ? fit.isNearInTime : isInLife;
 }
 
 function doubtsAbout(fit: Fit, reading: Reading, setting: Setting, wasSent: boolean): string[] {
@@ -194,9 +196,9 @@ function doubtsAbout(fit: Fit, reading: Reading, setting: Setting, wasSent: bool
     has(linkedTriggers) && !has(fit.triggerids) && `the text gives trigger ${linkedTriggers[0]}`,
     hostDoubt(fit, clues),
     clues.unknownName !== undefined && !isNameSettled && "the text gives another name",
-    timeDoubt(fit, clues, setting.now, wasSent),
+    !wasSent && !fitsInTime(fit, clues, setting.now) && "the text's time is not this problem's",
     clues.isRecovery && !fit.event.recovery && "the text reports a recovery, and this is open",
-    setting.isCut && !has(fit.ids) && "there was too much to read it all",
+    setting.isCut && !hasStatedId(fit, clues) && "there was too much to read it all",
   ].filter((doubt) => doubt !== false);
   if (has(doubts) || isEstablished(fit, clues, setting)) return doubts;
   return ["too little in the text confirms it"];
@@ -211,6 +213,7 @@ function contendersAmong<Event extends Occurrence>(all: Fit<Event>[], best: Fit<
 }
 
 const likeliestFirst = (a: Fit, b: Fit): number =>
+  b.ids.length - a.ids.length ||
   evidenceOf(b).length - evidenceOf(a).length ||
   Number(b.hasNumber) - Number(a.hasNumber) ||
   Number(b.isNearInTime) - Number(a.isNearInTime) ||
