@@ -16,6 +16,8 @@ const leaksIn = (text) =>
 
 eachLab("masking-secrets", { pollers: true }, (lab) => {
   const me = user(lab);
+  // An open plan holds the values that it will send, so those plans get a store of their own.
+  const planner = user(lab);
   let [site, planted, failures] = [];
   beforeAll(async () => {
     site = echoingSite();
@@ -27,8 +29,8 @@ eachLab("masking-secrets", { pollers: true }, (lab) => {
     const { result } = await who.data(raw(method, { output: [field], ...params }));
     return result.map((row) => row[field]);
   };
-  const printed = async (args) => {
-    const { stdout, stderr, code } = await me.cli([...args, "--debug"]);
+  const printed = async (args, who = me) => {
+    const { stdout, stderr, code } = await who.cli([...args, "--debug"]);
     return { code, text: stdout + stderr };
   };
 
@@ -201,7 +203,7 @@ eachLab("masking-secrets", { pollers: true }, (lab) => {
       );
       for (const output of ["json", "table"]) {
         const command = [...commandName(operation.name).split(" "), ...flags, "--output", output];
-        const { code, text } = await printed(command);
+        const { code, text } = await printed(command, planner);
         if (code === 0 || operation.name === "problems.wait") answered.push(operation.name);
         else
           refusals[operation.name] = text
@@ -216,7 +218,7 @@ eachLab("masking-secrets", { pollers: true }, (lab) => {
 
   test("no operation shows one, as JSON or as a page", async () => {
     const { eventid, triggerid, maintenanceid, ruleid } = planted;
-    const { plan_id } = await me.apply(`triggers disable ${failures.spareTriggerid}`);
+    const { plan_id } = await planner.apply(`triggers disable ${failures.spareTriggerid}`);
     writeFileSync(join(me.home, "hosts.csv"), `host,macros\nvault1,{$DSN}=${MARKER}-file`);
     const byId = { id: triggerid, host: undefined, search: undefined };
     const stored = await runAll(

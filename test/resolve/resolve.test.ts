@@ -181,17 +181,6 @@ eachLab("resolve", {}, (lab) => {
       expect((await resolve(text)).data?.event, text).toBeUndefined();
   });
 
-  test("a host is not taken for one whose name is a word of its own", async () => {
-    const triggers = [{ name: "Fan failed", key: "fan" }];
-    const name = '🌀 Hall "B" | twin';
-    const hall = await lab.createHost({ host: "hall-b", name, triggers });
-    await lab.send([{ host: "hall-b", key: "fan", value: 1 }]);
-    const eventid = await lab.problemOf(hall.triggers["Fan failed"]);
-    for (const text of [name, name.toUpperCase()])
-      expect((await resolve(`Fan failed - ${text}`)).data.event?.eventid, text).toBe(eventid);
-    await lab.rpc("host.delete", [hall.hostid]);
-  });
-
   test("a link to another Zabbix is said, with the profile that fits", async () => {
     const link = `https://other.example/zabbix/tr_events.php?triggerid=${ids.trigger}&eventid=${ids.id}`;
     const { data, warnings } = await resolve(link);
@@ -288,5 +277,15 @@ eachLab("resolve", {}, (lab) => {
     ])
       expect([text, (await resolve(text)).error?.code]).toEqual([text, "NOT_FOUND"]);
     expect((await resolve("x".repeat(70_000))).error.code).toBe("INVALID_ARGUMENTS");
+  });
+
+  test("a host is not taken for one whose name is a word of its own", async () => {
+    const triggers = [{ name: "Fan failed", key: "fan" }];
+    const name = '🌀 Hall "B" | twin';
+    const hall = await lab.createHost({ host: "hall-b", name, triggers });
+    await lab.send([{ host: "hall-b", key: "fan", value: 1 }]);
+    const eventid = await lab.problemOf(hall.triggers["Fan failed"]);
+    for (const text of [name, name.toUpperCase()])
+      expect((await resolve(`Fan failed - ${text}`)).data.event?.eventid, text).toBe(eventid);
   });
 });
