@@ -391,6 +391,26 @@ export function describeUse(lab, stage) {
       }
     });
 
+    test("an unreachable host's triggers cannot fire now, but can at another time", async () => {
+      const { name } = stage.named("nothing in the way");
+      const { hostid } = await lab.createHost({ host: "cut-off", groups: [name], agent: "down" });
+      const [{ interfaceid }] = await lab.rpc("hostinterface.get", { hostids: hostid });
+      const polled = { name: "Ping", key_: "agent.ping", type: 0, value_type: 3, delay: "1h" };
+      await lab.create("item", { hostid, interfaceid, ...polled });
+      await lab.createAll("trigger", [
+        { description: "Reads a value", expression: "last(/cut-off/agent.ping)=0" },
+        { description: "Notices silence", expression: "nodata(/cut-off/agent.ping,1d)=1" },
+      ]);
+      await lab.sql(`update interface set available = 2 where interfaceid = ${interfaceid}`);
+      const ask = (...more) => stage.zabbix.data(["alert", "coverage", "--group", name, ...more]);
+      const [now, later] = [await ask(), await ask("--at", "now+1d")];
+      await lab.rpc("host.delete", [hostid]);
+      expect(now.gaps).toMatchObject([
+        { code: "cannot_fire", triggers: 1, causes: [{ example: { name: "Reads a value" } }] },
+      ]);
+      expect(later.gaps).toEqual([]);
+    });
+
     test("the whole estate adds up, worst first, and reports progress", async () => {
       const steps = [];
       const onprogress = ({ message }) => steps.push(message);
