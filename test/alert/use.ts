@@ -395,11 +395,11 @@ export function describeUse(lab, stage) {
       const { name } = stage.named("nothing in the way");
       const { hostid } = await lab.createHost({ host: "cut-off", groups: [name], agent: "down" });
       const [{ interfaceid }] = await lab.rpc("hostinterface.get", { hostids: hostid });
-      const polled = { name: "Ping", key_: "agent.ping", type: 0, value_type: 3, delay: "1h" };
+      const polled = { name: "Ping", key_: "polled", type: 0, value_type: 3, delay: "1h" };
       await lab.create("item", { hostid, interfaceid, ...polled });
       await lab.createAll("trigger", [
-        { description: "Reads a value", expression: "last(/cut-off/agent.ping)=0" },
-        { description: "Notices silence", expression: "nodata(/cut-off/agent.ping,1d)=1" },
+        { description: "Reads a value", expression: "last(/cut-off/polled)=0" },
+        { description: "Notices silence", expression: "nodata(/cut-off/polled,1d)=1" },
       ]);
       await lab.sql(`update interface set available = 2 where interfaceid = ${interfaceid}`);
       const ask = (...more) => stage.zabbix.data(["alert", "coverage", "--group", name, ...more]);

@@ -134,6 +134,8 @@ eachLab("maintenance-changes", {}, (lab) => {
       lab.problemOf(hosts.web1.triggers.Load),
     ]);
     const plan = await me.apply("maintenance create --groups EU --for 1h --tags scope=disk");
+    expect(plan.notes.join()).toContain("Disk");
+    expect(plan.notes.join()).not.toContain("Load");
     await lab.restartServer();
     const suppressed = async () =>
       (await lab.rpc("problem.get", { hostids: hosts.web1.hostid, suppressed: true })).map(

@@ -135,12 +135,14 @@ eachLab("problems-acknowledge", {}, (lab) => {
 
     let polls = 0;
     const onRequest = async ({ calls }) => {
-      if (calls[0].params.output?.[0] !== "r_eventid") return;
+      if (!calls.some(({ params }) => params.output?.[0] === "r_eventid")) return;
       if (++polls === 1) await lab.send([{ host: "slow1", key: "down", value: 0 }]);
       return polls <= 3 ? { status: 503 } : undefined;
     };
     await using proxy = await startProxy(lab, { onRequest });
-    const waited = await user({ url: proxy.url, token: lab.token }).cli(`problems wait ${eventid}`);
+    const waited = await user({ url: proxy.url, token: lab.token }).cli(
+      `problems wait ${eventid} --for 90s`,
+    );
     expect(waited).toMatchObject({ code: 0, data: { eventid, status: "resolved" } });
   }, 120_000);
 

@@ -117,36 +117,30 @@ export function notificationLines(messages: Message[], problems: ProblemPeriod[]
   });
 }
 
-/**
- * The first messages go on their problem's own line if they left at once, and only later ones keep
- * a line. So it is for a run of flapping, of which the last problem's are told.
- */
-export function withNotifications(problems: Line[], notifications: Line[]): Line[] {
-  const runs = problems.filter(({ entry }) => entry.kind === "flapping");
-  const runOf = ({ triggerid, clock }: Line): Line | undefined =>
-    runs.find(
-      (run) =>
-        run.triggerid === triggerid &&
-        isWithin(clock, { from: run.clock, to: Date.parse(run.entry.until ?? "") / 1000 + MINUTE }),
-    );
-  const starts = new Map(
-    problems
-      .filter(({ entry }) => entry.kind === "problem")
-      .map((line) => [line.entry.eventid, line]),
+/** The line of the problem or the run of flapping that a first message tells of, if it left at once. */
+function ownerOf({ clock, entry }: Line, ofTrigger: Line[] = []): Line | undefined {
+  if (entry.step !== 1) return undefined;
+  const starts = ofTrigger.filter((line) => line.entry.kind === "problem");
+  const start = starts.find((line) => line.entry.eventid === entry.eventid);
+  if (start) return clock - start.clock <= MINUTE ? start : undefined;
+  return ofTrigger.find(
+    ({ clock: from, entry: { kind, until = "" } }) =>
+      kind === "flapping" && isWithin(clock, { from, to: Date.parse(until) / 1000 + MINUTE }),
   );
-  const folded = new Map<Line, Line>();
-  const later = notifications.filter((line) => {
-    const start = starts.get(line.entry.eventid);
-    const isAtOnce = start && line.entry.step === 1 && line.clock - start.clock <= MINUTE;
-    const owner = isAtOnce ? start : !start && line.entry.step === 1 && runOf(line);
-    if (owner && line.clock >= (folded.get(owner)?.clock ?? 0)) folded.set(owner, line);
-    return !owner;
-  });
+}
+
+/** Folds first messages into their problems' lines. A run of flapping shows its latest. */
+export function withNotifications(problems: Line[], notifications: Line[]): Line[] {
+  const byTrigger = Map.groupBy(problems, ({ triggerid }) => triggerid);
+  const byOwner = Map.groupBy(
+    notifications.toSorted((a, b) => a.clock - b.clock),
+    (line) => ownerOf(line, byTrigger.get(line.triggerid)),
+  );
   const told = problems.map((line) => {
-    const { notified, not_reached, media_types } = folded.get(line)?.entry ?? {};
+    const { notified, not_reached, media_types } = byOwner.get(line)?.at(-1)?.entry ?? {};
     return { ...line, entry: { ...line.entry, notified, not_reached, media_types } };
   });
-  return [...told, ...later];
+  return [...told, ...(byOwner.get(undefined) ?? [])];
 }
 
 export const maintenanceLines = (windows: MaintenancePeriods[], window: Window): Line[] =>
