@@ -2,6 +2,8 @@
 // replays the second with the first one's threshold, and must give the first one's problems to the second.
 // TRIGGER_CASES=2000 is the long run, and TRIGGER_SEED chooses other cases.
 import { beforeAll, expect, test } from "bun:test";
+import pLimit from "p-limit";
+import { chunks } from "../../src/core/collections.ts";
 import { eachLab } from "../support/lab.ts";
 import { product } from "../support/product.ts";
 import { pastOf, problemsOf } from "./support/model.ts";
@@ -130,33 +132,33 @@ eachLab("triggers-server", {}, (lab) => {
     expect(found).toEqual([]);
   });
 
-  test(
-    "a backtest with another threshold gives the problems that the server raised with it",
-    async () => {
+  async function throughProduct(session, own) {
+    const { data, error } = await session.call("zabbix_trigger_backtest", {
+      id: ids[2 * cases.indexOf(own) + 1],
+      macros: [`${macroOf(own, 1)}=${own.thresholds[0]}`],
+      from: String(START),
+      to: String(START + 1.5 * DAY),
+      limit: 500,
+    });
+    // An expression that never has a result is refused, and then the server has no problems either.
+    const isMute = /never has a result/.test(data?.not_replayed);
+    if (!data?.replayed && !isMute) return `${own.name}: ${data?.not_replayed ?? error.message}`;
+    if (data.matches_recorded === false)
+      return `${own.name}: ${own.expression} differs from its own record`;
+    const seconds = (time) => time && Date.parse(time) / 1000;
+    const problems = (data.replayed?.problems ?? []).map(({ started, ended }) => [
+      seconds(started),
+      seconds(ended),
+    ]);
+    return disagreement(own, 0, problems);
+  }
+
+  test.each(chunks(cases.slice(0, THROUGH_THE_PRODUCT), 200).map((part) => [part]))(
+    "a backtest with another threshold gives the problems that the server raised with it (%#)",
+    async (part) => {
       await using session = await product(lab).mcp();
-      const seconds = (time) => time && Date.parse(time) / 1000;
-      const found = [];
-      for (const [index, own] of cases.slice(0, THROUGH_THE_PRODUCT).entries()) {
-        const { data, error } = await session.call("zabbix_trigger_backtest", {
-          id: ids[2 * index + 1],
-          macros: [`${macroOf(own, 1)}=${own.thresholds[0]}`],
-          from: String(START),
-          to: String(START + 1.5 * DAY),
-          limit: 500,
-        });
-        // An expression that never has a result is refused, and then the server has no problems either.
-        const isMute = /never has a result/.test(data?.not_replayed);
-        if (!data?.replayed && !isMute)
-          found.push(`${own.name}: ${data?.not_replayed ?? error.message}`);
-        const problems = data?.replayed?.problems.map(({ started, ended }) => [
-          seconds(started),
-          seconds(ended),
-        ]);
-        found.push(...[disagreement(own, 0, problems ?? [])].flat());
-        if (data?.matches_recorded === false)
-          found.push(`${own.name}: differs from its own record`);
-      }
-      expect(found).toEqual([]);
+      const found = await pLimit(4).map(part, (own) => throughProduct(session, own));
+      expect(found.flat()).toEqual([]);
     },
     TIMEOUT,
   );
