@@ -85,6 +85,11 @@ eachLab("triggers-why", {}, (lab) => {
     expect(JSON.stringify(await why("Pinned"))).not.toContain("4711");
   });
 
+  test("a part of the window without values is told", async () => {
+    const { warnings } = await me.cli("triggers why why1 Sustained");
+    expect(warnings).toEqual([expect.stringMatching(/values from only the last 3h/)]);
+  });
+
   test("one that fired hands on to alert why", async () => {
     const answer = await why("Instant");
     expect(codes(answer)).toBe("fired fired");

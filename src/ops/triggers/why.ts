@@ -11,15 +11,17 @@ const VERDICTS: Record<Verdict, [Style, string]> = {
   unknown: ["magenta", "The cause is not known"],
 };
 
-function triggerBlock(trigger: ExplainedTrigger, ui: Ui): Block {
+function triggerBlock(trigger: ExplainedTrigger, { reasons }: Why, ui: Ui): Block {
   const { closest, verdict } = trigger;
+  const isTold =
+    verdict === "fired" || reasons.some(({ message }) => message.endsWith(closest?.summary ?? ""));
   const fields = ui.fields({
     Id: trigger.triggerid,
     Severity: ui.severity(trigger.severity),
     Expression: trigger.expression,
     Recovery: trigger.recovery_expression,
     Macros: trigger.thresholds.map(thresholdText).join(", "),
-    Closest: closest && verdict !== "fired" ? `${ui.time(closest.time)}: ${closest.summary}` : "",
+    Closest: closest && !isTold ? `${ui.time(closest.time)}: ${closest.summary}` : "",
   });
   return ui.section(trigger.name, fields);
 }
@@ -33,7 +35,7 @@ function viewWhy(data: Why, ui: Ui): Block[] {
       ({ message, fix }) =>
         `${ui.bullets([message])}\n${ui.paint("dim", ui.bullets([fix], "  → "))}`,
     ),
-    ...data.triggers.map((trigger) => triggerBlock(trigger, ui)),
+    ...data.triggers.map((trigger) => triggerBlock(trigger, data, ui)),
   ];
 }
 

@@ -116,6 +116,12 @@ function startOf(variant: Variant, evidence: Evidence, coverage: Coverage): numb
   return isCounted && isUnaffected ? Math.max(...lasts) : from;
 }
 
+/** Events are known to the second. Where the trigger has one in the second that a hold began, it came first. */
+function holdsOf({ holds, recorded }: Evidence): Problem[] {
+  const edges = new Set(recorded.flatMap(({ from, to }) => [from, to]));
+  return holds.map(({ from, to }) => ({ from: edges.has(from) ? from + 1 : from, to }));
+}
+
 export function pastOf(variant: Variant, evidence: Evidence, coverage: Coverage): Past {
   const from = startOf(variant, evidence, coverage);
   const wasOpen = ({ from: start, to = Infinity }: Problem): boolean => start < from && to >= from;
@@ -125,7 +131,7 @@ export function pastOf(variant: Variant, evidence: Evidence, coverage: Coverage)
     window: { from, to: coverage.window.to },
     triggerid: evidence.trigger.triggerid,
     open: evidence.recorded.filter(wasOpen).map((problem) => problem.from),
-    holds: evidence.holds,
+    holds: holdsOf(evidence),
     // Only people close such a trigger's problems, and they are taken to do so at the same times.
     closings: variant.rule.neverRecovers
       ? evidence.recorded.flatMap(({ to }) => to ?? []).sort((a, b) => a - b)

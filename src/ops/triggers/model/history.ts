@@ -1,4 +1,6 @@
 // An item's stored values, and the part of them that a function's period covers.
+import type { Sample } from "../../../domain/series.ts";
+import type { Window } from "../../../domain/time.ts";
 import type { Moment } from "./moment.ts";
 import type { Period } from "./periods.ts";
 import type { Known } from "./values.ts";
@@ -36,6 +38,14 @@ export interface StoredHistory extends ItemHistory {
 
 export const isNumeric = ({ kind }: ItemHistory): boolean =>
   kind === "float" || kind === "unsigned";
+
+export const samplesOf = ({ clocks, values }: ItemHistory, { from, to }: Window): Sample[] =>
+  clocks.flatMap((clock, index) => {
+    const value = Number(values[index]);
+    return clock >= from && clock <= to
+      ? { clock, min: value, max: value, avg: value, count: 1 }
+      : [];
+  });
 
 /** Counts the values up to and including a time. It resumes from its last answer, so a replay walks the list once. */
 function cursorOver({ clocks, nanoseconds }: ItemHistory): (clock: number, ns: number) => number {

@@ -7,7 +7,7 @@ import { lengthOf } from "../../../domain/time.ts";
 import { formatUnits } from "../../../domain/values.ts";
 import { constantOf } from "../model/bind.ts";
 import { comparisonsIn, keepsItemScale } from "../model/conditions.ts";
-import { isNumeric, type StoredHistory } from "../model/history.ts";
+import { isNumeric, type StoredHistory, samplesOf } from "../model/history.ts";
 import type { Problem } from "../model/problems.ts";
 import type { Item } from "../model/trigger.ts";
 import { attempt, CannotReplay } from "../model/values.ts";
@@ -54,12 +54,7 @@ export function drawingOf(trial: Trial, findings: Findings, outcome: Outcome): D
   });
   if (!item) return undefined;
   const { window, recorded, replayed } = outcome;
-  const { clocks, values } = historyOf(item) as StoredHistory;
-  const samples = clocks.flatMap((clock, index) => {
-    const value = Number(values[index]);
-    const isInside = clock >= window.from && clock <= window.to;
-    return isInside ? { clock, min: value, max: value, avg: value, count: 1 } : [];
-  });
+  const samples = samplesOf(historyOf(item) as StoredHistory, window);
   if (samples.length === 0) return undefined;
   const strip = (word: string, problems: Problem[] | undefined) => {
     if (!problems) return [];

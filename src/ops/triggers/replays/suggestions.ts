@@ -34,14 +34,16 @@ const bestFirst = (a: Tried, b: Tried): number =>
   a.later_by_seconds - b.later_by_seconds ||
   a.seconds_in_problem - b.seconds_in_problem;
 
-/** The best few of each kind. Of those with one outcome, the mildest, which comes first, is enough. */
+const isNoWorse = (a: Tried, b: Tried): boolean =>
+  a.count <= b.count && a.long_caught >= b.long_caught && a.later_by_seconds <= b.later_by_seconds;
+
+/** The best few of each kind. They come mildest first, and one that gains nothing over a milder one is dropped. */
 function shortlist(tried: Tried[]): Tried[] {
-  const outcomes = Map.groupBy(
-    tried,
-    ({ kind, count, long_caught }) => `${kind} ${count} ${long_caught}`,
+  const useful = tried.filter(
+    (own, index) =>
+      !tried.slice(0, index).some((milder) => milder.kind === own.kind && isNoWorse(milder, own)),
   );
-  const distinct = [...outcomes.values()].map((alike) => alike.sort(bestFirst)[0] as Tried);
-  const byKind = Map.groupBy(distinct.sort(bestFirst), ({ kind }) => kind);
+  const byKind = Map.groupBy(useful.sort(bestFirst), ({ kind }) => kind);
   return [...byKind.values()].flatMap((own) => own.slice(0, MOST_OF_A_KIND)).sort(bestFirst);
 }
 

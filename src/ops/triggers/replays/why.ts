@@ -1,5 +1,5 @@
 // The answer of `triggers why`.
-import { abridge, uniqueBy } from "../../../core/collections.ts";
+import { uniqueBy } from "../../../core/collections.ts";
 import type { Result } from "../../../core/declaration.ts";
 import { itemName } from "../../../domain/item-names.ts";
 import { severityName } from "../../../domain/severity.ts";
@@ -18,6 +18,7 @@ import { readWatch } from "../../../zabbix/watch/read.ts";
 import { boundedWindow } from "../../scope.ts";
 import type { ExplainedTrigger, Verdict, Why } from "../answers.ts";
 import { hostidsOf, type Trigger } from "../model/trigger.ts";
+import { CannotReplay } from "../model/values.ts";
 import { readConfiguration } from "../queries/configuration.ts";
 import { judgeEach } from "../queries/evidence.ts";
 import { readPauses } from "../queries/pauses.ts";
@@ -78,14 +79,18 @@ function rowOf(context: Context, account: Account): ExplainedTrigger {
   };
 }
 
-function warnOfCoverage(context: Context, inquiries: Inquiry[]): void {
-  const cut = inquiries.filter(({ outcome }) => outcome.isGone);
-  const shortest = Math.min(...cut.map(({ outcome }) => lengthOf(outcome.window)));
-  if (cut.length === 0) return;
-  const names = abridge(cut.map(({ trigger }) => `"${trigger.name}"`));
-  context.incomplete(
-    `Earlier history is gone, so only the last ${formatDuration(shortest)} were replayed for ${names}.`,
-  );
+/** What happened while no values came is not known, and may be the very thing that is asked about. */
+function warnOfBlindSpells(context: Context, { outcome, window, gap, recorded }: Inquiry): void {
+  if (outcome.replayed instanceof CannotReplay || recorded.length > 0) return;
+  const covered = formatDuration(lengthOf(outcome.window));
+  if (outcome.isGone) {
+    context.incomplete(
+      `Earlier history is gone, so only the last ${covered} of the window could be replayed.`,
+    );
+  } else if (outcome.window.from > window.from) {
+    context.warn(`Zabbix has values from only the last ${covered} of the window.`);
+  }
+  if (gap) context.warn(`No values were stored from ${rfc3339(gap.from)} to ${rfc3339(gap.to)}.`);
 }
 
 async function accountsOf(
@@ -105,7 +110,7 @@ async function accountsOf(
     warnOfRetention(context, window),
     warnOfGuesses(context, trials),
   ]);
-  warnOfCoverage(context, inquiries);
+  if (inquiries[0]) warnOfBlindSpells(context, inquiries[0]);
   const accounts = inquiries.map((inquiry) =>
     accountOf(context, inquiry, watch.ofTrigger(idOf(inquiry.trigger)), pauses ?? []),
   );
