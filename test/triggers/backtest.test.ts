@@ -216,7 +216,6 @@ eachLab("triggers-backtest", {}, (lab) => {
       }
       for (const id of Object.values(triggers)) {
         const data = await me.data(`triggers backtest --id ${id} --last 10m`);
-        console.log(JSON.stringify([data.name, data.recorded.problems, data.replayed.problems]));
         expect(data.recorded.count).toBeGreaterThan(0);
         expect(data.matches_recorded).toBe(true);
       }

@@ -120,24 +120,29 @@ eachLab("triggers-server", {}, (lab) => {
     expect(lively.length).toBeGreaterThan(CASES / 3);
   });
 
-  test("the evaluator gives the server's problems", () => {
-    const found = cases.flatMap((own) =>
-      own.thresholds.flatMap((threshold, twin) => {
-        const macros = { ...MACROS, "{$LIMIT}": threshold };
-        const past = pastOf(own.histories, { macros, isRevised: lab.atLeast("7.0") });
-        const window = { from: START, to: past.window.to };
-        return disagreement(own, twin, problemsOf(own, { ...past, window }));
-      }),
-    );
-    expect(found).toEqual([]);
-  });
+  test(
+    "the evaluator gives the server's problems",
+    () => {
+      const found = cases.flatMap((own) =>
+        own.thresholds.flatMap((threshold, twin) => {
+          const macros = { ...MACROS, "{$LIMIT}": threshold };
+          const past = pastOf(own.histories, { macros, isRevised: lab.atLeast("7.0") });
+          const window = { from: START, to: past.window.to };
+          return disagreement(own, twin, problemsOf(own, { ...past, window }));
+        }),
+      );
+      expect(found).toEqual([]);
+    },
+    TIMEOUT,
+  );
 
   async function throughProduct(session, own) {
     const { data, error } = await session.call("zabbix_trigger_backtest", {
       id: ids[2 * cases.indexOf(own) + 1],
       macros: [`${macroOf(own, 1)}=${own.thresholds[0]}`],
       from: String(START),
-      to: String(START + 1.5 * DAY),
+      // The server ran no timers after the last value.
+      to: String(pastOf(own.histories).window.to),
       limit: 500,
     });
     // An expression that never has a result is refused, and then the server has no problems either.

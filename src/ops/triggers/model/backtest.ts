@@ -72,15 +72,14 @@ function wholeFrom(variant: Variant, item: Item, need: Need, evidence: Evidence)
   return Math.max(first + lookBack, clocks[need.earlier - 1] ?? Infinity);
 }
 
-/** When the first of the items' values or trends was stored. */
-function firstStored({ items }: Variant, evidence: Evidence): number {
+/** When the first value was stored; for an expression of trends alone, the first trend. */
+function firstStored({ items, calls }: Variant, evidence: Evidence): number {
   const histories = items.map((item) => historyOf(evidence, item));
-  return Math.min(
-    ...histories.flatMap(({ clocks, trends }) => [
-      clocks[0] ?? Infinity,
-      trends[0]?.clock ?? Infinity,
-    ]),
-  );
+  const firstTrends = calls.every(isTrendCall)
+    ? histories.map(({ trends }) => trends[0]?.clock)
+    : [];
+  const firsts = [...histories.map(({ clocks }) => clocks[0]), ...firstTrends];
+  return Math.min(...firsts.map((clock) => clock ?? Infinity));
 }
 
 export function coverageOf(variant: Variant, evidence: Evidence): Coverage {
