@@ -1,4 +1,4 @@
-import { abridge, plural, unique } from "../../core/collections.ts";
+import { abridge, indexBy, plural, unique } from "../../core/collections.ts";
 import { flag, group, id, optional, text, whole, window } from "../../core/params.ts";
 import { itemName } from "../../domain/item-names.ts";
 import { formatDuration, lengthOf, rfc3339, zabbixSeconds } from "../../domain/time.ts";
@@ -12,7 +12,7 @@ import { rowOf, storiesOf } from "./changed/rows.ts";
 import { DEFAULT_LAST, itemsIn, type Periods, periodsOf, scopeOf } from "./changed/scope.ts";
 import { textChanges } from "./changed/texts.ts";
 import { type ShownRow, viewChanges } from "./changed/view.ts";
-import { hostsOf } from "./hosts.ts";
+import { hostFields, hostsOf } from "./hosts.ts";
 
 const DEFAULT_ROWS = 10;
 /** Configuration changes come last, and keep up to this share of the rows for themselves. */
@@ -89,7 +89,12 @@ export const metricsChanged = defineRead({
     const kept = Math.min(configured?.length ?? 0, Math.floor(limit * CONFIGURATION_SHARE));
     const shown = stories.slice(0, limit - kept);
     const rows = shown.map((story) => rowOf(context, story, hosts.get(story.lead.item.hostid)));
-    const data: ShownRow[] = [...rows, ...(configured ?? [])].slice(0, limit);
+    const byName = indexBy([...hosts.values()], "name");
+    const reconfigured = (configured ?? []).map((row) => {
+      const host = byName.get(row.host ?? "");
+      return { ...row, ...(host && hostFields(host)) };
+    });
+    const data: ShownRow[] = [...rows, ...reconfigured].slice(0, limit);
     const total = stories.length + (configured?.length ?? 0);
 
     const span = shownSpan(periods);

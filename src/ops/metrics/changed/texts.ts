@@ -4,8 +4,9 @@ import { lengthOf } from "../../../domain/time.ts";
 import { CHARACTER, TEXT } from "../../../domain/values.ts";
 import { inChunks } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
-import { type Reading, storedReading } from "../../../zabbix/items.ts";
-import { EVENT_SCORES, stateChangeIn } from "../model/change.ts";
+import type { Reading } from "../../../zabbix/items.ts";
+import { historyQuery } from "../../../zabbix/series.ts";
+import { EVENT_SCORES, stateChangeIn } from "../model/events.ts";
 import type { Finding } from "./numbers.ts";
 import type { Item, Periods } from "./scope.ts";
 
@@ -25,9 +26,18 @@ export async function valuesBefore(
   if (items.length > MOST_EARLIER_VALUES)
     context.incomplete("Some rarely stored items were not compared; name fewer hosts.");
   const asked = items.slice(0, MOST_EARLIER_VALUES);
-  const until = { clock: String(clock), ns: "-1" };
+  const newest = {
+    output: ["clock", "value"],
+    sortfield: "clock",
+    sortorder: "DESC",
+    limit: 1,
+  } as const;
   const readings = await Promise.all(
-    asked.map((item) => storedReading(context.zabbix, item, until)),
+    asked.map(async (item) => {
+      const query = { ...newest, ...historyQuery(item, { from: 0, to: clock - 1 }) };
+      const [row] = await context.zabbix.get("history", query);
+      return row && { clock: Number(row.clock), value: row.value };
+    }),
   );
   return new Map(asked.map(({ itemid }, index) => [itemid, readings[index]]));
 }

@@ -11,15 +11,8 @@ import {
 import { lengthOf, overlapOf, rfc3339, type Window } from "../../../domain/time.ts";
 import { formatUnits } from "../../../domain/values.ts";
 import type { Context } from "../../../zabbix/context.ts";
-import {
-  hourAround,
-  type NumericItem,
-  readHistory,
-  readSeries,
-  roundingLoss,
-  type Series,
-  type SeriesOptions,
-} from "../../../zabbix/series.ts";
+import { hourAround, type NumericItem, readHistory } from "../../../zabbix/series.ts";
+import { readSeries, roundingLoss, type Series, type SeriesOptions } from "./series.ts";
 
 /** A gap counts from this share of the window, which is about what a chart can show. */
 const SHORTEST_GAP = 1 / 500;

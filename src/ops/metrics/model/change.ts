@@ -1,6 +1,5 @@
 // What one numeric item did in a window, in a word and a few numbers.
-import { HOUR, MINUTE } from "../../../domain/calendar.ts";
-import { UNSIGNED } from "../../../domain/codes.ts";
+import { HOUR } from "../../../domain/calendar.ts";
 import type { Point } from "../../../domain/series.ts";
 import { median } from "../../../domain/statistics.ts";
 import { lengthOf, type Window } from "../../../domain/time.ts";
@@ -10,6 +9,16 @@ import {
   FEWEST_BASELINE_VALUES,
   type Yardstick,
 } from "./departure.ts";
+import {
+  ERRATIC_SWINGS,
+  EVENT_SCORES,
+  isWellBefore,
+  pairsOf,
+  restartIn,
+  silenceIn,
+  stateChangeIn,
+} from "./events.ts";
+import { yardstickOf } from "./yardstick.ts";
 
 export type ChangeKind =
   | "rose"
@@ -47,62 +56,15 @@ export interface Measurable {
   discardsUnchanged?: boolean;
 }
 
-/** Events have no size. These place them among changes of level, where doubling scores about 20. */
-export const EVENT_SCORES = { restarted: 100, state: 30, silent: 25, text: 15 };
-
-/** The least difference that anyone would notice, by units. */
-const LEAST_BY_UNITS: Record<string, number> = {
-  "%": 2,
-  s: 0.001,
-  ms: 1,
-  Bps: 10_000,
-  bps: 80_000,
-};
-/** Zabbix's own keys that wander on an idle machine, and by how much. */
-const LEAST_BY_KEY: [key: RegExp, least: number][] = [
-  [/^system\.cpu\.load/, 0.7],
-  [/^system\.cpu\.(switches|intr)/, 2000],
-  [/^(system\.cpu\.(?!num)|vfs\.dev\.util|zabbix\[process,)/, 8],
-  [/^vfs\.dev\.(queue_size|\w+\.time\.rate)/, 0.2],
-  [/^vfs\.dev\.\w+\.(await|rate)/, 20],
-  [/^proc\.num\[,,run/, 5],
-  [/^zabbix\[(wcache,values|vcache,cache|vps|\w*queue)/, 10],
-];
-const MEGABYTE = 2 ** 20;
-const LEAST_SHARE_OF_BYTES = 0.02;
-const LEAST_FROM_ZERO = 0.05;
 const FILESYSTEM = /^vfs\.fs\..*(used|free)/;
 /** A filesystem that grows by this share in an hour is worth a look. */
 const LEAST_GROWTH = 0.01;
-/** SNMP counts uptime in hundredths of a second, in 32 bits. */
-const SNMP_UPTIME_WRAP = 2 ** 32 / 100;
-/** A sender may skip a few values when it has nothing to report. */
-const MISSED_VALUES = 5;
-const ERRATIC_SWINGS = 4;
 const STEPS_IN_WINDOW = 30;
 
 const valuesOf = (points: Point[]): number[] => points.map(({ value }) => value);
 
-function pairsOf(points: Point[]): [Point, Point][] {
-  return points.slice(1).map((point, index) => [points[index] as Point, point]);
-}
-
 function splitAt(points: Point[], { from }: Window): [before: Point[], during: Point[]] {
   return [points.filter(({ clock }) => clock < from), points.filter(({ clock }) => clock >= from)];
-}
-
-const isWellBefore = (clock: number, window: Window): boolean =>
-  window.from - clock > Math.max(2 * MINUTE, lengthOf(window) / 10);
-
-export function yardstickOf(item: Measurable, usual: number): Yardstick {
-  const [, byKey] = LEAST_BY_KEY.find(([key]) => key.test(item.key_)) ?? [];
-  const least = byKey ?? LEAST_BY_UNITS[item.units.replace(/^!/, "")];
-  if (item.units === "B")
-    return { least: Math.max(MEGABYTE, LEAST_SHARE_OF_BYTES * usual), negligible: MEGABYTE };
-  if (least) return { least, negligible: least };
-  if (item.value_type === UNSIGNED) return { least: 1, negligible: 1 };
-  // Without units, only the series' own level says what is small, and zero says nothing.
-  return usual === 0 ? { least: LEAST_FROM_ZERO, negligible: 1 } : { least: 0, negligible: 0 };
 }
 
 /** Repeats each value until the next, as Zabbix would have stored it without discarding. */
@@ -117,7 +79,7 @@ function holdValues(points: Point[], span: Window, window: Window): Point[] {
 }
 
 /** Growth per second. A counter that goes back was reset, which says nothing of its rate. */
-export function ratesOf(points: Point[], isCounter: boolean): Point[] {
+function ratesOf(points: Point[], isCounter: boolean): Point[] {
   return pairsOf(points)
     .filter(([a, b]) => b.clock > a.clock && (!isCounter || b.value >= a.value))
     .map(([a, b]) => ({ clock: b.clock, value: (b.value - a.value) / (b.clock - a.clock) }));
@@ -129,55 +91,6 @@ function isCounter(baseline: Point[]): boolean {
   const isReset = ([a, b]: [Point, Point]): boolean => b.value < a.value / 2;
   const onlyResets = pairs.every((pair) => pair[1].value >= pair[0].value || isReset(pair));
   return onlyResets && rises >= FEWEST_BASELINE_VALUES && rises >= 0.8 * pairs.length;
-}
-
-function restartIn(points: Point[], window: Window): Change | undefined {
-  const [last, first] =
-    pairsOf(points).findLast(([a, b]) => {
-      const hasWrapped = Math.abs(a.value + b.clock - a.clock - b.value - SNMP_UPTIME_WRAP) < HOUR;
-      // A clock that is set back lowers an uptime too, but not to the time since the last check.
-      const isFresh = b.value < a.value && b.value <= b.clock - a.clock + 5 * MINUTE;
-      return b.clock >= window.from && isFresh && !hasWrapped;
-    }) ?? [];
-  if (!last || !first) return undefined;
-  const since = Math.max(last.clock, Math.round(first.clock - first.value));
-  const score = EVENT_SCORES.restarted;
-  return { kind: "restarted", before: last.value, during: first.value, since, until: since, score };
-}
-
-function silenceIn(points: Point[], window: Window): Change | undefined {
-  const last = points.at(-1);
-  if (!last || points.length < FEWEST_BASELINE_VALUES) return undefined;
-  const longestWait = pairsOf(points).reduce(
-    (most, [a, b]) => Math.max(most, b.clock - a.clock),
-    0,
-  );
-  if (window.to - last.clock < Math.max(MISSED_VALUES * longestWait, 2 * MINUTE)) return undefined;
-  return {
-    ...{ kind: "silent", before: last.value, during: null, since: last.clock, until: window.to },
-    isEarlier: isWellBefore(last.clock, window),
-    score: EVENT_SCORES.silent,
-  };
-}
-
-/** The first value in the window that differs from the one before, if it is rare in the baseline. */
-export function stateChangeIn<Value>(
-  points: { clock: number; value: Value }[],
-  window: Window,
-  score: number,
-): Change<Value> | undefined {
-  const turns = points.flatMap((point, index) => {
-    const previous = points[index - 1];
-    if (!previous || previous.value === point.value) return [];
-    return { before: previous.value, during: point.value, since: point.clock };
-  });
-  const { earlier = [], inside = [] } = Object.groupBy(turns, ({ since }) =>
-    since < window.from ? "earlier" : "inside",
-  );
-  const [first] = inside;
-  if (!first || earlier.length > 2) return undefined;
-  const kind = inside.length >= ERRATIC_SWINGS ? "erratic" : "changed";
-  return { kind, ...first, until: window.to, score };
 }
 
 /** Where a departure began: back from its stretch over short lulls, and then down to its foot. */
