@@ -132,16 +132,20 @@ function polledBy(week: Stretch[], start: number, checks: number): number {
   return Infinity;
 }
 
-function* scheduledAfter({ md, wd, h, m, s }: Timetable, start: number): Generator<number> {
-  for (let day = midnightOf(start); day < start + HORIZON; day += DAY) {
-    if (!wd.includes(weekdayOf(day)) || !md.includes(dateOf(day).getUTCDate())) continue;
-    for (const hour of h) {
-      if (day + (hour + 1) * HOUR <= start) continue;
-      for (const minute of m) {
-        const wall = day + hour * HOUR + minute * MINUTE;
-        for (const second of s) if (wall + second > start) yield wall + second;
-      }
+function* timesOnDay({ h, m, s }: Timetable, day: number, start: number): Generator<number> {
+  for (const hour of h.filter((candidate) => day + (candidate + 1) * HOUR > start)) {
+    for (const minute of m) {
+      const wall = day + hour * HOUR + minute * MINUTE;
+      yield* s.map((second) => wall + second).filter((time) => time > start);
     }
+  }
+}
+
+function* scheduledAfter(timetable: Timetable, start: number): Generator<number> {
+  const { md, wd } = timetable;
+  for (let day = midnightOf(start); day < start + HORIZON; day += DAY) {
+    if (wd.includes(weekdayOf(day)) && md.includes(dateOf(day).getUTCDate()))
+      yield* timesOnDay(timetable, day, start);
   }
 }
 

@@ -1,8 +1,9 @@
 import { indexBy } from "../core/collections.ts";
 import { DEPENDENT_ITEM } from "./codes.ts";
 import { silenceDeadline } from "./intervals.ts";
+import { sum } from "./statistics.ts";
 import { zabbixSeconds } from "./time.ts";
-import { ACTIVE_AGENT, SNMP_TRAP, TRAPPER } from "./watch/item-types.ts";
+import { ACTIVE_AGENT, isPolled } from "./watch/item-types.ts";
 
 export interface PolledItem {
   itemid: string;
@@ -17,14 +18,12 @@ export interface PolledItem {
 /** Given the time of an item's last value, the instant after which it is silent. */
 export type Deadline = (lastClock: number) => number;
 
-const PUSHED_TYPES = [TRAPPER, SNMP_TRAP];
 const EVENT_DRIVEN_KEY = /^(log|logrt|eventlog|mqtt\.get)\[/;
 /** Checked on schedule, but with a value only when a web scenario fails or VMware has logged something. */
 const OCCASIONAL_KEY = /^(web\.test\.error|vmware\.eventlog)\[/;
 const DISCARD_UNCHANGED = "19";
 const DISCARD_WITH_HEARTBEAT = "20";
 const DISCARD_ON_ERROR = "1";
-const MAX_MASTER_DEPTH = 4;
 
 type Step = Record<"type" | "error_handler", string>;
 
@@ -33,6 +32,17 @@ const mayDiscardAll = ({ type, error_handler }: Step): boolean =>
 
 export const mayDiscard = (step: Step): boolean =>
   mayDiscardAll(step) || step.type === DISCARD_WITH_HEARTBEAT;
+
+/** The item, then its masters in turn, as far as they are known. */
+function withMasters(item: PolledItem, byId: Map<string, PolledItem>): PolledItem[] {
+  const master = item.type === DEPENDENT_ITEM ? byId.get(item.master_itemid) : undefined;
+  return master ? [item, ...withMasters(master, byId)] : [item];
+}
+
+function hasInterval({ type, key_ }: PolledItem): boolean {
+  if (type === ACTIVE_AGENT && EVENT_DRIVEN_KEY.test(key_)) return false;
+  return isPolled(type) && !OCCASIONAL_KEY.test(key_);
+}
 
 /**
  * When each item falls silent, or undefined for one that promises no values: trappers, logs, items that
@@ -46,20 +56,15 @@ export function deadlinesFor<Item extends PolledItem>(
   const byId = indexBy<PolledItem, "itemid">(items, "itemid");
   return (item) => {
     if (zabbixSeconds(expand(item.history)) === 0) return undefined;
-    let heartbeat = 0;
-    let source: PolledItem | undefined = item;
-    for (let depth = 0; source && depth < MAX_MASTER_DEPTH; depth++) {
-      for (const step of source.preprocessing) {
-        if (mayDiscardAll(step)) return undefined;
-        if (step.type === DISCARD_WITH_HEARTBEAT)
-          heartbeat += zabbixSeconds(expand(step.params)) ?? Number.NaN;
-      }
-      if (source.type !== DEPENDENT_ITEM) break;
-      source = byId.get(source.master_itemid);
-    }
-    if (!source || Number.isNaN(heartbeat) || PUSHED_TYPES.includes(source.type)) return undefined;
-    if (source.type === ACTIVE_AGENT && EVENT_DRIVEN_KEY.test(source.key_)) return undefined;
-    if (OCCASIONAL_KEY.test(source.key_)) return undefined;
+    const chain = withMasters(item, byId);
+    const source = chain.at(-1) as PolledItem;
+    const steps = chain.flatMap(({ preprocessing }) => preprocessing);
+    if (!hasInterval(source) || steps.some(mayDiscardAll)) return undefined;
+    const heartbeats = steps.filter(({ type }) => type === DISCARD_WITH_HEARTBEAT);
+    const heartbeat = sum(
+      heartbeats.map(({ params }) => zabbixSeconds(expand(params)) ?? Number.NaN),
+    );
+    if (Number.isNaN(heartbeat)) return undefined;
     const delay = expand(source.delay);
     if (silenceDeadline(delay, 0, zone) === undefined) return undefined;
     return (lastClock) =>

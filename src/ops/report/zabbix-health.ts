@@ -14,7 +14,7 @@ import {
   readProxies,
 } from "../../zabbix/reachability.ts";
 import { proxyFault } from "../../zabbix/watch/hosts.ts";
-import { serverState } from "../../zabbix/watch/server.ts";
+import { type ServerReport, serverState } from "../../zabbix/watch/server.ts";
 import {
   type Ailment,
   ailmentsOf,
@@ -88,6 +88,32 @@ const proxyRow = (proxy: ProxyState) => ({
 const telling = (loads: Load[] | null | undefined): Load[] | null =>
   loads?.filter((load, index) => index < FEWEST_LOADS || isHigh(load)) ?? null;
 
+const nodeRow = (node: ServerNode, now: number) => ({
+  name: node.name || "standalone",
+  state: isAlive(node, now) || node.state === "stopped" ? node.state : "unavailable",
+  last_seen: timeOf(node.lastSeen),
+});
+
+const faultyFirst = (a: ProxyState, b: ProxyState): number =>
+  Number(!proxyFault(a)) - Number(!proxyFault(b)) || a.name.localeCompare(b.name);
+
+function findingsOf(
+  server: ServerReport,
+  proxies: ProxyState[],
+  vitals: AllVitals | null,
+  now: number,
+): Ailment[] {
+  // A stopped server hears from no proxy.
+  if (server.running === false) return [ailmentOf(serverBreak(server, now))];
+  const faults = proxies.flatMap((proxy) => proxyFault(proxy) ?? []).slice(0, MOST_PROXIES);
+  return [
+    ...(server.nodes ?? []).filter((node) => isLost(node, now)).map(lostNode),
+    ...(vitals ? ailmentsOf(vitals.server, "the server") : []),
+    ...faults.map((fault) => ailmentOf(proxyBroken(fault, now))),
+    ...(vitals?.proxies ?? []).flatMap(([host, own]) => ailmentsOf(own, `the proxy of ${host}`)),
+  ];
+}
+
 export async function zabbixHealth(context: Context) {
   const [server, proxies, measured] = await Promise.all([
     serverState(context),
@@ -95,28 +121,16 @@ export async function zabbixHealth(context: Context) {
     context.optional("Zabbix's internal items", readVitals(context)),
   ]);
   const { now } = context;
-  // What a stopped server last stored, about itself or its proxies, says nothing about now.
-  const isStopped = server.running === false;
-  const vitals = isStopped ? null : measured;
-  const faults = isStopped ? [] : (proxies ?? []).flatMap((proxy) => proxyFault(proxy) ?? []);
-  const findings = [
-    ...(isStopped ? [ailmentOf(serverBreak(server, now))] : []),
-    ...(server.nodes ?? []).filter((node) => isLost(node, now)).map(lostNode),
-    ...(vitals ? ailmentsOf(vitals.server, "the server") : []),
-    ...faults.slice(0, MOST_PROXIES).map((fault) => ailmentOf(proxyBroken(fault, now))),
-    ...(vitals?.proxies ?? []).flatMap(([host, own]) => ailmentsOf(own, `the proxy of ${host}`)),
-  ];
-  const isMeasured = Boolean(vitals?.server.processes);
-  if (vitals && !isMeasured) {
+  // What a stopped server last stored about itself says nothing about now.
+  const vitals = server.running === false ? undefined : measured?.server;
+  if (vitals && !vitals.processes) {
     context.warn(
       "The server's queue, processes and caches are not known: this token sees no current " +
         "values of the template 'Zabbix server health'.",
     );
   }
-  const isProvenWell = server.running && isMeasured && proxies ? true : null;
-  const worstFirst = proxies?.toSorted(
-    (a, b) => Number(!proxyFault(a)) - Number(!proxyFault(b)) || a.name.localeCompare(b.name),
-  );
+  const findings = findingsOf(server, proxies ?? [], measured, now);
+  const isProvenWell = server.running && vitals?.processes && proxies ? true : null;
   return {
     well: findings.length > 0 ? false : isProvenWell,
     findings,
@@ -125,17 +139,12 @@ export async function zabbixHealth(context: Context) {
       inferred: (server.running !== null && server.inferred) || undefined,
       last_seen: timeOf(server.lastSeen),
     },
-    nodes:
-      server.nodes?.map((node) => ({
-        name: node.name || "standalone",
-        state: isAlive(node, now) || node.state === "stopped" ? node.state : "unavailable",
-        last_seen: timeOf(node.lastSeen),
-      })) ?? null,
-    queue_over_10m: vitals?.server.queue ?? null,
-    busiest_processes: telling(vitals?.server.processes),
-    fullest_caches: telling(vitals?.server.caches),
+    nodes: server.nodes?.map((node) => nodeRow(node, now)) ?? null,
+    queue_over_10m: vitals?.queue ?? null,
+    busiest_processes: telling(vitals?.processes),
+    fullest_caches: telling(vitals?.caches),
     proxy_count: proxies?.length ?? null,
-    proxies: worstFirst?.slice(0, MOST_PROXIES).map(proxyRow) ?? null,
+    proxies: proxies?.toSorted(faultyFirst).slice(0, MOST_PROXIES).map(proxyRow) ?? null,
   };
 }
 

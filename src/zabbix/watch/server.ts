@@ -1,5 +1,5 @@
 // Whether the server runs, asked once in a run and in a way that costs Zabbix next to nothing.
-import { unique } from "../../core/collections.ts";
+import { some, unique } from "../../core/collections.ts";
 import { mayDiscard } from "../../domain/silence.ts";
 import type { Break } from "../../domain/watch/facts.ts";
 import * as types from "../../domain/watch/item-types.ts";
@@ -29,6 +29,7 @@ const SHORT_INTERVALS = ["1s", "2s", "5s", "10s", "15s", "20s", "30s", "1m", "2m
 const UNFAILING = [types.INTERNAL, types.SIMPLE_CHECK];
 const FALLIBLE = [types.AGENT, types.SNMP, types.HTTP, types.CALCULATED];
 
+const WITNESSES = "server witnesses";
 const UNKNOWN: ServerState = { running: null, inferred: true };
 
 type Asker = Pick<Context, "zabbix" | "now">;
@@ -38,7 +39,6 @@ export interface ServerReport extends ServerState {
   nodes: ServerNode[] | null;
 }
 
-/** Unsorted, so that the database stops at the limit. */
 const frequentItems = (type: string[], limit: number): object => ({
   monitored: true,
   filter: { type, state: 0, delay: SHORT_INTERVALS },
@@ -60,13 +60,37 @@ const witnessOf = ({ delay, lastclock }: Record<"delay" | "lastclock", string>):
   isOwed: false,
 });
 
-/** Enough to see that data arrives, and too little to say that it does not. */
-async function glance(zabbix: Reader): Promise<Witness[]> {
-  const items = await zabbix.get("item", {
-    output: ["delay", "lastclock"],
+/** Among all items, finding a few costs a scan of the table. By id it costs next to nothing. */
+function rememberWitnesses(zabbix: Reader, items: Record<"itemid" | "lastclock", string>[]): void {
+  const freshest = items.toSorted((a, b) => Number(b.lastclock) - Number(a.lastclock));
+  zabbix.remember(
+    WITNESSES,
+    freshest.slice(0, AT_A_GLANCE).map(({ itemid }) => itemid),
+  );
+}
+
+/** They need no verifying: one that has gone or is stale only leads to a closer look. */
+const knownWitnesses = (zabbix: Reader): Promise<string[]> =>
+  zabbix.remembered(WITNESSES, async (earlier: string[] = []) => earlier);
+
+export const isWitnessList = (key: string, ids: unknown): boolean =>
+  key === WITNESSES &&
+  Array.isArray(ids) &&
+  ids.length > 0 &&
+  ids.every((id) => /^\d{1,18}$/.test(id));
+
+/** A glance is enough to see that data arrives, and too little to say that it does not. */
+async function inferState(context: Asker, known: string[]): Promise<ServerState> {
+  const items = await context.zabbix.get("item", {
+    output: ["itemid", "delay", "lastclock"],
+    itemids: some(known),
     ...frequentItems([...UNFAILING, ...FALLIBLE], AT_A_GLANCE),
   });
-  return items.map(witnessOf);
+  if (items.length === 0 && known.length === 0) return UNKNOWN;
+  const state = stateOfData(items.map(witnessOf), context.now);
+  if (!state.running) return closerLook(context);
+  rememberWitnesses(context.zabbix, items);
+  return state;
 }
 
 async function closerLook(context: Asker): Promise<ServerState> {
@@ -79,6 +103,7 @@ async function closerLook(context: Asker): Promise<ServerState> {
       ...frequentItems(kinds, ON_A_CLOSER_LOOK),
     });
   const items = (await Promise.all([read(UNFAILING), read(FALLIBLE)])).flat();
+  rememberWitnesses(zabbix, items);
   const seen = stateOfData(items.map(witnessOf), context.now);
   const reliable = items.filter(({ type, interfaces, preprocessing }) => {
     const isCutOff = types.needsInterface(type) && interfaces[0]?.available === DOWN;
@@ -104,18 +129,16 @@ async function closerLook(context: Asker): Promise<ServerState> {
   return stateOfData(witnesses, context.now);
 }
 
-async function inferState(context: Asker): Promise<ServerState> {
-  const glanced = await glance(context.zabbix);
-  if (glanced.length === 0) return UNKNOWN;
-  const first = stateOfData(glanced, context.now);
-  return first.running ? first : closerLook(context);
-}
-
 async function readState(context: Asker): Promise<ServerReport> {
   const { zabbix } = context;
+  const known = await knownWitnesses(zabbix);
   // Any failure is the operation's to report.
-  const infer = () => inferState(context).catch(() => UNKNOWN);
-  const isLimited = (zabbix.knownRole ?? "super_admin") !== "super_admin";
+  const infer = () =>
+    once(zabbix, WITNESSES, () => inferState(context, known).catch(() => UNKNOWN));
+  const role = zabbix.knownRole;
+  // A command does not know its role yet. Witnesses show that an earlier one was refused the nodes.
+  if (!role && known.length > 0) infer();
+  const isLimited = role !== undefined && role !== "super_admin";
   const nodes = isLimited ? null : await readNodes(zabbix).catch(() => null);
   if (!nodes) return { ...(await infer()), nodes };
   const state = stateOfNodes(nodes, context.now);
