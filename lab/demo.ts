@@ -10,6 +10,7 @@ const BINARY = join(ROOT, "dist", NAME);
 /** Each question's command, given the id of the problem of which nobody was told. */
 const tour = (missedEvent: string): [question: string, args: string[]][] => [
   ["What is broken?", ["triage"]],
+  ["What is not being watched?", ["report", "health"]],
   ["Why was nobody paged about the replica?", ["alert", "why", missedEvent]],
   ["Why is this till silent?", ["host", "investigate", "pos-tallinn-1"]],
   ["Did web1's CPU spike in the last day?", ["metrics", "history", "web1", "CPU", "--last", "24h"]],
