@@ -78,7 +78,7 @@ eachLab("every-operation", { seed: "small" }, (lab) => {
   test.each([
     ["user", "read"],
     ["admin", "write"],
-  ])("with the token of a limited %s, each answers or says that it may not", async (type, right) => {
+  ])("for a limited %s, each answers or says that it may not", async (type, right) => {
     const groups = ["Databases", "Web servers", "Staging", "EU", "EU/Tallinn", "Zabbix servers"];
     const rights = Object.fromEntries(groups.map((group) => [group, right]));
     const { token } = await lab.createUser({ username: `every-${type}`, type, rights });

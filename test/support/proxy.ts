@@ -1,5 +1,10 @@
 import { once } from "node:events";
-import { createServer, get, type IncomingMessage, type ServerResponse } from "node:http";
+import {
+  createServer,
+  request as httpRequest,
+  type IncomingMessage,
+  type ServerResponse,
+} from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { type NewerHooks, type NewerVersion, newerHooks } from "./newer-zabbix.ts";
@@ -162,10 +167,11 @@ function wavesOf(exchanges: Exchange[]): number {
 
 /** The web interface goes through as it is, uncounted. */
 function relayPage(url: string, incoming: IncomingMessage, response: ServerResponse): void {
-  const upstream = get(url + incoming.url, { headers: incoming.headers }, (page) => {
+  const { method, headers } = incoming;
+  const upstream = httpRequest(url + incoming.url, { method, headers }, (page) => {
     page.pipe(response.writeHead(page.statusCode ?? 502, page.headers));
   });
-  upstream.on("error", () => response.destroy());
+  incoming.pipe(upstream).on("error", () => response.destroy());
 }
 
 /**
@@ -174,7 +180,7 @@ function relayPage(url: string, incoming: IncomingMessage, response: ServerRespo
  */
 export async function startProxy(lab: { url: string }, hooks: ProxyHooks = {}): Promise<LabProxy> {
   const server = createServer(async (incoming, response) => {
-    if (incoming.method === "GET") return relayPage(lab.url, incoming, response);
+    if (!incoming.url?.endsWith("/api_jsonrpc.php")) return relayPage(lab.url, incoming, response);
     const number = ++proxy.requests;
     const started = performance.now();
     proxy.mostInFlight = Math.max(proxy.mostInFlight, ++proxy.inFlight);
