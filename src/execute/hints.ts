@@ -8,11 +8,13 @@ import type { Directory, DirectoryShelf, Session } from "../zabbix/client/sessio
 import { isDirectory } from "../zabbix/directory.ts";
 import { isOpenItemLookup } from "../zabbix/items.ts";
 import { isNameLookup } from "../zabbix/lookups.ts";
+import { isWitnessList } from "../zabbix/watch/server.ts";
 
 const MOST_LOOKUPS = 1000;
 
 const isHint = ([key, value]: unknown[]): boolean =>
-  typeof key === "string" && (isNameLookup(key, value) || isOpenItemLookup(key, value));
+  typeof key === "string" &&
+  [isNameLookup, isOpenItemLookup, isWitnessList].some((isKind) => isKind(key, value));
 
 /** Runs `work` for its effect, if it can be done. Reads need neither hints nor a writable folder. */
 function ifPossible(work: () => void): void {
