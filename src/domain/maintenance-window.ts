@@ -79,7 +79,10 @@ export const oneTimePeriod = ({ from, to }: Window): TimePeriod => ({
   period: String(to - from),
 });
 
-/** Zabbix returns every field for every type of period, and accepts only those of the period's own type. */
+/**
+ * Zabbix returns every field for every type of period, and accepts only those of the period's own
+ * type.
+ */
 export function writablePeriod(period: TimePeriod): object {
   const monthly = Number(period.day) > 0 ? ["day"] : ["every", "dayofweek"];
   const own: Record<string, string[]> = {
@@ -97,7 +100,10 @@ export interface Retiming {
   timeperiods?: TimePeriod[];
 }
 
-/** The window in force is where the active range and a period overlap, so both must reach the new end. */
+/**
+ * The window in force is where the active range and a period overlap, so both must reach the new
+ * end.
+ */
 export function stretchedTo(window: Schedule, oldEnd: number, end: number): Retiming {
   const endOf = ({ start_date, period }: TimePeriod): number => Number(start_date) + Number(period);
   const last = window.timeperiods.find(
@@ -115,9 +121,13 @@ export function stretchedTo(window: Schedule, oldEnd: number, end: number): Reti
   };
 }
 
-/** Runs an ended window again from now. What it covered stays as it was, and the time between stays uncovered. */
+/**
+ * Runs an ended window again from now. What it covered stays as it was, and the time between stays
+ * uncovered.
+ */
 export function resumed(window: Schedule, oldEnd: number, now: number, end: number): Retiming {
-  // A window that was ended early still has its longer periods, which the wider range would bring back.
+  // A window that was ended early still has its longer periods, which the wider range would bring
+  // back.
   const past = window.timeperiods
     .filter(({ start_date }) => Number(start_date) < oldEnd)
     .map((period) => {

@@ -39,7 +39,10 @@ export function periodCovers(period: WeeklyPeriod, wall: number): boolean {
   );
 }
 
-/** Whether `at` is inside a Zabbix time period such as `1-5,09:00-18:00;6,10:00-12:00`; undefined if malformed. */
+/**
+ * Whether `at` is inside a Zabbix time period such as `1-5,09:00-18:00;6,10:00-12:00`; undefined if
+ * malformed.
+ */
 export function inPeriod(period: string, at: number, zone: string): boolean | undefined {
   const parts = period.trim().replace(/;$/, "").split(";").map(parsePeriod);
   if (!parts.every((part) => part !== undefined)) return undefined;
@@ -84,7 +87,10 @@ const hasBit = (mask: string | undefined, bit: number): boolean =>
   ((Number(mask) >> bit) & 1) === 1;
 const everyOf = (period: TimePeriod): number => Number(period.every) || 1;
 
-/** Whether the calendar lets a recurring period start on a day, leaving "every n days or weeks" aside. */
+/**
+ * Whether the calendar lets a recurring period start on a day, leaving "every n days or weeks"
+ * aside.
+ */
 function fallsOn(period: TimePeriod, day: number): boolean {
   if (period.timeperiod_type === DAILY) return true;
   const onWeekday = hasBit(period.dayofweek, weekdayOf(day) - 1);
@@ -119,7 +125,8 @@ function runsOf(period: TimePeriod, since: number, range: Window, zone: string):
   ) {
     const start = fallsOn(period, day) ? fromWallExactly(day + clock, zone) : undefined;
     if (start === undefined) continue;
-    // The server counts elapsed seconds, not calendar days, so a start near midnight can shift with DST.
+    // The server counts elapsed seconds, not calendar days, so a start near midnight can shift with
+    // DST.
     const turn = Math.floor((start - origin) / (type === WEEKLY ? WEEK : DAY));
     if (type === MONTHLY || turn % everyOf(period) === 0)
       runs.push({ from: Math.max(start, opening), to: start + length });
@@ -138,7 +145,10 @@ export function mergeWindows(windows: Window[]): Window[] {
   return merged;
 }
 
-/** The stretches of a maintenance that overlap `window`, whole: cut to the active range but not to `window`. */
+/**
+ * The stretches of a maintenance that overlap `window`, whole: cut to the active range but not to
+ * `window`.
+ */
 export function occurrences(schedule: Schedule, window: Window, zone: string): Window[] {
   const [since, till] = [Number(schedule.active_since), Number(schedule.active_till)];
   const cut = (span: Window): Window => overlapOf(span, { from: since, to: till });
@@ -155,7 +165,10 @@ export function occurrences(schedule: Schedule, window: Window, zone: string): W
   }
 }
 
-/** Where a maintenance stands, with its current or next stretch. One that will never run again is expired. */
+/**
+ * Where a maintenance stands, with its current or next stretch. One that will never run again is
+ * expired.
+ */
 export function scheduleState(
   schedule: Schedule,
   now: number,

@@ -76,7 +76,10 @@ async function eventOfKind(
   return problem && eventOfKind(zabbix, problem.eventid, kind);
 }
 
-/** The problem with this id, or that this recovery event ended, whether a trigger's, a service's or an internal one. */
+/**
+ * The problem with this id, or that this recovery event ended, whether a trigger's, a service's or
+ * an internal one.
+ */
 export async function lookUpEvent(
   zabbix: Reader,
   eventid: string,

@@ -75,7 +75,10 @@ export interface MaintenanceRow {
   name: string;
   state: "active" | "upcoming" | "expired";
   active: boolean;
-  /** The current or next occurrence; for an expired window its last, or the whole range of a recurring one. */
+  /**
+   * The current or next occurrence; for an expired window its last, or the whole range of a
+   * recurring one.
+   */
   from: string;
   until: string;
   /** How it recurs, if it does. */

@@ -81,7 +81,9 @@ export const problemRow = (
 
 type Visibility = "shown" | "dependent" | "disabled";
 
-/** The web UI shows the problems of triggers that are monitored, and that no firing trigger hides. */
+/**
+ * The web UI shows the problems of triggers that are monitored, and that no firing trigger hides.
+ */
 async function triggerVisibility(
   { zabbix }: Context,
   where: { hostids?: string[]; triggerids?: string[]; filter?: object },

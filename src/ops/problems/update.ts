@@ -82,7 +82,9 @@ function inverseOf({ event, steps, changes }: Work): UpdateRequest {
   };
 }
 
-/** The server suppresses a few seconds later, and until then Zabbix silently ignores an unsuppress. */
+/**
+ * The server suppresses a few seconds later, and until then Zabbix silently ignores an unsuppress.
+ */
 function onceSuppressed(events: Event[]): Precondition[] | undefined {
   if (events.length === 0) return undefined;
   const query = {

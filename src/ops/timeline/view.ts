@@ -17,7 +17,7 @@ const LABELS: Record<Exclude<Entry["kind"], "problem">, [Style, string]> = {
   maintenance_end: ["dim", "maintenance"],
 };
 
-function fieldText({ field, before, after }: AuditedField): string {
+export function fieldText({ field, before, after }: AuditedField): string {
   if (after === undefined) return field;
   return before === undefined ? `${field} → ${after}` : `${field} ${before} → ${after}`;
 }

@@ -7,7 +7,10 @@ import { contains } from "./schedule.ts";
 
 const EVERY_CONDITION = "1";
 const YES = "1";
-/** Time periods recur weekly, so repeats are followed for one week of the shortest steps that Zabbix accepts. */
+/**
+ * Time periods recur weekly, so repeats are followed for one week of the shortest steps that Zabbix
+ * accepts.
+ */
 const MAX_REPEATS = WEEK / MINUTE;
 
 export interface Step {
@@ -101,7 +104,9 @@ function afterHolds(planned: Moment, holds: Hold[], firing: Firing): Moment {
   return { at, hold: holdAt(at, false) ?? (firing.hypothetical ? hold : undefined) };
 }
 
-/** The steps at which an operation runs, in order. There is always a first, though it may be shut. */
+/**
+ * The steps at which an operation runs, in order. There is always a first, though it may be shut.
+ */
 export function* stepsOf(
   action: Action,
   operation: ActionOperation,

@@ -45,7 +45,10 @@ export interface Need {
   wanted: boolean;
 }
 
-/** The fewest changes that would make a formula surely hold: one of the alternatives in each inner list. */
+/**
+ * The fewest changes that would make a formula surely hold: one of the alternatives in each inner
+ * list.
+ */
 export function shortfall(
   formula: Formula,
   truthOf: (label: string) => Truth,

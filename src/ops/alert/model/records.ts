@@ -1,4 +1,5 @@
-// What Zabbix recorded of its attempts to deliver. These are facts; the rest of the model is reconstruction.
+// What Zabbix recorded of its attempts to deliver. These are facts; the rest of the model is
+// reconstruction.
 import type { Firing } from "./firing.ts";
 
 /** One row of Zabbix's record: a message or a command, whether or not it went out. */

@@ -1,4 +1,5 @@
-// The model's prediction: every way in which an action could reach someone, and what it meets on the way.
+// The model's prediction: every way in which an action could reach someone, and what it meets on
+// the way.
 
 import { unique } from "../../../core/collections.ts";
 import { ALL_MEDIA, ENABLED } from "../../../domain/codes.ts";
@@ -38,7 +39,10 @@ const addressees = (
 export const recipientsOf = ({ operations }: Action, members: Rules["members"]): string[] =>
   unique(operations.flatMap((operation) => addressees(operation, members)));
 
-/** Whether an action starts an escalation. One that has left a record did, whatever its conditions say today. */
+/**
+ * Whether an action starts an escalation. One that has left a record did, whatever its conditions
+ * say today.
+ */
 export const actionOutcomes = (action: Action, firing: Firing, rules: Rules): Outcomes => ({
   ...(firing.closedByCorrelation && { correlation: false }),
   action: action.status === ENABLED,
@@ -47,7 +51,10 @@ export const actionOutcomes = (action: Action, firing: Firing, rules: Rules): Ou
     filterHolds(action, (condition) => meets(firing, condition, rules)),
 });
 
-/** Media go by the trigger's severity at the time of sending, never by one that a person gave the problem. */
+/**
+ * Media go by the trigger's severity at the time of sending, never by one that a person gave the
+ * problem.
+ */
 export const severityAt = ({ number, hold }: Step, firing: Firing): number =>
   number === 1 && !hold ? firing.severity : firing.priority;
 

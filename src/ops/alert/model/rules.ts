@@ -48,7 +48,10 @@ export interface User {
   userid: string;
   username: string;
   isSuperAdmin: boolean;
-  /** Short of a Super admin's, a token sees its own user's groups without their denials, and only some of others'. */
+  /**
+   * Short of a Super admin's, a token sees its own user's groups without their denials, and only
+   * some of others'.
+   */
   sight: "full" | "own" | "partial";
   groups: UserGroup[];
   /** These two are missing where the token may not read them. */

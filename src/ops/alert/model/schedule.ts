@@ -1,4 +1,5 @@
-// Time periods and maintenance, judged in the server's zone, or in every zone when that is not known.
+// Time periods and maintenance, judged in the server's zone, or in every zone when that is not
+// known.
 
 import { HOUR, MINUTE } from "../../../domain/calendar.ts";
 import {
@@ -43,7 +44,10 @@ export function zoneOf({ timezone }: User, { defaultZone, serverZone }: Rules): 
   return zone === "system" ? serverZone : zone;
 }
 
-/** When a maintenance is in effect around `range`. Without the zone, most of a recurring one is only possible. */
+/**
+ * When a maintenance is in effect around `range`. Without the zone, most of a recurring one is only
+ * possible.
+ */
 export function stretchesOf(
   schedule: Schedule,
   range: Window,

@@ -98,7 +98,9 @@ function supposedFiring(trigger: Trigger, stage: Stage, count?: number): Firing 
   return firing;
 }
 
-/** A firing for each listed trigger, and one for the rest of each host's triggers of each severity. */
+/**
+ * A firing for each listed trigger, and one for the rest of each host's triggers of each severity.
+ */
 function firingsOf(context: Context, triggers: Trigger[], counts: TriggerCounts, stage: Stage) {
   const listed = Map.groupBy(triggers, ({ hosts, priority }) => `${hosts[0]?.hostid} ${priority}`);
   const listedOn = (hostid: string, level: number): string[] =>

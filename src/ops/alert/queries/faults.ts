@@ -24,7 +24,9 @@ const MAX_ERRORS_READ = 100;
 /** An outage says nothing of another time, but a fault in the configuration will still be there. */
 const isOutage = ({ code }: Break): boolean => code === "no_data" || code === "maintenance_no_data";
 
-/** An estate's model names the hosts that are cut off. This adds what that does to their triggers. */
+/**
+ * An estate's model names the hosts that are cut off. This adds what that does to their triggers.
+ */
 async function readCutOff(context: Context, estate: Watch): Promise<Watch[]> {
   const cutOff = [...estate.hosts.keys()].filter((hostid) => estate.ofHost(hostid).some(isOutage));
   if (cutOff.length === 0 || estate.server) return [];

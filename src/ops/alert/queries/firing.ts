@@ -117,7 +117,10 @@ const mayConcern = (action: Action, firing: Firing, outline: Outline): boolean =
     PLACES.includes(condition.conditiontype) ? meets(firing, condition, outline) : null,
   ) !== false;
 
-/** With `userid`, only that recipient is read. `recorded` are the ids of actions known to have matched. */
+/**
+ * With `userid`, only that recipient is read. `recorded` are the ids of actions known to have
+ * matched.
+ */
 export async function readModel(
   context: Context,
   event: ProblemEvent,

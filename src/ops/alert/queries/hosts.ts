@@ -78,7 +78,8 @@ export async function readCalendar(
       within: new Set(own.flatMap(({ withParents }) => withParents)),
       maintenance: running
         .filter(({ covers }) => covers({ hostid, hostgroups: own }))
-        // Whether a window that also names triggers takes its hosts' other problems is not documented.
+        // Whether a window that also names triggers takes its hosts' other problems is not
+        // documented.
         .flatMap(({ holds, triggerids }) =>
           triggerids.length > 0 ? holds.map((hold) => ({ ...hold, certain: false })) : holds,
         ),

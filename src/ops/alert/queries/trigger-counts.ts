@@ -11,7 +11,9 @@ export type TriggerCounts = Map<number, Map<string, number>>;
 
 export interface Census {
   counts: TriggerCounts;
-  /** The severities that are not in `counts`, since a trigger of several hosts would count twice. */
+  /**
+   * The severities that are not in `counts`, since a trigger of several hosts would count twice.
+   */
   uncounted: number[];
 }
 
@@ -59,7 +61,9 @@ export async function countTriggers(
   return { counts, uncounted };
 }
 
-/** One of the triggers that were only counted. `others` are the host's that were read by themselves. */
+/**
+ * One of the triggers that were only counted. `others` are the host's that were read by themselves.
+ */
 export async function readExample(
   { zabbix }: Context,
   host: { hostid: string; name: string },

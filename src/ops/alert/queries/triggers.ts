@@ -137,7 +137,9 @@ function canCount({
   return tagFilterFor(tagTests) !== undefined;
 }
 
-/** Counts all, and lists those that differ from the rest: by a tested tag, or as `singular` ones. */
+/**
+ * Counts all, and lists those that differ from the rest: by a tested tag, or as `singular` ones.
+ */
 async function countAndList(
   context: Context,
   reading: Reading,

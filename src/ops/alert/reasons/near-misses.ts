@@ -123,7 +123,10 @@ function noActionAimed(enabled: number, { firing, rules }: Question): Explanatio
   return { reason, chain: { outcomes: { conditions: false } } };
 }
 
-/** Reasons from the actions that did not start, closest first. Those for other hosts are only counted. */
+/**
+ * Reasons from the actions that did not start, closest first. Those for other hosts are only
+ * counted.
+ */
 export function nearMisses(
   stopped: JudgedAction[],
   depth: SearchDepth,

@@ -1,4 +1,5 @@
-// A later Zabbix may give a window settings that are not known here. Sending it back would drop them.
+// A later Zabbix may give a window settings that are not known here. Sending it back would drop
+// them.
 import { unique } from "../../../core/collections.ts";
 import { PERIOD_TYPE, type Schedule } from "../../../domain/periods.ts";
 

@@ -78,7 +78,9 @@ export function checkRequest({ steps, message, severity }: UpdateRequest): void 
     throw invalid("the operation 'severity' needs a 'severity'");
 }
 
-/** Zabbix would fail the whole call with "no permissions", without saying for which event or why. */
+/**
+ * Zabbix would fail the whole call with "no permissions", without saying for which event or why.
+ */
 export function obstacle(event: Event, steps: Step[]): string | undefined {
   if (!isOfTrigger(event)) return "is not a trigger's event";
   if (event.value !== PROBLEM) return "is a recovery; use the id of the problem that it ended";
@@ -119,7 +121,10 @@ export function changeOf(event: Event, step: Step, update: UpdateRequest): Field
   return changes[step];
 }
 
-/** One call for each set of steps: in a mixed one, Zabbix pairs its suppression tasks with the wrong events. */
+/**
+ * One call for each set of steps: in a mixed one, Zabbix pairs its suppression tasks with the wrong
+ * events.
+ */
 export function callsFor(updates: UpdateRequest[]): ApiCall[] {
   const fieldsOf = ({ steps, message, severity, suppressUntil = 0 }: UpdateRequest) => ({
     action: steps.reduce((bits, step) => bits | STEP_BITS[step], 0),

@@ -97,7 +97,9 @@ function shown(
   };
 }
 
-/** A macro that was renamed, or was a secret before or after, is judged by its most sensitive state. */
+/**
+ * A macro that was renamed, or was a secret before or after, is judged by its most sensitive state.
+ */
 function macroChange(path: string, details: Details, macroName: MacroNamer): AuditedField {
   const [, macro, id] = MACRO_PATH.exec(path) ?? [];
   const names = details.get(`${macro}.macro`)?.slice(1) ?? [macroName(id)];

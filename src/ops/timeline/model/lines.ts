@@ -117,7 +117,9 @@ export function notificationLines(messages: Message[], problems: ProblemPeriod[]
   });
 }
 
-/** The line of the problem or the run of flapping that a first message tells of, if it left at once. */
+/**
+ * The line of the problem or the run of flapping that a first message tells of, if it left at once.
+ */
 function ownerOf({ clock, entry }: Line, ofTrigger: Line[] = []): Line | undefined {
   if (entry.step !== 1) return undefined;
   const starts = ofTrigger.filter((line) => line.entry.kind === "problem");

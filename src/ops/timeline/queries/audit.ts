@@ -156,7 +156,9 @@ export async function readAuditLog(
 
 type Owner = Record<"hostid" | "name", string>;
 
-/** Gives the hosts or templates of each record's item, trigger or the like, if it matches `where`. */
+/**
+ * Gives the hosts or templates of each record's item, trigger or the like, if it matches `where`.
+ */
 export async function readOwners(
   context: Context,
   records: AuditRecord[],

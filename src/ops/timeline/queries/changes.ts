@@ -84,7 +84,9 @@ async function readHostNamer(
   };
 }
 
-/** Gives what only the lines on a page are worth asking for: their hosts, and the fields changed. */
+/**
+ * Gives what only the lines on a page are worth asking for: their hosts, and the fields changed.
+ */
 export async function readChangeDetails(
   context: Context,
   lines: Line[],
@@ -110,11 +112,14 @@ export async function readChangeDetails(
   };
 }
 
-/** What people changed on some hosts, newest first. Only a Super admin may read it. */
+/**
+ * What people changed on some hosts, newest first, the `most` newest in detail. For a Super admin.
+ */
 export async function configurationChanges(
   context: Context,
   scope: Scope,
   window: Window,
+  most = 10,
 ): Promise<({ time: string } & Entry)[]> {
   const lines = await readChangeLines(
     context,
@@ -122,8 +127,11 @@ export async function configurationChanges(
     window,
     readSurroundings(context, scope, window),
   );
-  const hostNames = await readHostNamer(context, lines);
-  return lines
-    .sort((a, b) => b.clock - a.clock)
-    .map((line) => ({ time: rfc3339(line.clock), ...line.entry, hosts: hostNames(line) }));
+  const newestFirst = lines.sort((a, b) => b.clock - a.clock);
+  const detailsOf = await readChangeDetails(context, newestFirst.slice(0, most));
+  return newestFirst.map((line, index) => ({
+    time: rfc3339(line.clock),
+    ...line.entry,
+    ...(index < most && detailsOf(line)),
+  }));
 }

@@ -14,7 +14,9 @@ const HOST_QUERY = {
   selectParentTemplates: ["templateid"],
 } as const;
 
-/** The hosts of a timeline, unless it is the whole estate's, and the maintenance that covers them. */
+/**
+ * The hosts of a timeline, unless it is the whole estate's, and the maintenance that covers them.
+ */
 export interface Surroundings {
   scope: Scope;
   hosts?: Row<typeof HOST_QUERY>[];
