@@ -27,7 +27,9 @@ export const ORDINARY_ITEM_TYPES = ["0", "2", "3", "5", "7", "12", "17", "18", "
 const EXECUTING_KEY = /^\s*(system\.run|vfs\.file\.(contents|regexp|regmatch)|web\.page\.|wmi\.)/i;
 const IN_THE_UI = "a person can do this in Zabbix's web UI";
 const JAVASCRIPT_STEP = 21;
-/** Zabbix expands these wherever they are shown or sent, which would hand out what masking hides. */
+/**
+ * Zabbix expands these wherever they are shown or sent, which would hand out what masking hides.
+ */
 const REVEALING_MACRO = /\{(\$|\?|INVENTORY|PROFILE|ITEM\.KEY|TRIGGER\.EXPRESSION)/;
 const CREDENTIAL_FIELD = /community|passphrase|password|psk/;
 const COLLECTORS = /^(host|item|itemprototype|discoveryrule)\.update$/;
@@ -78,7 +80,10 @@ function personNote(method: string, { person, guarded, fields }: WriteRule): str
   return `needs a person for ${names.join(", ")}`;
 }
 
-/** The whole table, as `schema api-methods` prints it. `accepts` lists a read's selects, or a write's fields. */
+/**
+ * The whole table, as `schema api-methods` prints it. `accepts` lists a read's selects, or a
+ * write's fields.
+ */
 export const methodTable = (): object[] => [
   ...[...READS].map(([method, selects]) => ({ method, risk: "read", accepts: some(selects) })),
   ...[...WRITES, ...EXCEPTIONS].map(([method, rule]) => ({
@@ -168,7 +173,7 @@ export function refuseMask({ method, params }: ApiCall): void {
     throw invalid(
       `'${field}' holds ${MASK}, which stands for a hidden value, and would be written in its place`,
       field === "macros"
-        ? 'add one macro with usermacro.create {"hostid":…,"macro":…,"value":…}, or change one with usermacro.update; the others stay as they are'
+        ? 'add one macro with usermacro.create {"hostid":…,"macro":…,"value":…}, or use usermacro.update'
         : "send the real text, or leave the field out to keep what it holds",
     );
   }

@@ -2,6 +2,7 @@ import { abridge, isRecord } from "../core/collections.ts";
 import { labelOf } from "../core/spelling.ts";
 import type { Block, Cell, Style, Ui } from "../core/ui.ts";
 import { type FieldChange, isSame } from "../domain/change.ts";
+import { describeTagTest } from "../zabbix/maintenance.ts";
 import type { PlanStatus, PresentedPlan } from "./plan.ts";
 
 /** All that a plan needs of a terminal. */
@@ -21,6 +22,13 @@ export const statusLabel = (ui: Pen, status: PlanStatus | string): string =>
 
 /** A tag or macro as it is typed, and anything else field by field. */
 function recordText({ tag, macro, hostmacroid: _id, ...fields }: Record<string, unknown>): string {
+  if (tag !== undefined && fields.operator !== undefined) {
+    return describeTagTest({
+      tag: `${tag}`,
+      operator: `${fields.operator}`,
+      value: `${fields.value ?? ""}`,
+    });
+  }
   const name = tag ?? macro;
   const others = Object.entries(fields)
     .filter(([field, value]) => value !== "" && (name === undefined || field !== "value"))

@@ -10,7 +10,9 @@ import { laneOfProbe } from "../zabbix/probes.ts";
 import { LaterIds, type Read } from "./later-ids.ts";
 import type { Outcome, StepOutcome } from "./plan.ts";
 
-/** Zabbix 6.0 logs a warning for each call of a batch, and about twenty end the request in a 502. */
+/**
+ * Zabbix 6.0 logs a warning for each call of a batch, and about twenty end the request in a 502.
+ */
 const LARGEST_REQUEST = 15;
 
 export interface Sent extends Outcome {

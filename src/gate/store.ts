@@ -187,7 +187,9 @@ export class Store {
     return (await this.#transact("write", (db) => db.query(sql).run({ id, state }).changes)) === 1;
   }
 
-  /** Takes an open plan up, and logs what is about to be sent. Of several that try, one succeeds. */
+  /**
+   * Takes an open plan up, and logs what is about to be sent. Of several that try, one succeeds.
+   */
   async claim({ id, profile }: Plan, authority: Authority, intent: Intent): Promise<boolean> {
     const { operation, undoes } = intent;
     const values = [profile, operation, authority, undoes?.plan_id ?? null, JSON.stringify(intent)];

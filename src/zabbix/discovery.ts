@@ -32,7 +32,9 @@ export function generations<Copy extends Record<string, unknown>>(
   return copies.length > 0 ? [copies, ...generations(key, copies, candidates)] : [];
 }
 
-/** The copies of a template's rule, by level of nesting. All keep its key, so one read finds them. */
+/**
+ * The copies of a template's rule, by level of nesting. All keep its key, so one read finds them.
+ */
 async function heirsOf(zabbix: Reader, rule: Rule): Promise<Rule[][]> {
   if (!isOnTemplate(rule)) return [];
   const query = { ...RULE, filter: { key_: rule.key_ } };

@@ -204,6 +204,15 @@ eachLab("gate-who-may", {}, (lab) => {
     expect(await proxyOf()).toBe(from);
   });
 
+  test("an inventory entry is restored, whatever the others hold", async () => {
+    const inventory = { os: "Debian", notes: "The login is under the lid" };
+    const { hostid } = await lab.createHost({ host: "stocked", inventory_mode: 0, inventory });
+    const call = raw("host.update", { hostid, inventory: { os: "Ubuntu" } });
+    await me.undo(await me.apply(call, "--confirm", "stocked"), "--confirm", "stocked");
+    const host = await one(lab, "host", { hostids: hostid, selectInventory: ["os", "notes"] });
+    expect(host.inventory).toMatchObject(inventory);
+  });
+
   test("undoing a link removes what it added, but never an item that the host had", async () => {
     const keysOf = async ({ hostid }) =>
       (await lab.rpc("item.get", { hostids: hostid })).map(({ key_ }) => key_);

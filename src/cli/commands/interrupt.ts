@@ -1,6 +1,8 @@
 import type { System } from "../../core/system.ts";
 
-/** Takes over Ctrl-C and SIGTERM, so that a change which has been sent is still recorded and told. */
+/**
+ * Takes over Ctrl-C and SIGTERM, so that a change which has been sent is still recorded and told.
+ */
 export function stopSignal(system: System): AbortSignal {
   const stop = new AbortController();
   system.onStop(() => {

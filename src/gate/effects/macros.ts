@@ -60,7 +60,7 @@ function heldMacros(old: Fields, field: string): string[] {
   return texts.flatMap(macrosIn).filter((macro) => !suggestsSecret(macro));
 }
 
-/** Why a trigger's update needs a person, given that a macro which stays where it is shows no more. */
+/** Why a trigger's update needs a person. A macro that the field holds already reveals nothing. */
 export async function triggerHarm(zabbix: Reader, call: ApiCall): Promise<string | undefined> {
   const olds = await readObjects(zabbix, objectOf(call.method), "triggerid", subjectIds(call));
   const byId = indexBy(olds, "triggerid");

@@ -9,6 +9,7 @@ import { type Window, zabbixSeconds } from "../../domain/time.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { isWithinGroup } from "../../zabbix/lookups.ts";
+import { TAG_OPERATOR } from "../../zabbix/maintenance.ts";
 import { listOnce } from "../../zabbix/once.ts";
 import { type Fields, rowsOf, verbOf } from "../methods.ts";
 import { type Problem, problemsWhere, unlessUnreadable } from "./hidden-problems.ts";
@@ -16,11 +17,14 @@ import { hostidsWhere, idsUnder, subjectIds } from "./reach.ts";
 
 /** A shorter pause between two runs does not end a silence. */
 const SHORTEST_BREAK = HOUR;
-const LAST_TIME = 2 ** 31 - 1;
+/** Zabbix keeps times in 32 bits. */
+export const LAST_TIME = 2 ** 31 - 1;
 const SUPPRESS = 32;
 /** `problem.get` numbers "equals" and "contains" otherwise than a window's tags do. */
-const PROBLEM_TAG_OPERATORS: Record<string, number> = { 0: 1, 2: 0 };
-const [EQUALS, CONTAINS] = ["0", "2"];
+const PROBLEM_TAG_OPERATORS: Record<string, number> = {
+  [TAG_OPERATOR.equals]: 1,
+  [TAG_OPERATOR.contains]: 0,
+};
 const TIMES = ["active_since", "active_till", "timeperiods"];
 const LABELS = ["maintenanceid", "name", "description"];
 
@@ -113,8 +117,12 @@ async function coveredBy(zabbix: Reader, window: Fields): Promise<string[]> {
 async function suppressedBy(zabbix: Reader, window: Fields): Promise<Problem[]> {
   const tags = rowsOf(window.tags)
     .filter(isRecord)
-    .map(({ tag, value = "", operator = CONTAINS }) => ({ tag, value, operator: `${operator}` }));
-  const isFilterable = tags.every(({ operator }) => [EQUALS, CONTAINS].includes(operator));
+    .map(({ tag, value = "", operator = TAG_OPERATOR.contains }) => ({
+      tag,
+      value,
+      operator: `${operator}`,
+    }));
+  const isFilterable = tags.every(({ operator }) => operator in PROBLEM_TAG_OPERATORS);
   const narrowing = isFilterable && {
     tags: tags.map((tag) => ({ ...tag, operator: PROBLEM_TAG_OPERATORS[tag.operator] })),
     evaltype: Number(window.tags_evaltype ?? 0),

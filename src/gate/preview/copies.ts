@@ -74,7 +74,9 @@ export interface CopyRestoration {
   watch: Probe;
 }
 
-/** What gives the copies their own settings back. `updates` holds each original's changed fields. */
+/**
+ * What gives the copies their own settings back. `updates` holds each original's changed fields.
+ */
 export function restoringCopies(
   { object, key }: { object: string; key: string },
   updates: Map<Fields, Fields>,

@@ -103,14 +103,16 @@ function unknownEntryField(object: string, old: Fields, field: string): string |
   return names.find((name) => !known.includes(name) && !isReadOnly(name));
 }
 
-/** Whether a replaced list loses an entry that has an id of its own, by which others refer to it. */
+/**
+ * Whether a replaced list loses an entry that has an id of its own, by which others refer to it.
+ */
 function losesEntry(object: string, old: Fields, row: Fields, field: string, key: string): boolean {
   const kept = rowsOf(row[field]).map((entry) => String((entry as Fields)[key]));
   return entriesOf(object, old, field).some((entry) => !kept.includes(String(entry[key])));
 }
 
 function obstacleTo(object: string, old: Fields, row: Fields, field: string): string | undefined {
-  const value = currentValue(object, old, field);
+  const value = replacedValue(object, old, row, field);
   const isChanged = row[field] !== undefined && !isSame(value, asText(row[field]));
   if (isChanged && LOSSY[object]?.includes(field))
     return `changing '${field}' resets other settings`;
@@ -127,8 +129,8 @@ function obstacleTo(object: string, old: Fields, row: Fields, field: string): st
   if (field === "macros" && entriesOf(object, old, field).some((own) => own.value === undefined)) {
     return "Zabbix does not tell the value of a secret macro";
   }
-  const dropsInventory = field === "inventory_mode" && String(row[field]) === INVENTORY_OFF;
-  return dropsInventory && isChanged ? "switching the inventory off erases it" : undefined;
+  const switchesOff = field === "inventory_mode" && String(row[field]) === INVENTORY_OFF;
+  return switchesOff && isChanged ? "switching the inventory off erases it" : undefined;
 }
 
 /** The fields that an update of `row` may change, and that are in use in `old`. */
@@ -142,8 +144,11 @@ function affectedFields(object: string, old: Fields, row: Fields): string[] {
   return unique([...touched, ...couplings.flatMap(({ fields }) => fields)]).filter(isUsed);
 }
 
+/** What `row` replaces in a field, as it can be sent back. */
 function replacedValue(object: string, old: Fields, row: Fields, field: string): unknown {
   const value = currentValue(object, old, field);
+  // An update of the inventory leaves the entries that it does not name.
+  if (field === "inventory" && isRecord(value)) return pick(value, Object.keys(row[field] ?? {}));
   if (field !== "macros") return value;
   // A macro that the update removes has to be made again, under a new id.
   const kept = rowsOf(row.macros).map((entry) => String((entry as Fields).hostmacroid));

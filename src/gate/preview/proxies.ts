@@ -1,4 +1,5 @@
-// Zabbix 7.0 replaced a host's `proxy_hostid` by three fields, and each release ignores the other's.
+// Zabbix 7.0 replaced a host's `proxy_hostid` by three fields, and each release ignores the
+// other's.
 import { isRecord } from "../../core/collections.ts";
 import { type ApiCall, type Draft, isReversal } from "../../domain/change.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";

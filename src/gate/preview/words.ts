@@ -55,7 +55,9 @@ export class Namer {
     readonly object: string,
   ) {}
 
-  /** `rows` are as a write takes them, or as `readObjects` returns them, when only `fields` count. */
+  /**
+   * `rows` are as a write takes them, or as `readObjects` returns them, when only `fields` count.
+   */
   async learn(rows: Fields[], fields = unique(rows.flatMap(Object.keys))): Promise<void> {
     await Promise.all(fields.map((field) => this.#learnField(rows, field)));
   }

@@ -1,4 +1,5 @@
-// Zabbix answers many a mistaken option with a plausible result. Here each is put right, refused or warned of.
+// Zabbix answers many a mistaken option with a plausible result. Here each is put right, refused or
+// warned of.
 import { isRecord } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import type { ApiCall } from "../../domain/change.ts";
@@ -6,7 +7,9 @@ import { READS, SEARCHABLE } from "../../gate/method-table.ts";
 import { denied, type Fields, objectOf, rowsOf } from "../../gate/methods.ts";
 import type { Context } from "../../zabbix/context.ts";
 
-/** Options for which false asks for the opposite. Zabbix takes any other as set, whatever its value. */
+/**
+ * Options for which false asks for the opposite. Zabbix takes any other as set, whatever its value.
+ */
 const TWO_WAY =
   /\.(acknowledged|suppressed|symptom|inherited|templated|dependent|expired|maintenance|withProblemsSuppressed)$|^(item|itemprototype|discoveryrule|httptest)\.(monitored|with_triggers)$/;
 /** Fields that are also options; the rest count only inside `filter` or `search`. */

@@ -5,6 +5,7 @@ import type { ApiCall, Draft } from "../../domain/change.ts";
 import { askedPolicy } from "../../domain/lost-resources.ts";
 import { writablePeriod } from "../../domain/maintenance-window.ts";
 import type { TimePeriod } from "../../domain/periods.ts";
+import { LAST_TIME } from "../../gate/effects/silence.ts";
 import {
   assessCall,
   denied,
@@ -44,7 +45,6 @@ function whole(row: Fields, field: string, most: number): number {
 const ALL_ACTIONS = 511;
 /** To cause, and to symptom. */
 const RANKING_ACTIONS = 128 | 256;
-const LAST_TIME = 2 ** 31 - 1;
 
 function planAcknowledge(context: Context, [row, ...others]: Fields[]): Promise<Draft> {
   if (!row || others.length > 0) throw invalid("event.acknowledge takes one object");

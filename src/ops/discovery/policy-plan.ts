@@ -94,7 +94,9 @@ function notesOf(parts: Part[], isLimited: boolean): Draft["notes"] {
   ];
 }
 
-/** `asked` holds the fields to change by rule id, and `known` the rules if they are read already. */
+/**
+ * `asked` holds the fields to change by rule id, and `known` the rules if they are read already.
+ */
 export async function planLostResources(
   { zabbix }: Context,
   asked: Map<string, Partial<Policy>>,
