@@ -154,6 +154,25 @@ eachLab("judgement", {}, (lab) => {
     expect(await stale("old")).not.toContain("web.test.error[home]");
   });
 
+  test("one silent active check among fresh trapper items is named, with its type and age", async () => {
+    const pushed = Array.from({ length: 6 }, (_, index) => ({ key: `pushed.${index}` }));
+    const check = { key: "depth", name: "Queue depth", type: 7, delay: "1m" };
+    const { items } = await lab.createHost({ host: "mixed", items: [...pushed, check] });
+    const rows = Object.entries(items).map(
+      ([key, id]) => `(${id}, ${key === "depth" ? now - 3 * HOUR : now}, 1)`,
+    );
+    await lab.sql(`insert into history (itemid, clock, value) values ${rows}`);
+    const { findings, not_watched } = await data("host investigate mixed");
+    expect(findings[0]).toMatch(
+      /^Item "Queue depth" \(active agent check\) has been silent for 3h/,
+    );
+    expect(not_watched).toMatchObject([{ link: "item", code: "no_data", items: 1 }]);
+    expect((await data("report health --host mixed")).rows).toMatchObject([
+      { code: "no_data", hosts: ["mixed"] },
+      { code: "no_trigger" },
+    ]);
+  });
+
   test("a name is found in any script, and with a letter that has no single capital", async () => {
     const items = [
       { key: "a", name: "Größe" },

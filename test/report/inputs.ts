@@ -6,4 +6,7 @@ export const large = () => ({
   report: { kind: "availability", last: "7d" },
 });
 
-export const heavy = { "report noise, 7 d": ["report", { kind: "noise", last: "7d" }] };
+export const heavy = {
+  "report health": ["report", { kind: "health" }],
+  "report noise, 7 d": ["report", { kind: "noise", last: "7d" }],
+};

@@ -195,3 +195,18 @@ test("every problem is in exactly one incident, the worst live one leads, and or
     { seed: 6, numRuns: 1000 },
   );
 });
+
+test("a storm shows beside a crowd of worse single problems", () => {
+  const singles = ids(17).map((id) => problem(id, { severity: 4 }));
+  const storm = ids(1000, 100);
+  const incidents = fold(
+    [...singles, ...storm.map((id) => problem(id))],
+    storm.map((id) => trigger(id, { origin: "disk" })),
+  );
+  for (const most of [10, 2]) {
+    const shown = shortlist(incidents, most);
+    expect(shown).toHaveLength(most);
+    expect(shown[0].severity).toBe(4);
+    expect(shown.at(-1)).toMatchObject({ kind: "template", members: { length: 1000 } });
+  }
+});

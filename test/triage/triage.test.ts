@@ -122,6 +122,27 @@ eachLab("triage-triage", { seed: "small" }, (lab) => {
       expect((await zabbix.data("triage --group Uptime")).blind_spots).toEqual([]);
     });
 
+    test("an incident says when nobody was told, if the token can know", async () => {
+      const marks = async (user, group) =>
+        (await user.data(["triage", "--group", group])).incidents.map(({ title, nobody_told }) => ({
+          title,
+          nobody_told,
+        }));
+      expect(await marks(zabbix, "Web servers")).toContainEqual({
+        title: "Nginx is down",
+        nobody_told: undefined,
+      });
+      // Its only message failed.
+      expect(await marks(zabbix, "Apps")).toContainEqual({
+        title: "Queue is stuck",
+        nobody_told: true,
+      });
+      const viewer = product({ url: lab.url, token: seeded.tokens.user });
+      expect(await marks(viewer, "Uptime")).toEqual([
+        expect.objectContaining({ nobody_told: undefined }),
+      ]);
+    });
+
     test("what cannot be read is null, not calm", async () => {
       await using proxy = await startProxy(lab, {
         onCall: ({ method }) => (method === "alert.get" ? rpcError("No permissions") : undefined),

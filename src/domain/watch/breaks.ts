@@ -138,6 +138,7 @@ const UNSUPPORTED_FIXES: [RegExp, string][] = [
   [/preprocessing failed/i, "Correct the preprocessing step, or the value that it is given."],
   [/no such (object|instance)/i, "Correct the OID, or disable it if the device has none such."],
   [/no ".*" processes started/i, "Start those processes in the configuration file, or disable it."],
+  [/connect|timed? ?out/i, "Check that the service is up, and the address and port in its macros."],
   [/invalid update interval/i, "Correct the update interval, or the macro in it."],
 ];
 

@@ -99,7 +99,9 @@ export function rankGap(gap: Gap): SortKey {
     -gap.level,
     -gap.hosts.length,
     -(gap.items + gap.rules + gap.triggers),
-    gap.example.finding,
+    gap.hosts[0]?.name ?? "",
+    // A cursor holds this key, and the cause may quote a secret.
+    Bun.hash.crc32(gap.example.cause),
   ];
 }
 

@@ -77,9 +77,10 @@ const isLost = (node: ServerNode, now: number): boolean =>
 const timeOf = (clock: number | undefined): string | undefined =>
   clock ? rfc3339(clock) : undefined;
 
-const proxyRow = (proxy: ProxyState) => ({
+/** Only a running server keeps a proxy's state. */
+const proxyRow = (proxy: ProxyState, { running }: ServerReport) => ({
   name: proxy.name,
-  state: proxyFault(proxy)?.state ?? "online",
+  state: running === false ? "unknown" : (proxyFault(proxy)?.state ?? "online"),
   version: proxy.version,
   last_seen: timeOf(proxy.lastSeen),
 });
@@ -144,7 +145,11 @@ export async function zabbixHealth(context: Context) {
     busiest_processes: telling(vitals?.processes),
     fullest_caches: telling(vitals?.caches),
     proxy_count: proxies?.length ?? null,
-    proxies: proxies?.toSorted(faultyFirst).slice(0, MOST_PROXIES).map(proxyRow) ?? null,
+    proxies:
+      proxies
+        ?.toSorted(faultyFirst)
+        .slice(0, MOST_PROXIES)
+        .map((proxy) => proxyRow(proxy, server)) ?? null,
   };
 }
 

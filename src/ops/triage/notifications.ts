@@ -62,8 +62,9 @@ export async function untoldFinder({ zabbix }: Context): Promise<Untold> {
       filter: { status: NOT_FAILED },
       ...where,
     });
-  const newest = await alerts({ ...NEWEST_FIRST, limit: NEWEST_ALERTS });
-  // Any other token may be shown only its own messages.
+  // Any other token than a Super admin's may be shown only its own messages.
+  const mayKnow = (zabbix.knownRole ?? "super_admin") === "super_admin";
+  const newest = mayKnow ? await alerts({ ...NEWEST_FIRST, limit: NEWEST_ALERTS }) : [];
   if (!(await zabbix.seesEverything())) return async () => [];
   const told = new Set(newest.filter(isMessage).map(({ eventid }) => eventid));
 

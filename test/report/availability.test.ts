@@ -1,0 +1,116 @@
+// What counts as down by default, and which time is measured at all.
+import { beforeAll, expect, test } from "bun:test";
+import { TEMPLATES } from "../../lab/index.ts";
+import { eachLab } from "../support/lab.ts";
+import { product } from "../support/product.ts";
+
+const [HOUR, DAY] = [3600, 86_400];
+const today = Math.floor(Date.now() / 1000 / DAY) * DAY;
+const [from, to] = [today - 11 * DAY, today - DAY];
+const FLEET = 60;
+
+eachLab("report-availability", {}, (lab) => {
+  const { cli, data } = product(lab);
+  const report = (args, span = `--from ${from} --to ${to}`) =>
+    data(`report availability ${args} ${span}`);
+  const row = async (host) => (await report(`--host ${host}`)).rows[0];
+
+  /** Hourly trends for the life signs of the hosts whose names are like `pattern`. */
+  const monitored = (pattern, start, end) =>
+    lab.sql(`
+      insert into trends_uint (itemid, clock, num, value_min, value_avg, value_max)
+      select itemid, hour, 60, 1, 1, 1
+      from items join hosts using (hostid), generate_series(${start}, ${end - HOUR}, ${HOUR}) hour
+      where host like '${pattern}' and key_ = 'zabbix[host,agent,available]'`);
+
+  beforeAll(async () => {
+    const stock = await lab.createHost({
+      host: "stock",
+      agent: "up",
+      templates: [TEMPLATES.linux],
+    });
+    const [lost] = await lab.rpc("trigger.get", {
+      hostids: stock.hostid,
+      search: { description: "agent is not available" },
+    });
+    await lab.sql(`
+      insert into events (eventid, objectid, clock, value, name, severity) values
+        (900001, ${lost.triggerid}, ${from + DAY}, 1, 'Agent lost', ${lost.priority}),
+        (900002, ${lost.triggerid}, ${from + 2 * DAY}, 0, 'Agent lost', 0);
+      insert into event_recovery (eventid, r_eventid) values (900001, 900002)`);
+    await monitored("stock", from, to);
+
+    const key = "zabbix[host,agent,available]";
+    const { hostid: templateid } = await lab.createTemplate({
+      host: "Alive",
+      items: [{ key, type: 5, delay: "1m", valueType: "unsigned" }],
+      triggers: [{ name: "Lost", expression: `last(//${key})=2`, severity: "average" }],
+    });
+    const shared = {
+      groups: [{ groupid: await lab.groupId("Fleet") }],
+      templates: [{ templateid }],
+    };
+    const names = [
+      "late",
+      "paused",
+      "new",
+      ...Array.from({ length: FLEET }, (_, n) => `steady${n}`),
+    ];
+    await lab.createAll(
+      "host",
+      names.map((host) => ({ host, ...shared })),
+    );
+    await monitored("steady%", from, to);
+    await monitored("late", to - 2 * DAY, to);
+    await monitored("paused", from, from + DAY);
+    await monitored("paused", from + 4 * DAY, to);
+  }, 300_000);
+
+  test("a stock host that lost its agent is down, and the answer says what counts", async () => {
+    const { rows, down_means } = await report("--host stock");
+    expect(rows).toMatchObject([{ uptime_percent: 90, outages: 1, downtime_seconds: DAY }]);
+    expect(down_means).toContain("lost agent");
+  });
+
+  test("a severity that is given is all that counts", async () => {
+    expect((await report("--host stock --severity average")).rows).toMatchObject([{ outages: 1 }]);
+    expect((await report("--host stock --severity disaster")).rows).toMatchObject([
+      { uptime_percent: null },
+    ]);
+  });
+
+  test("time before a host existed, or while it was not monitored, is not measured", async () => {
+    expect(await row("late")).toMatchObject({ uptime_percent: 100, measured_seconds: 2 * DAY });
+    expect(await row("paused")).toMatchObject({ uptime_percent: 100, measured_seconds: 7 * DAY });
+    expect(await row("new")).toMatchObject({
+      uptime_percent: null,
+      not_measured: expect.stringContaining("no sign"),
+    });
+  });
+
+  test("many hosts at once get the figures that each gets alone", async () => {
+    const { rows, summary } = await report("--group Fleet --limit 100");
+    expect(summary).toMatchObject({ hosts: FLEET + 2, hosts_not_measured: 1 });
+    expect(rows.filter(({ measured_seconds }) => measured_seconds)).toEqual([
+      await row("late"),
+      await row("paused"),
+    ]);
+  });
+
+  test("a month before any host existed has no uptime", async () => {
+    const { summary } = await report(
+      "--group Fleet",
+      `--from ${from - 60 * DAY} --to ${from - 30 * DAY}`,
+    );
+    expect(summary).toMatchObject({ hosts: 0, uptime_percent: null });
+  });
+
+  test("a length that could be months is refused, as is an input of another report", async () => {
+    expect((await cli("report availability --last 1m")).error).toMatchObject({
+      code: "INVALID_ARGUMENTS",
+      suggestion: expect.stringContaining("30d"),
+    });
+    expect((await cli("report noise --last 30m")).ok).toBe(true);
+    expect((await cli("report health --last 1d")).error.code).toBe("INVALID_ARGUMENTS");
+  });
+});
