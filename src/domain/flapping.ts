@@ -9,7 +9,10 @@ export interface Firing {
   to: number | undefined;
 }
 
-/** Of one trigger's problems, oldest first: the runs in which it recovered and fired again within the hour each time. */
+/**
+ * Of one trigger's problems, oldest first: the runs in which it recovered and fired again within
+ * the hour each time.
+ */
 export function flappingRuns<Problem extends Firing>(problems: readonly Problem[]): Problem[][] {
   const runs: Problem[][] = [];
   for (const [index, problem] of problems.entries()) {

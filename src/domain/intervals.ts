@@ -112,7 +112,10 @@ function cadenceOf(delay: string): Cadence | undefined {
   return cadences.get(delay);
 }
 
-/** The wall time by which `checks` polls fall due. Where in its interval an item is polled is unknown, so time is summed. */
+/**
+ * The wall time by which `checks` polls fall due. Where in its interval an item is polled is
+ * unknown, so time is summed.
+ */
 function polledBy(week: Stretch[], start: number, checks: number): number {
   if (checks === 0) return start;
   let owed = checks;
@@ -150,8 +153,9 @@ function* scheduledAfter(timetable: Timetable, start: number): Generator<number>
 }
 
 /**
- * The instant after which an item counts as silent: it has missed three checks, and a minute has passed.
- * Infinity if it is never polled, undefined if `delay` (with its macros expanded) does not parse.
+ * The instant after which an item counts as silent: it has missed three checks, and a minute has
+ * passed. Infinity if it is never polled, undefined if `delay` (with its macros expanded) does not
+ * parse.
  */
 export function silenceDeadline(
   delay: string,
@@ -176,6 +180,7 @@ export function silenceDeadline(
       Math.max(at, polledBy(cadence.week, wall, MISSED_CHECKS - count)),
     ),
   );
-  // Across a clock change, wall time and elapsed time differ; the later one never calls a live item silent.
+  // Across a clock change, wall time and elapsed time differ; the later one never calls a live item
+  // silent.
   return due === Infinity ? due : Math.max(fromWall(due, zone), start + due - wall, start + GRACE);
 }

@@ -19,7 +19,10 @@ export interface PolledItem {
 export type Deadline = (lastClock: number) => number;
 
 const EVENT_DRIVEN_KEY = /^(log|logrt|eventlog|mqtt\.get)\[/;
-/** Checked on schedule, but with a value only when a web scenario fails or VMware has logged something. */
+/**
+ * Checked on schedule, but with a value only when a web scenario fails or VMware has logged
+ * something.
+ */
 const OCCASIONAL_KEY = /^(web\.test\.error|vmware\.eventlog)\[/;
 const DISCARD_UNCHANGED = "19";
 const DISCARD_WITH_HEARTBEAT = "20";
@@ -45,8 +48,8 @@ function hasInterval({ type, key_ }: PolledItem): boolean {
 }
 
 /**
- * When each item falls silent, or undefined for one that promises no values: trappers, logs, items that
- * keep no history or may discard every value. A dependent item keeps its master's rhythm.
+ * When each item falls silent, or undefined for one that promises no values: trappers, logs, items
+ * that keep no history or may discard every value. A dependent item keeps its master's rhythm.
  */
 export function deadlinesFor<Item extends PolledItem>(
   items: readonly Item[],

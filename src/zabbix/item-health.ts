@@ -6,7 +6,10 @@ import { NOT_SUPPORTED } from "../domain/watch/item-types.ts";
 import type { Context } from "./context.ts";
 import { loadDeadlines, RHYTHM_QUERY, type RhythmItem, storedReading } from "./items.ts";
 
-/** `lastclock` is 0 when nothing was stored within the frontend's history period, which is at least this long. */
+/**
+ * `lastclock` is 0 when nothing was stored within the frontend's history period, which is at least
+ * this long.
+ */
 const SHORTEST_HISTORY_PERIOD = DAY;
 const OLDEST_ITEMS = 50;
 const WITNESSES = 3;
@@ -16,8 +19,9 @@ const MOST_RARE_VALUES = 50_000;
 const MOST_DATED = 10;
 
 /**
- * When a host that is less than a day old began to deliver, and otherwise 0. Zabbix does not record when a host
- * was added, so the first values of its oldest items stand in. An item without a value is late only from then.
+ * When a host that is less than a day old began to deliver, and otherwise 0. Zabbix does not record
+ * when a host was added, so the first values of its oldest items stand in. An item without a value
+ * is late only from then.
  */
 export async function firstDelivery(
   context: Context,
@@ -82,7 +86,10 @@ async function olderClocks({ zabbix }: Context, items: RhythmItem[]): Promise<Ma
 
 export type Timing = Pick<WatchedItem, "timing" | "lastValueAt">;
 
-/** Whether each of a host's items reports on time, by item id. `isWholeHost` if they are all its items. */
+/**
+ * Whether each of a host's items reports on time, by item id. `isWholeHost` if they are all its
+ * items.
+ */
 export async function itemTimings(
   context: Context,
   hostid: string,

@@ -16,7 +16,10 @@ export interface MaintenancePeriods {
   covers(host: GroupedHost): boolean;
 }
 
-/** When each maintenance was in effect during a window. Zabbix keeps no record, so this follows today's definitions. */
+/**
+ * When each maintenance was in effect during a window. Zabbix keeps no record, so this follows
+ * today's definitions.
+ */
 export async function maintenancePeriods(
   context: Context,
   window: Window,

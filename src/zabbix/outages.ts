@@ -64,7 +64,10 @@ export function problemEvents<const Q extends Query>(
   });
 }
 
-/** Every trigger problem that overlaps the window, oldest first: also those that began before it or are still open. */
+/**
+ * Every trigger problem that overlaps the window, oldest first: also those that began before it or
+ * are still open.
+ */
 export async function problemPeriods(
   context: Context,
   query: PeriodQuery,

@@ -96,7 +96,10 @@ export const isPaused = (host: HostState): boolean =>
 export const hasProxy = (host: HostState): boolean =>
   host.proxyid !== "0" || host.proxy_groupid !== "0";
 
-/** The proxy that monitors a host. Of a proxy group with none assigned, a live member if there is one. */
+/**
+ * The proxy that monitors a host. Of a proxy group with none assigned, a live member if there is
+ * one.
+ */
 export function proxyOf(host: HostState, proxies: ProxyState[]): ProxyState | undefined {
   const own = proxies.find(
     ({ proxyid }) => proxyid === host.proxyid || proxyid === host.assigned_proxyid,

@@ -54,10 +54,12 @@ async function checkRole(zabbix: Reader, hosts: number): Promise<Finding> {
     hosts === 0 &&
       "it can read no host: give one of its user groups read permission on host groups",
     identity?.role !== "super_admin" &&
-      "it sees only the host groups granted to it, and not other people's alerts, media or actions, so 'alert why' may answer not_visible",
+      "it sees only the host groups granted to it, and not other people's alerts, media or " +
+        "actions, so 'alert why' may answer not_visible",
     refused.length > 0 && `it may not call ${refused.join(", ")}`,
   ].filter(Boolean);
-  const summary = `${identity?.role.replace("_", " ") ?? "unknown type"}, ${plural(hosts, "host")} visible`;
+  const role = identity?.role.replace("_", " ") ?? "unknown type";
+  const summary = `${role}, ${plural(hosts, "host")} visible`;
   return limits.length > 0 ? warning(`${summary}; ${limits.join("; ")}`) : ok(summary);
 }
 
@@ -87,7 +89,8 @@ function checkTls({ url, settings }: Profile): Finding {
 
 function writeMode({ allowWrite, scopes }: Profile): string {
   if (scopes.length === 0) return "read-only: no scopes";
-  return `${allowWrite ? "changes may be applied directly" : "changes need a person's approval"}: ${scopes.join(", ")}`;
+  const mode = allowWrite ? "may be applied directly" : "need a person's approval";
+  return `changes ${mode}: ${scopes.join(", ")}`;
 }
 
 /** The tool works without the server, so a stopped one fails this check and not the command. */

@@ -86,11 +86,11 @@ export function interfaceDown(host: WatchedHost, fault: InterfaceFault, now: num
   const { via, address, error, since } = fault;
   const route = via.includes("agent") ? via.replace("_", " ") : `${via.toUpperCase()} interface`;
   const place = address ? ` at ${address}` : "";
-  const lasting = forHowLong(since, now);
+  const lasting = since ? `,${forHowLong(since, now)} now` : "";
   return {
     link: "interface",
     code: "no_data",
-    finding: `Zabbix cannot reach ${host.name} through its ${route}${place}${lasting && `,${lasting} now`}`,
+    finding: `Zabbix cannot reach ${host.name} through its ${route}${place}${lasting}`,
     fix: interfaceFix(via),
     quote: quoteOf("interface", host.hostid, error),
     since,
@@ -105,7 +105,7 @@ export function scenarioFailed(scenario: FailedScenario): Break {
     link: "web_scenario",
     code: "no_data",
     finding: `Web scenario "${name}" fails at ${place}`,
-    fix: "Mend the site, or the step's address and requirements. Later steps do not run until then.",
+    fix: "Mend the site, or the step's address and requirements. Until then no later step runs.",
     quote: quoteOf("httptest", httptestid, error),
     cause: `scenario ${name} ${stepNumber} ${errorShape(error)}`,
   };

@@ -123,7 +123,9 @@ export interface WatchedItem {
   sourceid?: string;
   /** Undefined if it promises no values, or was not judged. `awaited` is not late for its first. */
   timing?: "on_time" | "awaited" | "silent";
-  /** 0 if it has never had a value; undefined if it has no recent one, and no older was looked for. */
+  /**
+   * 0 if it has never had a value; undefined if it has no recent one, and no older was looked for.
+   */
   lastValueAt?: number;
   /** Set on the items of a failed scenario that get no values because of it. */
   scenario?: FailedScenario;

@@ -105,7 +105,9 @@ export function rankGap(gap: Gap): SortKey {
   ];
 }
 
-/** Worst first. `hostids` leaves out what was read of other hosts only because a trigger spans them. */
+/**
+ * Worst first. `hostids` leaves out what was read of other hosts only because a trigger spans them.
+ */
 export function gapsIn(watch: Watch, hostids?: string[]): Gap[] {
   const asked = hostids && new Set(hostids);
   const isAsked = ({ hosts }: Case): boolean =>

@@ -65,7 +65,9 @@ function openRows(context: Context, { shown, suppressedBy }: OpenProblems) {
   );
 }
 
-/** Longest silent first. Those whose last value was not looked for come last, past what is shown. */
+/**
+ * Longest silent first. Those whose last value was not looked for come last, past what is shown.
+ */
 function silentRows(context: Context, silent: WatchedItem[]) {
   const order = ({ lastValueAt }: WatchedItem): number => lastValueAt ?? Number.MAX_SAFE_INTEGER;
   const sorted = silent.toSorted((a, b) => order(a) - order(b));

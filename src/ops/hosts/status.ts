@@ -20,7 +20,8 @@ function agentCell({ agent_available }: HostStatus, ui: Ui): Cell {
 function problemsCell(status: HostStatus, ui: Ui): Cell {
   const { active_problems: count, highest_severity: worst, suppressed_problems: muted } = status;
   if (!count) return count;
-  return `${count}, the worst ${ui.severity(String(worst))}${muted ? ` (${muted} suppressed)` : ""}`;
+  const suppressed = muted ? ` (${muted} suppressed)` : "";
+  return `${count}, the worst ${ui.severity(String(worst))}${suppressed}`;
 }
 
 export const statusFields = (status: HostStatus, url: string, ui: Ui): string =>

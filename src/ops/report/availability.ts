@@ -141,7 +141,7 @@ export async function availabilityReport(
 
   const measured = hosts.map((host) => {
     const downtime = downtimeOf(host.hostid);
-    const observed = evidence.get(host.hostid) ?? [];
+    const observed = evidence(host.hostid, downtime.problems);
     const maintenance = { periods: plannedFor(host), excluded };
     const result = measureAvailability(downtime.problems, window, maintenance, observed);
     const wasSeen = observed.some(({ from, to }) => from < window.to && to > window.from);

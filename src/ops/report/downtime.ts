@@ -18,7 +18,9 @@ import { WITNESS_QUERY } from "./evidence.ts";
 
 const HOSTS_PER_COUNT = 5000;
 const AVAILABILITY_TAG = "scope=availability";
-/** The items by which Zabbix tells that a host is there. Stock templates rate losing one below High. */
+/**
+ * The items by which Zabbix tells that a host is there. Stock templates rate losing one below High.
+ */
 const LIFE_SIGNS = [
   "zabbix[host,agent,available]",
   "zabbix[host,active_agent,available]",
@@ -65,7 +67,10 @@ function lossTriggers(signs: LifeSign[], { severities, countsLoss }: Terms) {
   );
 }
 
-/** Nothing will ever close the open problem of a disabled trigger or item, so it says nothing about uptime. */
+/**
+ * Nothing will ever close the open problem of a disabled trigger or item, so it says nothing about
+ * uptime.
+ */
 async function problemsByHost(context: Context, problems: ProblemPeriod[]) {
   const open = unique(
     problems.filter(({ to }) => to === undefined).map(({ objectid }) => objectid),

@@ -81,7 +81,10 @@ function earliest(entries: [string, number][]): Map<string, number> {
   return firsts;
 }
 
-/** Where values come at no interval, a gap proves nothing: a host is monitored from its first value on. */
+/**
+ * Where values come at no interval, a gap proves nothing: a host is monitored from its first value
+ * on.
+ */
 async function firstEvidence(
   context: Context,
   items: Witness[],
@@ -130,41 +133,37 @@ const byHost = (items: Witness[]): Witness[][] => [
   ...Map.groupBy(items, ({ hostid }) => hostid).values(),
 ];
 
-/** By host id, the stretches for which there is evidence that it was monitored. */
+/** The stretches for which there is evidence that a host was monitored, beside its problems. */
+export type Evidence = (hostid: string, problems: { from: number }[]) => Window[];
+
 export async function readEvidence(
   context: Context,
   hostids: string[],
   signs: Witness[],
   window: Window,
-): Promise<Map<string, Window[]>> {
+): Promise<Evidence> {
   const chosen = byHost(signs).flatMap((own) => steadiest(own) ?? []);
   const served = new Set(chosen.map(({ hostid }) => hostid));
-  const ofOthers = async (): Promise<[string, Window[]][]> => {
-    const hosts = byHost(
-      await triggeredItems(
-        context,
-        hostids.filter((id) => !served.has(id)),
-      ),
-    );
-    const steady = hosts.flatMap((own) => steadiest(own) ?? []);
-    const sporadic = hosts
-      .filter((own) => !own.some(isSteady))
-      .flatMap((own) => own.slice(0, MOST_WITNESSES));
-    const [covered, firsts] = await Promise.all([
-      steadyCoverage(context, steady, window),
-      firstEvidence(context, sporadic, window),
-    ]);
-    return [
-      ...covered,
-      ...[...firsts].map(([hostid, from]): [string, Window[]] => [
-        hostid,
-        [{ from, to: window.to }],
-      ]),
-    ];
-  };
-  const [covered, others] = await Promise.all([
+  const unserved = hostids.filter((hostid) => !served.has(hostid));
+  const others = triggeredItems(context, unserved).then(byHost);
+  const [ofSigns, ofOthers, firsts] = await Promise.all([
     steadyCoverage(context, chosen, window),
-    ofOthers(),
+    others.then((hosts) => {
+      const steady = hosts.flatMap((own) => steadiest(own) ?? []);
+      return steadyCoverage(context, steady, window);
+    }),
+    others.then((hosts) => {
+      const sporadic = hosts.filter((own) => !own.some(isSteady));
+      const witnesses = sporadic.flatMap((own) => own.slice(0, MOST_WITNESSES));
+      return firstEvidence(context, witnesses, window);
+    }),
   ]);
-  return new Map([...covered, ...others]);
+  return (hostid, problems) => {
+    const covered = ofSigns.get(hostid) ?? ofOthers.get(hostid);
+    if (covered) return covered;
+    // A problem outlasts the value that raised it.
+    const first = firsts.get(hostid) ?? Infinity;
+    const from = problems.reduce((clock, problem) => Math.min(clock, problem.from), first);
+    return from < window.to ? [{ from, to: window.to }] : [];
+  };
 }

@@ -51,7 +51,7 @@ function checkInput(input: ReportInput): void {
   if (!count) return;
   throw invalid(
     `In a report, last '${input.last}' could mean minutes or months.`,
-    `For months use ${count * 30}d, or a period such as last-month. For minutes use ${count * 60}s.`,
+    `For months use ${count * 30}d, or the period last-month. For minutes use ${count * 60}s.`,
   );
 }
 

@@ -121,7 +121,10 @@ function hidesProblems({ example, triggers, rules }: Gap): boolean {
   return triggers > 0 || rules > 0 || example.link === "web_scenario";
 }
 
-/** The worst causes among items, rules, scenarios and triggers. Zabbix's errors are left to the health report. */
+/**
+ * The worst causes among items, rules, scenarios and triggers. Zabbix's errors are left to the
+ * health report.
+ */
 export function unwatchedSpots(
   context: Context,
   watch: Watch,

@@ -54,7 +54,10 @@ export async function notificationSpots(context: Context, scope: Scope): Promise
 /** Picks the incidents about which no message has gone out, nor is on its way. */
 export type Untold = (incidents: Incident[]) => Promise<Incident[]>;
 
-/** The newest messages are read with the problems, and settle most incidents without a second request. */
+/**
+ * The newest messages are read with the problems, and settle most incidents without a second
+ * request.
+ */
 export async function untoldFinder({ zabbix }: Context): Promise<Untold> {
   const alerts = (where: object) =>
     zabbix.get("alert", {

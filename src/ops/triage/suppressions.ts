@@ -62,7 +62,8 @@ function unknownSpot({ now, suggest }: Context, name: string, hidden: Problem[])
   const oldest = hidden.reduce((a, b) => (Number(b.clock) < Number(a.clock) ? b : a));
   const age = now - Number(oldest.clock);
   if (age <= LONG_SILENCE) return [];
-  const message = `${name.replace(/^m/, "M")} ${hides(hidden)}, the oldest open for ${formatDuration(age)}.`;
+  const title = name.replace(/^m/, "M");
+  const message = `${title} ${hides(hidden)}, the oldest open for ${formatDuration(age)}.`;
   const next = suggest("problems.get", { event: oldest.eventid });
   return [{ kind: "maintenance", message, problems: hidden.length, next }];
 }

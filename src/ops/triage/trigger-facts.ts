@@ -42,7 +42,9 @@ const dependedOn = ({ dependencies }: Dependent): string[] =>
 export const firingTriggers = (context: Context, scope: Scope): Promise<Trigger[]> =>
   allRows(context, "trigger", { ...scope, filter: { value: FIRING } }, QUERY, "firing triggers");
 
-/** The triggers or prototypes from `start` up to their templates. Only the topmost have their owner. */
+/**
+ * The triggers or prototypes from `start` up to their templates. Only the topmost have their owner.
+ */
 async function ancestry(context: Context, object: "trigger" | "triggerprototype", start: string[]) {
   const known = new Map<string, Ancestor>();
   const read = async (ids: string[]): Promise<Ancestor[]> => {
@@ -65,7 +67,10 @@ async function dependencyChains(context: Context, start: string[]) {
 
 const triggerIds = (problems: Problem[]): string[] => problems.map(({ objectid }) => objectid);
 
-/** The triggers of some problems, with all that the hidden ones depend on and all that any were made from. */
+/**
+ * The triggers of some problems, with all that the hidden ones depend on and all that any were made
+ * from.
+ */
 export async function triggerFacts(
   context: Context,
   { shown, dependent }: { shown: Problem[]; dependent: Problem[] },
@@ -85,7 +90,8 @@ export async function triggerFacts(
   ]);
   const ancestors = new Map([...inherited, ...prototypes]);
 
-  // A template that the token may not read ends the chain, and its trigger's id still tells what is shared.
+  // A template that the token may not read ends the chain, and its trigger's id still tells what is
+  // shared.
   function topmost(id: string): string {
     const [parent] = templateOf(ancestors.get(id) ?? { triggerid: id, templateid: NO_PARENT });
     return parent === undefined ? id : topmost(parent);

@@ -49,6 +49,14 @@ function incidentBlock(row: IncidentRow, ui: Ui, indent: number): string {
   ].join("\n");
 }
 
+function moreBlock(
+  { incidents, problems, worst, next }: NonNullable<Triage["more"]>,
+  ui: Ui,
+): string {
+  const rest = `${plural(incidents, "more incident")} with ${plural(problems, "problem")}`;
+  return `${rest}, the worst ${ui.severity(worst)}\n${nextStep(ui, next, 0)}`;
+}
+
 export function triageView(data: Triage, ui: Ui): Block[] {
   const { incidents, more, blind_spots } = data;
   const indent = Math.max(0, ...incidents.map(({ severity }) => severity.length)) + 2;
@@ -58,8 +66,7 @@ export function triageView(data: Triage, ui: Ui): Block[] {
   return [
     headline(data, ui),
     ...incidents.map((row) => incidentBlock(row, ui, indent)),
-    more &&
-      `${plural(more.incidents, "more incident")} with ${plural(more.problems, "problem")}, the worst ${ui.severity(more.worst)}\n${nextStep(ui, more.next, 0)}`,
+    more && moreBlock(more, ui),
     ui.section(
       "Blind spots",
       spots ? spots.join("\n") || ui.paint("dim", "None found.") : "Could not be read.",

@@ -80,7 +80,9 @@ export const failureOf = (item: WebItem, failures: WebFailure[]): WebFailure | u
     ({ hostid, name }) => hostid === item.hostid && name === keyArguments(item.key_)[0],
   );
 
-/** The failure that keeps values from a web item. The step that fails may still have had a reply. */
+/**
+ * The failure that keeps values from a web item. The step that fails may still have had a reply.
+ */
 export function starvingFailure(
   item: WebItem,
   failures: WebFailure[],

@@ -52,7 +52,9 @@ export function measureAvailability(
   };
 }
 
-/** To four decimals, as Zabbix's own report shows it, except that any downtime keeps it under 100. */
+/**
+ * To four decimals, as Zabbix's own report shows it, except that any downtime keeps it under 100.
+ */
 export function uptimePercent({
   measured,
   down,

@@ -1,4 +1,5 @@
-// Folds open problems into incidents. Every link is one that Zabbix records; nothing is inferred from timing.
+// Folds open problems into incidents. Every link is one that Zabbix records; nothing is inferred
+// from timing.
 
 import { compareKeys, type SortKey } from "../../../core/paging.ts";
 import { upstream } from "../../../domain/dependencies.ts";
@@ -47,7 +48,10 @@ export interface Incident {
   /** With the lead, and with hidden ones. */
   members: OpenProblem[];
   severity: number;
-  /** What the members share, if that is not the lead: a proxy's name, or the id of a trigger or an event. */
+  /**
+   * What the members share, if that is not the lead: a proxy's name, or the id of a trigger or an
+   * event.
+   */
   shared?: string;
 }
 
@@ -99,7 +103,10 @@ function linked(problems: OpenProblem[], evidence: Evidence): Incident[] {
 export const hostsOf = (problem: OpenProblem, { triggers }: Evidence): TriggerFacts["hosts"] =>
   triggers.get(problem.triggerid)?.hosts ?? [];
 
-/** A root whose effects reach other hosts is a story of its own, not one more case of a common trigger. */
+/**
+ * A root whose effects reach other hosts is a story of its own, not one more case of a common
+ * trigger.
+ */
 function staysOnItsHost({ kind, lead, members }: Incident, evidence: Evidence): boolean {
   if (kind !== "dependency") return kind === "single";
   const own = new Set(hostsOf(lead, evidence).map(({ hostid }) => hostid));
@@ -111,7 +118,10 @@ function staysOnItsHost({ kind, lead, members }: Incident, evidence: Evidence): 
 interface Rule {
   kind: Incident["kind"];
   fewest: number;
-  /** Set where the members are merely alike. They are then kept apart by severity, so that the worst stand out. */
+  /**
+   * Set where the members are merely alike. They are then kept apart by severity, so that the worst
+   * stand out.
+   */
   isLikeness?: true;
   shared(lead: OpenProblem, evidence: Evidence): string | undefined;
 }
@@ -157,7 +167,9 @@ const RULES: Rule[] = [
 export const isSuppressed = ({ lead, members }: Incident): boolean =>
   members.every(({ suppressed, hidden }) => suppressed || (hidden && !lead.hidden));
 
-/** Severity outranks size, so a lone disaster leads. What is suppressed is expected, and comes last. */
+/**
+ * Severity outranks size, so a lone disaster leads. What is suppressed is expected, and comes last.
+ */
 const rank = (incident: Incident): SortKey => [
   Number(isSuppressed(incident)),
   -incident.severity,
