@@ -51,8 +51,8 @@ export interface ParamNames {
     | "create_groups"
     | "apply"
     | "confirm";
-  "host.disable": "hosts" | "apply" | "confirm";
-  "host.enable": "hosts" | "apply" | "confirm";
+  "host.disable": "hosts" | "group" | "apply" | "confirm";
+  "host.enable": "hosts" | "group" | "apply" | "confirm";
   "host.get": "host";
   "host.import": "csv" | "create_groups" | "apply" | "confirm";
   "host.investigate": "host";
@@ -64,11 +64,13 @@ export interface ParamNames {
     | "template"
     | "without_template"
     | "proxy"
+    | "details"
     | "limit"
     | "cursor";
   "host.status": "host";
   "host.update":
     | "hosts"
+    | "group"
     | "add_groups"
     | "remove_groups"
     | "link"
@@ -90,6 +92,7 @@ export interface ParamNames {
   "items.enable": "host" | "search" | "apply" | "confirm";
   "items.list": "search" | "host" | "group" | "state" | "limit" | "cursor";
   "items.recheck": "host" | "search" | "apply" | "confirm";
+  "items.update": "host" | "search" | "interval" | "apply" | "confirm";
   login: "url" | "store" | "scopes" | "allow_write" | "ca_file" | "insecure";
   logout: never;
   "macros.list": "search" | "host" | "group" | "own" | "limit" | "cursor";

@@ -17,3 +17,7 @@ export function endpointOf(one: Addressed & { port: string }): string {
   const address = addressOf(one);
   return `${address.includes(":") ? `[${address}]` : address}:${one.port}`;
 }
+
+/** The default one of each kind, the agent's first. */
+export const mainInterfaces = <Row extends { type: string; main: string }>(all: Row[]): Row[] =>
+  all.filter(({ main }) => main === "1").sort((a, b) => Number(a.type) - Number(b.type));

@@ -19,6 +19,7 @@ import { hostUpdate } from "./hosts/update.ts";
 import { itemsList } from "./items/list.ts";
 import { itemsRecheck } from "./items/recheck.ts";
 import { itemSwitches } from "./items/switch.ts";
+import { itemsUpdate } from "./items/update.ts";
 import { macrosList } from "./macros/list.ts";
 import { maintenanceCreate } from "./maintenance/create.ts";
 import { maintenanceDelete } from "./maintenance/delete.ts";
@@ -71,6 +72,7 @@ export const operations: Operation[] = [
   itemsList,
   itemsRecheck,
   ...itemSwitches,
+  itemsUpdate,
   macrosList,
   maintenanceCreate,
   maintenanceDelete,

@@ -1,6 +1,5 @@
 import { Failure } from "../core/errors.ts";
 import { NameIndex } from "../domain/names.ts";
-import { isPattern } from "../domain/patterns.ts";
 import type { Reader } from "./client/reader.ts";
 import type { Row } from "./client/rows.ts";
 import { ambiguous } from "./lookups.ts";
@@ -43,10 +42,10 @@ export class Templates extends NameIndex<Template> {
     return ids;
   }
 
-  /** For reads: one template by its name, id or a unique part of its name, or a pattern's. */
+  /** For filters: the template of that name or id, or else all that fit it or hold it. */
   find(text: string): Template[] {
     const found = this.search(text);
-    return isPattern(text) && found.length > 0 ? found : [this.only(text, found)];
+    return found.length > 0 ? found : [this.only(text)];
   }
 
   /** The one of `found`, or the error that says why there is not one. */

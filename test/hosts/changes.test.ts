@@ -379,6 +379,32 @@ eachLab("host-changes", {}, (lab) => {
     await me.refused("items disable s1 nothing", "NOT_FOUND");
   });
 
+  test("a group selects its hosts and its subgroups', and never beside hosts", async () => {
+    await lab.createHost({ host: "g1", groups: ["Shops"] });
+    await lab.createHost({ host: "g2", groups: ["Shops/North"] });
+    await me.apply("host update --group shops --tags team=retail");
+    for (const host of ["g1", "g2"]) expect((await stored(host)).tags).toEqual(["team=retail"]);
+    expect((await me.data("host disable --group Shops/North")).targets).toMatchObject([
+      { name: "g2" },
+    ]);
+    await me.refused("host update g1 --group Web --tags a=b", "INVALID_ARGUMENTS");
+    await me.refused("host disable", "INVALID_ARGUMENTS");
+  });
+
+  test("an item's interval is changed and restored", async () => {
+    const { items } = await lab.createHost({
+      host: "t1",
+      agent: "down",
+      items: [{ key: "pushed" }],
+    });
+    const delay = async () => (await one(lab, "item", { itemids: items["agent.ping"] })).delay;
+    const plan = await approve("items update t1 ping --interval 1h30m");
+    expect(await delay()).toBe("5400s");
+    await undo(plan);
+    expect(await delay()).toBe("5s");
+    await me.refused("items update t1 pushed --interval 5m", "INVALID_ARGUMENTS");
+  });
+
   test("a host can be named as any page shows it, and never by a part", async () => {
     const { hostid } = await lab.createHost({
       host: "odd",
@@ -421,6 +447,18 @@ i4,,,,,,127.0.0.4,,i1
     expect(again).toMatchObject({ changes: [], impact: { same: ["i1", "i2", "i3", "i4"] } });
     await undo(plan);
     expect([await stored("i1"), await stored("i3")]).toEqual([before, undefined]);
+  });
+
+  test("the list of hosts, saved as CSV, imports without a change", async () => {
+    await lab.createHost({
+      host: "e1",
+      name: "=Total, north",
+      groups: ["Hall 2,5"],
+      tags: { at: "Oslo, north" },
+    });
+    const { stdout } = await me.cli("host list --details --output csv");
+    const { impact, changes } = await me.data(importing(stdout));
+    expect([impact.new, changes]).toEqual([[], []]);
   });
 
   test("every bad row is told at once, with its line", async () => {

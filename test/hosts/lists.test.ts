@@ -45,6 +45,7 @@ eachLab("lists", {}, (lab) => {
     ["--without-template base", ["bare"]],
     ["--without-template *", ["bare"]],
     ["--template Base --without-template Database", ["direct"]],
+    ["--without-template ase", ["bare"]],
     ["--proxy edge-1", ["nested"]],
     ["--proxy edge-2", []],
     ["--proxy none", ["bare", "direct"]],
@@ -56,6 +57,12 @@ eachLab("lists", {}, (lab) => {
   test("a filter that names nothing, or several things, is an error and not an empty list", async () => {
     expect((await cli("host list --without-template Bass")).error.code).toBe("NOT_FOUND");
     expect((await cli("host list --proxy edge")).error.candidates).toHaveLength(2);
+  });
+
+  test("details add what a host belongs to", async () => {
+    expect(await data("host list Orders --details")).toMatchObject([
+      { groups: ["Databases", "Sites/Oslo"], templates: ["Database role"], proxy: "edge-1" },
+    ]);
   });
 
   test("groups, templates and proxies count their hosts", async () => {

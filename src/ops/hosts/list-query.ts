@@ -1,4 +1,4 @@
-import { uniqueBy } from "../../core/collections.ts";
+import { abridge, uniqueBy } from "../../core/collections.ts";
 import { DEFAULT_LIMIT, type Paging, paginate } from "../../core/paging.ts";
 import { ENABLED } from "../../domain/codes.ts";
 import { completeRows } from "../../zabbix/client/reader.ts";
@@ -14,6 +14,9 @@ import {
 } from "../../zabbix/lookups.ts";
 import { HOST_STATE_QUERY } from "../../zabbix/reachability.ts";
 import { parentIds, Templates } from "../../zabbix/templates.ts";
+import { warnOfHidden } from "../sight.ts";
+import type { Settings } from "./edit/settings.ts";
+import { SETTINGS_QUERY, settingsOf } from "./edit/settings-query.ts";
 
 export interface HostFilter extends Paging {
   search?: string;
@@ -23,9 +26,15 @@ export interface HostFilter extends Paging {
   template?: string;
   without_template?: string;
   proxy?: string;
+  details?: boolean;
 }
 
 const LISTED = [...HOST_NAMES, "status"] as const;
+
+const STATE_QUERY = {
+  ...HOST_STATE_QUERY,
+  selectInterfaces: [...HOST_STATE_QUERY.selectInterfaces, "main"],
+} as const;
 
 /** It has its collector and its templates only if the filter asks about them. */
 type Candidate = Row<{
@@ -44,7 +53,10 @@ async function templateTest(context: Context, filter: HostFilter): Promise<Test>
   if (!(await context.zabbix.seesEverything()))
     context.incomplete("A link through a template that this token may not read is not seen.");
   const uses = (text: string): Test => {
-    const wanted = new Set(templates.find(text).map(({ templateid }) => templateid));
+    const found = templates.find(text);
+    const names = found.map(({ name }) => name).sort();
+    if (found.length > 1) context.warn(`Template '${text}' means any of ${abridge(names, 5)}.`);
+    const wanted = new Set(found.map(({ templateid }) => templateid));
     return (host) => !wanted.isDisjointFrom(templates.inherited(parentIds(host)));
   };
   const hasWanted = filter.template === undefined ? () => true : uses(filter.template);
@@ -77,9 +89,19 @@ async function readCandidates(context: Context, filter: HostFilter) {
   const [named, addressed, likely] = await Promise.all([
     zabbix.list<Candidate>("host", { ...fields, ...byName }),
     search === undefined ? [] : zabbix.list<Candidate>("host", { ...fields, ...byAddress }),
-    zabbix.get("host", { ...HOST_STATE_QUERY, ...byName, sortfield: "name", limit: limit * 2 }),
+    zabbix.get("host", { ...STATE_QUERY, ...byName, sortfield: "name", limit: limit * 2 }),
   ]);
   return { candidates: uniqueBy([...named, ...addressed], "hostid"), likely };
+}
+
+async function readSettings(context: Context, hostids: string[]): Promise<Map<string, Settings>> {
+  if (hostids.length === 0) return new Map();
+  const [rows, collectors] = await Promise.all([
+    context.zabbix.get("host", { ...SETTINGS_QUERY, hostids }),
+    Collectors.read(context),
+    warnOfHidden(context, "groups and templates"),
+  ]);
+  return new Map(rows.map((row) => [row.hostid, settingsOf(row, collectors)]));
 }
 
 /** One page of the hosts that pass a filter, by name. */
@@ -94,9 +116,17 @@ export async function hostPage(context: Context, filter: HostFilter) {
   const matching = candidates.filter((host) => tests.every((test) => test(host)));
   const { rows, page } = paginate(matching, filter, ({ name }) => [name.toLowerCase(), name]);
   const ids = rows.map(({ hostid }) => hostid);
-  const states = await completeRows("hostid", ids, likely, (hostids) =>
-    context.zabbix.get("host", { ...HOST_STATE_QUERY, hostids }),
-  );
+  const [states, settings] = await Promise.all([
+    completeRows("hostid", ids, likely, (hostids) =>
+      context.zabbix.get("host", { ...STATE_QUERY, hostids }),
+    ),
+    readSettings(context, filter.details ? ids : []),
+  ]);
   rememberHosts(context, rows);
-  return { hosts: rows.map((row) => ({ ...row, state: states.get(row.hostid) })), page };
+  const hosts = rows.map((row) => ({
+    ...row,
+    state: states.get(row.hostid),
+    settings: settings.get(row.hostid),
+  }));
+  return { hosts, page };
 }

@@ -3,12 +3,12 @@ import { Failure, invalid } from "../../core/errors.ts";
 import { flag, list, optional } from "../../core/params.ts";
 import { inOrder } from "../../domain/change.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
-import { exactHosts } from "../../zabbix/write-targets.ts";
 import { defineWrite } from "../define.ts";
 import { attempt, Catalogue, refuse } from "./edit/catalogue.ts";
 import { Links } from "./edit/links.ts";
-import { hosts, settings } from "./edit/params.ts";
+import { selection, settings } from "./edit/params.ts";
 import { type Rules, type Update, updateOf } from "./edit/revision.ts";
+import { selectedHostIds } from "./edit/selection.ts";
 import type { Edit } from "./edit/settings.ts";
 import { type ExistingHost, readExisting } from "./edit/settings-query.ts";
 import { groupStep, hostsText, requireRights, updateSteps } from "./edit/steps.ts";
@@ -58,7 +58,7 @@ export const hostUpdate = defineWrite({
     "What is not mentioned stays. A tag's new value replaces its old one, unless it has several.",
   scope: "configuration",
   input: {
-    hosts,
+    ...selection,
     add_groups: optional(list("Host groups to join")),
     remove_groups: optional(list("Host groups to leave")),
     link: optional(list("Templates to link")),
@@ -73,22 +73,21 @@ export const hostUpdate = defineWrite({
     "Tag and regroup": { hosts: ["web*"], tags: ["team=web"], add_groups: ["Staging"] },
     "Move to a proxy": { hosts: ["web1"], proxy: "proxy-tallinn" },
   },
-  async plan({ hosts: names, clear = false, create_groups, ...typed }, context) {
+  async plan({ hosts, group, clear = false, create_groups, ...typed }, context) {
     const { zabbix } = context;
     if (Object.keys(typed).length === 0) {
       const inputs = "add_groups, remove_groups, link, unlink, tags, remove_tags, macros or proxy";
       throw invalid("there is nothing to change", `give ${inputs}, for example`);
     }
     if (clear && !typed.unlink) throw invalid("clear goes with unlink", "name the templates");
-    const [found, catalogue] = await Promise.all([
-      exactHosts(zabbix, names),
+    const [hostids, catalogue] = await Promise.all([
+      selectedHostIds(zabbix, { hosts, group }),
       Catalogue.read(context, { create_groups }),
     ]);
-    if (found.length > 1 && (typed.name ?? typed.address) !== undefined)
-      throw invalid(`a name or an address is for one host, not ${plural(found.length, "host")}`);
+    if (hostids.length > 1 && (typed.name ?? typed.address) !== undefined)
+      throw invalid(`a name or an address is for one host, not ${plural(hostids.length, "host")}`);
 
     const edit = catalogue.editOf(typed, refuse);
-    const hostids = found.map(({ hostid }) => hostid);
     const [existing, links] = await Promise.all([
       readExisting(context, hostids, catalogue.collectors),
       Links.read(zabbix, [...edit.link, ...edit.unlink], edit.link.length > 0 ? hostids : []),

@@ -1,6 +1,4 @@
-import { abridge, indexBy, plural, some, unique } from "../../core/collections.ts";
-import { Failure } from "../../core/errors.ts";
-import { text } from "../../core/params.ts";
+import { indexBy, plural, unique } from "../../core/collections.ts";
 import { pin } from "../../domain/change.ts";
 import { DISABLED, ENABLED } from "../../domain/codes.ts";
 import { withHostNames } from "../../domain/macros.ts";
@@ -10,15 +8,15 @@ import { probe, requireWritable } from "../../zabbix/probes.ts";
 import { hostTarget } from "../../zabbix/write-targets.ts";
 import { defineWrite, type Write } from "../define.ts";
 import { statusFor, switching, VERBS, verbFor } from "../switches.ts";
-import { readSwitchable, type Switchable } from "./switch-query.ts";
+import { readTargets, type Targets, targetParams } from "./targets.ts";
 
 const isEnabled = ({ status }: { status: string }): boolean => status === ENABLED;
 
 /** What else stops when the items do: those that they feed, at any depth, and the triggers of all. */
-function lossOf({ hosts, items, dependents }: Switchable) {
+function lossOf({ hosts, items, dependents }: Targets) {
   const fedBy = Map.groupBy(dependents.filter(isEnabled), ({ master_itemid }) => master_itemid);
   const running = items.filter(isEnabled);
-  const stopped = indexBy<Omit<Switchable["dependents"][number], "master_itemid">, "itemid">(
+  const stopped = indexBy<Omit<Targets["dependents"][number], "master_itemid">, "itemid">(
     running,
     "itemid",
   );
@@ -33,7 +31,7 @@ function lossOf({ hosts, items, dependents }: Switchable) {
   );
   return {
     dependent_items_stopped: stopped.size - running.length || undefined,
-    triggers_stopped: some(unique(triggers).sort()),
+    triggers_stopped: unique(triggers).sort(),
   };
 }
 
@@ -43,21 +41,12 @@ export const itemSwitches: Write[] = VERBS.map((verb) =>
     summary: `${verbFor(statusFor(verb))} a host's items`,
     details: "An exact name or key means that item alone; other words mean all that match.",
     scope: "configuration",
-    input: {
-      host: text("The host's exact name, or a pattern"),
-      search: text("An item's name or key, words of it, or a pattern"),
-    },
+    input: targetParams,
     positional: ["host", "search"],
     examples: { "By key": { host: "db1", search: "pgsql.connections" } },
-    async plan({ host, search }, context) {
-      const found = await readSwitchable(context, host, search);
-      const { hosts, items } = found;
-      const place = abridge(hosts.map(({ name }) => name));
-      if (items.length === 0) {
-        throw new Failure("NOT_FOUND", `no item of ${place} matches '${search}'`, {
-          suggestion: (suggest) => `see them with ${suggest("items.list", { host })}`,
-        });
-      }
+    async plan(input, context) {
+      const found = await readTargets(context, input);
+      const { hosts, items, place } = found;
       await requireWritable(context.zabbix, "host", "hostid", hosts.map(hostTarget));
 
       const after = statusFor(verb);

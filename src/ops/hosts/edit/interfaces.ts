@@ -8,6 +8,7 @@ import {
   INTERFACE_KINDS,
   type InterfaceKind,
   kindOf,
+  mainInterfaces,
 } from "../../../domain/interfaces.ts";
 
 export interface Interface {
@@ -37,8 +38,6 @@ const MACRO = /^\{\$[A-Z\d_.]+\}$/;
 /** A last label of digits alone is a mistyped IP address. */
 const DNS_NAME = /^(?=.{1,255}$)([\w-]+\.)*(?!\d+\.?$)[\w-]+\.?$/;
 const WITH_PORT = /^(?:\[(?<bracketed>.+)\]|(?<bare>[^:]+)):(?<port>\d+)$/;
-
-export const isMain = ({ main }: Interface): boolean => main === YES;
 
 export const describeInterface = (one: Interface): string => `${kindOf(one)} ${endpointOf(one)}`;
 
@@ -93,7 +92,7 @@ function newInterface(kind: InterfaceKind, address: string): Interface {
 
 /** The interface that an edit means: the main one of its kind, or at its address, or the first. */
 function chosen(interfaces: Interface[], { kind, address }: InterfaceEdit): Interface | undefined {
-  const main = interfaces.filter(isMain).sort((a, b) => Number(a.type) - Number(b.type));
+  const main = mainInterfaces(interfaces);
   if (kind) return main.find((one) => kindOf(one) === kind);
   return main.find((one) => addressOf(one) === address) ?? main[0];
 }

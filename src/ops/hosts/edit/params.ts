@@ -2,7 +2,11 @@
 import { choice, flag, list, optional, text } from "../../../core/params.ts";
 import { INTERFACE_KINDS } from "../../../domain/interfaces.ts";
 
-export const hosts = list("Exact names, or patterns");
+export const selection = {
+  hosts: optional(list("Exact names, or patterns")),
+  group: optional(text("Instead, every host of this group and its subgroups")),
+};
+
 export const create_groups = flag("Create the host groups that do not exist");
 
 export const settings = {

@@ -1,8 +1,10 @@
 import { abridge, plural, unique } from "../../../core/collections.ts";
+import type { ErrorBody } from "../../../core/envelope.ts";
+import type { Block, Ui } from "../../../core/ui.ts";
 import { Failure } from "../../../core/errors.ts";
 import type { Complain } from "../edit/catalogue.ts";
 
-const CAUSES_IN_MESSAGE = 20;
+const CAUSES_IN_MESSAGE = 5;
 
 /** What is wrong with a file, gathered so that it can all be told at once. */
 export class BadRows {
@@ -29,14 +31,14 @@ export class BadRows {
       .sort((a, b) => Number(a.lines[0]) - Number(b.lines[0]));
     const told = bad_rows.map(({ lines, cause }) => {
       const places = lines.map((line) => `line ${line}`);
-      return `${abridge(places, 5)}: ${cause}`;
+      return `On ${abridge(places, 5)}: ${cause}`;
     });
     const untold = told.length - CAUSES_IN_MESSAGE;
     const message = [
       `nothing was planned, because of ${plural(this.#lines.size, "bad row")}`,
       ...told.slice(0, CAUSES_IN_MESSAGE),
-      ...(untold > 0 ? [`and ${untold} more, in bad_rows`] : []),
-    ].join("\n");
+      ...(untold > 0 ? [`And ${plural(untold, "more cause")}`] : []),
+    ].join(". ");
     throw new Failure("INVALID_ARGUMENTS", message, {
       suggestion: (suggest) => {
         const hints = [...this.#suggestions.values()].flatMap((hint) => hint ?? []);
@@ -46,4 +48,11 @@ export class BadRows {
       details: { bad_rows },
     });
   }
+}
+
+/** The causes that the message has no room for. */
+export function badRowsView({ bad_rows = [] }: ErrorBody, ui: Ui): Block {
+  const rows = bad_rows as { lines: number[]; cause: string }[];
+  if (rows.length <= CAUSES_IN_MESSAGE) return undefined;
+  return ui.table(rows, { Lines: (row) => abridge(row.lines.map(String), 20), Cause: (row) => row.cause });
 }

@@ -1,7 +1,6 @@
 // Lists within one cell of a sheet. Semicolons, bars, line breaks and commas all separate entries.
 import { invalid } from "../../../core/errors.ts";
 import { rejoin } from "../../../core/lists.ts";
-import { parseTag } from "../../../domain/tags.ts";
 
 const FIRM_SEPARATOR = /[;|\n]/;
 
@@ -15,12 +14,15 @@ export function namesIn(cell: string, isKnown: (name: string) => boolean): strin
   return filled(parts.flatMap((part) => rejoin(part.split(","), isKnown)));
 }
 
+/** Whether a comma in it could as well be part of a value: a bare word follows one. */
+export const isDoubtfulTagList = (cell: string): boolean =>
+  !FIRM_SEPARATOR.test(cell) && /[=:][^,=:]*,\s*[^\s,=:][^,=:]*(,|$)/.test(cell);
+
 /** Beside a firmer separator, a comma is part of a value. */
-export function tagsIn(cell: string): string[] {
+export function tagsIn(cell: string, inUse: ReadonlySet<string> = new Set()): string[] {
+  if (inUse.has(cell)) return [cell];
   if (FIRM_SEPARATOR.test(cell)) return filled(cell.split(FIRM_SEPARATOR));
-  const tags = filled(cell.split(","));
-  const hasValue = tags.map((tag) => parseTag(tag).value !== undefined);
-  if (!hasValue.some((valued, index) => valued && hasValue[index + 1] === false)) return tags;
+  if (!isDoubtfulTagList(cell)) return filled(cell.split(","));
   throw invalid(
     `the comma in '${cell}' may separate tags or be part of a value; put a semicolon after each tag`,
   );
