@@ -68,7 +68,7 @@ export const hostList = defineRead({
       Maintenance: (row) => row.in_maintenance && ui.paint("yellow", "yes"),
       Groups: (row) => row.groups?.join(", "),
       Templates: (row) => row.templates?.join(", "),
-      Tags: (row) => row.tags?.join(", "),
+      Tags: (row) => row.tags?.join(" "),
       Proxy: (row) => row.proxy,
     }) || "No hosts match.",
   ],

@@ -1,7 +1,7 @@
 import { abridge, plural, unique } from "../../../core/collections.ts";
 import type { ErrorBody } from "../../../core/envelope.ts";
-import type { Block, Ui } from "../../../core/ui.ts";
 import { Failure } from "../../../core/errors.ts";
+import type { Block, Ui } from "../../../core/ui.ts";
 import type { Complain } from "../edit/catalogue.ts";
 
 const CAUSES_IN_MESSAGE = 5;
@@ -54,5 +54,8 @@ export class BadRows {
 export function badRowsView({ bad_rows = [] }: ErrorBody, ui: Ui): Block {
   const rows = bad_rows as { lines: number[]; cause: string }[];
   if (rows.length <= CAUSES_IN_MESSAGE) return undefined;
-  return ui.table(rows, { Lines: (row) => abridge(row.lines.map(String), 20), Cause: (row) => row.cause });
+  return ui.table(rows, {
+    Lines: (row) => abridge(row.lines.map(String), 20),
+    Cause: (row) => row.cause,
+  });
 }
