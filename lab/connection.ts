@@ -60,11 +60,16 @@ export class Connection {
   ): Promise<T> {
     const release = releaseOf(this.version);
     const sent = Array.isArray(params) ? params : paramsFor(release, method, params as object);
-    const result = await this.post(method, sent, token);
+    const result = await this.rpcVerbatim(method, sent, token);
     return (Bun.deepEquals(sent, params) ? result : resultFrom(release, method, result)) as T;
   }
 
-  private async post(method: string, params: unknown, token: string | null): Promise<unknown> {
+  /** Sends a call exactly as given. */
+  async rpcVerbatim(
+    method: string,
+    params: unknown,
+    token: string | null = this.token,
+  ): Promise<unknown> {
     const auth = method === "apiinfo.version" ? null : token;
     const inHeader = this.atLeast("7.2");
     const response = await fetch(`${this.url}/api_jsonrpc.php`, {

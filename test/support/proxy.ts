@@ -128,7 +128,7 @@ async function relay(
     });
     const answer = { status: upstream.status, body: await upstream.text() };
     // Left unparsed when nothing changes it, so that a benchmark does not time the proxy.
-    if (!upstream.ok || (replies.length === 0 && !hooks.onReply)) return answer;
+    if (!upstream.ok || !answer.body || (replies.length === 0 && !hooks.onReply)) return answer;
     for (const reply of [JSON.parse(answer.body)].flat() as RpcReply[]) {
       const call = passed.find(({ id }) => id === reply.id);
       if (call) await hooks.onReply?.(reply, call);
