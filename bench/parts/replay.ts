@@ -1,4 +1,4 @@
-import { addCpuHistory, addItemHistory, type Lab } from "../../lab/index.ts";
+import { addCpuHistory, addItemHistory, LARGE, type Lab } from "../../lab/index.ts";
 import type { Part } from "../bench.ts";
 import { type Case, hostOfRun, measureCases, printCases } from "../cases.ts";
 import type { Input } from "../channels.ts";
@@ -15,10 +15,16 @@ const onHost =
   (input: Input) =>
   (_: Lab, run: number): Input => ({ host: hostOfRun(run), ...input });
 
-/** A group of the fleet's first hosts. */
+/** A group of the fleet's first hosts, without the unreachable ones, which have no values. */
 async function groupOfFirst(lab: Lab, count: number): Promise<string> {
   const name = `First ${count}`;
-  const query = { output: ["hostid"], search: { host: "node-" }, sortfield: "host", limit: count };
+  const query = {
+    output: ["hostid"],
+    search: { host: "node-" },
+    filter: { available: 1 },
+    sortfield: "host",
+    limit: count,
+  };
   const hosts = await lab.rpc<{ hostid: string }[]>("host.get", query);
   await lab.rpc("hostgroup.massadd", { groups: [{ groupid: await lab.groupId(name) }], hosts });
   return name;
@@ -63,7 +69,8 @@ export const part: Part = {
   summary: "triggers why and backtest, and metrics changed, on the fleet; run it after the others",
   async run(bench) {
     const lab = await bench.lab("fleet");
-    await Promise.all([addCpuHistory(lab, HOSTS), addItemHistory(lab, HOSTS)]);
+    const hosts = HOSTS + LARGE.unreachable;
+    await Promise.all([addCpuHistory(lab, hosts), addItemHistory(lab, hosts)]);
     const one = await measureCases(bench, ONE_HOST, { seed: "fleet", runs: 5 });
     const many = await measureCases(bench, MANY_HOSTS, {
       seed: "fleet",
@@ -72,9 +79,8 @@ export const part: Part = {
     });
     printCases("Replays and what changed", [...one, ...many]);
     for (const { of, stdio } of many) {
-      console.log(
-        `\n${of.title}: at most ${judged(stdio?.peakMb, MOST_MEGABYTES).replace(":", " MB:")}.`,
-      );
+      if (!stdio?.peakMb) continue;
+      console.log(`\nPeak MB of "${of.title}", against ${judged(stdio.peakMb, MOST_MEGABYTES)}.`);
     }
   },
 };

@@ -24,6 +24,8 @@ from event join trigger_tag using (triggerid);
 insert into event_recovery (eventid, r_eventid)
 select eventid, r_eventid from opened where r_eventid is not null;
 
+analyze opened, event_tag;
+
 -- The housekeeper keeps a resolved problem in this table for a day.
 insert into problem (eventid, objectid, clock, name, severity, r_eventid, r_clock)
 select eventid, triggerid, clock, name, priority, r_eventid, coalesce(r_clock, 0) from opened
