@@ -74,7 +74,10 @@ eachLab("watch-links", { pollers: true }, (lab) => {
       },
       shop: {
         agent: "up",
-        triggers: [{ name: "No traffic on {HOST.NAME}", key: "traffic", severity: "high" }],
+        triggers: [
+          { name: "No traffic on {HOST.NAME}", key: "traffic", severity: "high" },
+          { name: "Quiet", expression: "nodata(//traffic,1h)=1" },
+        ],
       },
     };
     for (const [host, spec] of Object.entries(specs)) {
@@ -146,7 +149,8 @@ eachLab("watch-links", { pollers: true }, (lab) => {
     await send(0);
     await send("none");
     expect(await settle("shop", ["item"])).toMatchObject([
-      { code: "item_unsupported", severity: "high" },
+      // The nodata trigger on the same item can still fire.
+      { code: "item_unsupported", severity: "high", triggers: 1 },
     ]);
     expect((await data("report availability --host shop")).rows).toMatchObject([
       { uptime_percent: null, cannot_fire: expect.stringContaining("not supported") },

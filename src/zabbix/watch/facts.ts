@@ -32,7 +32,8 @@ export const ITEM_QUERY = {
 
 export const TRIGGER_QUERY = {
   output: ["triggerid", "description", "priority", "status", "state", "error", "expression"],
-  selectFunctions: ["functionid", "itemid", "function", "parameter"],
+  // Asked for by name, `function` is silently left out.
+  selectFunctions: "extend" as unknown as ["functionid", "itemid", "function", "parameter"],
   expandDescription: true,
 } as const;
 
