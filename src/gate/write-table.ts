@@ -18,6 +18,7 @@ export const REASONS = {
   expanded: "names and inventory are expanded in scripts and addresses, and could redirect them",
   macro: "a macro may hold an address or a command's argument, and could redirect a check",
   check: "it changes what an item asks for or shows, which could redirect or reveal credentials",
+  interval: "it changes when an item is checked, which can start or stop its collection",
   link: "it sets a link that people follow from a problem, with macros expanded",
   serviceAccess: "roles grant access to services by tag and by parent",
   revealsMacro: "it refers to a macro, whose value Zabbix would then show",
@@ -60,8 +61,9 @@ const ITEM: Kind = {
   deleting: "erasesHistory",
   free: "description tags status",
   guarded: {
-    check: `hostid ruleid name key_ type delay units interfaceid valuemapid master_itemid snmp_oid
+    check: `hostid ruleid name key_ type units interfaceid valuemapid master_itemid snmp_oid
       trapper_hosts timeout logtimefmt inventory_link preprocessing`,
+    interval: "delay",
   },
   guardedInUpdate: { shortensHistory: "history trends value_type discover" },
 };
