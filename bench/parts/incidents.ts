@@ -19,7 +19,7 @@ function scores(places: number[]): Cell[] {
 }
 
 async function placesByProduct(bench: Bench, cases: Case[]): Promise<number[]> {
-  const lab = await bench.lab("none");
+  const lab = await bench.lab("small");
   const { data } = product(lab);
   const places: number[] = [];
   for (const incident of cases) places.push(await placeByProduct(lab, data, incident));

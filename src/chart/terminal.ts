@@ -135,6 +135,9 @@ export function terminalChart(plot: Plot, ui: Ui): string {
   ].join("\n");
 }
 
-/** One row of bars, each the highest value of its part of the window. */
-export const terminalSparkline = (plot: Plot, width: number): string =>
-  sparkline(columnsOf(plot, width).map((column) => column?.max));
+/** One row of bars, each the highest value of its part of the window, or else the lowest. */
+export const terminalSparkline = (
+  plot: Plot,
+  width: number,
+  extreme: "max" | "min" = "max",
+): string => sparkline(columnsOf(plot, width).map((column) => column?.[extreme]));

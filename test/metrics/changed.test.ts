@@ -61,6 +61,14 @@ eachLab("metrics-changed", {}, (lab) => {
     expect(new Set(inFull.flatMap(({ params }) => params.itemids)).size).toBeLessThanOrEqual(50);
   });
 
+  test("a large field without values is not called quiet", async () => {
+    const { meta, warnings } = await cli(
+      `metrics changed --group Crowd --to ${seeded.fired - 20 * HOUR} --baseline 2d`,
+    );
+    expect(meta.partial).toBe(true);
+    expect(warnings.join()).not.toContain("Nothing stands out");
+  });
+
   test("a host that falls silent is one row", async () => {
     const { data } = await cli(`metrics changed --host gone ${around()}`);
     expect(data).toMatchObject([
@@ -69,10 +77,17 @@ eachLab("metrics-changed", {}, (lab) => {
   });
 
   test("configuration changes are listed, or said to be out of sight", async () => {
-    await lab.rpc("item.update", { itemid: seeded.shop.items.response, history: "40d" });
+    await lab.rpc("trigger.update", {
+      triggerid: seeded.shop.triggers["Shop is slow"],
+      priority: 5,
+    });
     const { data } = await cli("metrics changed --host shop");
     expect(data).toContainEqual(
-      expect.objectContaining({ change: "reconfigured", host: "shop", name: "Response time" }),
+      expect.objectContaining({
+        change: "reconfigured",
+        host: "shop",
+        summary: expect.stringContaining("Admin updated this trigger"),
+      }),
     );
     const { token } = await lab.createUser({ username: "reader", rights: { Shop: "read" } });
     const limited = await product({ url: lab.url, token }).cli(
@@ -124,6 +139,9 @@ eachLab("metrics-changed", {}, (lab) => {
     ]);
     const { text } = await terminal(`metrics history {db,shop} cpu ${around()}`);
     expect(text).toMatch(/━━ Main database\n *━━ shop/);
+    expect((await cli("metrics history --group Shop cpu")).data.series).toMatchObject([
+      { host: "shop" },
+    ]);
     expect((await cli("metrics history --group Shop")).error.code).toBe("INVALID_ARGUMENTS");
     const top = await cli("metrics top cpu --host {db,gone} --by max --last 6h");
     expect(top.data).toMatchObject([{ host: "db", host_name: "Main database" }]);

@@ -216,6 +216,15 @@ eachLab("history", {}, (lab) => {
       summary: { count: 1 },
       points: [{ value: "(binary)" }],
     });
+    const { data } = await cli(`metrics latest ${host} shot`);
+    expect(data.values).toMatchObject([
+      { value: expect.stringMatching(/^binary, \d.*B$/), raw_value: null },
+    ]);
+  });
+
+  test("a lone value in a long window is not taken for the whole of it", async () => {
+    const { warnings } = await ask("shape.single --last 7d");
+    expect(warnings).toEqual([expect.stringContaining("only part of the window")]);
   });
 
   test("times are taken as models write them, and echoed", async () => {

@@ -163,7 +163,7 @@ export const metricsHistory = defineRead({
       return answer;
     }
     const { drawHistory } = await import("./history/picture.ts");
-    const title = sole ? hostTitle(sole) : [input.group, input.host].filter(Boolean).join(", ");
+    const title = sole ? hostTitle(sole) : (input.group ?? input.host ?? "");
     return { ...answer, image: await drawHistory(context, title, numeric, span) };
   },
   view: viewHistory,

@@ -6,7 +6,7 @@ import type { Window } from "../../../domain/time.ts";
 import type { Mapping } from "../../../domain/values.ts";
 import { inChunks } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
-import { type Change, canJudge, changeOf, rankOf } from "../model/change.ts";
+import { type Change, canJudge, changeOf, holdValues, rankOf } from "../model/change.ts";
 import { earlierDays, isRoutine } from "../model/routine.ts";
 import { candidatesAmong } from "./candidates.ts";
 import type { Item, Periods } from "./scope.ts";
@@ -41,6 +41,7 @@ async function judge(
   { baseline, window }: Periods,
   lane?: string,
 ): Promise<Judgement[]> {
+  const span = { from: baseline.from, to: window.to };
   const query = {
     output: ["itemid"],
     itemids: items.map(({ itemid }) => itemid),
@@ -49,7 +50,7 @@ async function judge(
     selectValueMap: ["mappings"],
   } as const;
   const [values, details] = await Promise.all([
-    readPoints(context, items, { from: baseline.from, to: window.to }, lane),
+    readPoints(context, items, span, lane),
     context.zabbix.get("item", query, { lane }),
   ]);
   const detailsById = indexBy(details, "itemid");
@@ -79,7 +80,10 @@ async function judge(
       ? [{ clock: baseline.from, value: Number(anchor.value) }, ...stored]
       : stored;
     const change = changeOf(measurable, points, baseline, window);
-    if (change) return { item, change, points, mappings };
+    if (change) {
+      const drawn = measurable.discardsUnchanged ? holdValues(points, span, window) : points;
+      return { item, change, points: drawn, mappings };
+    }
     const isSteady = measurable.discardsUnchanged && stored.length === 0;
     return isSteady || canJudge(measurable, points, window) ? "unchanged" : undefined;
   });

@@ -14,6 +14,10 @@ const FEWEST_BARS = 8;
 const MOST_BARS = 24;
 const COLUMNS_FOR_EACH_BAR = 6;
 
+/** A bar stands for several values, and must show a dip as well as a spike. */
+const extremeOf = ({ before, during }: ChangeRow): "min" | "max" =>
+  Number(during ?? before) < Number(before) ? "min" : "max";
+
 export function viewChanges(rows: ShownRow[], ui: Ui): Block[] {
   const hosts = unique(rows.map(visibleName).filter(Boolean));
   const bars = Math.min(
@@ -26,7 +30,7 @@ export function viewChanges(rows: ShownRow[], ui: Ui): Block[] {
   const table = ui.table(rows, {
     Host: (row) => hosts.length > 1 && visibleName(row),
     Item: (row) => row.name,
-    Shape: ({ plot }) => plot && ui.paint("cyan", terminalSparkline(plot, bars)),
+    Shape: (row) => row.plot && ui.paint("cyan", terminalSparkline(row.plot, bars, extremeOf(row))),
     "What changed": (row) =>
       ui.paint(row.change === "reconfigured" ? "yellow" : "bold", row.summary),
     Since: (row) => ui.time(row.since),

@@ -82,7 +82,13 @@ async function onSeveralHosts(context: Context, wanted: Wanted): Promise<HostIte
 }
 
 export function chooseItems(context: Context, wanted: Wanted): Promise<HostItem[]> {
+  const { host, group, search } = wanted;
+  // In `metrics history --group Web cpu`, the word stands in the host's place.
+  if (group !== undefined && host !== undefined && search === undefined && !isPattern(host)) {
+    context.warn(`A group needs a search, so '${host}' was taken as that, and not as a host.`);
+    return onSeveralHosts(context, { ...wanted, host: undefined, search: host });
+  }
   if (namesSeveralHosts(wanted)) return onSeveralHosts(context, wanted);
-  if (wanted.host === undefined) throw invalid("host or group is required", "name one of them");
-  return onOneHost(context, wanted.host, wanted);
+  if (host === undefined) throw invalid("host or group is required", "name one of them");
+  return onOneHost(context, host, wanted);
 }

@@ -68,7 +68,7 @@ function splitAt(points: Point[], { from }: Window): [before: Point[], during: P
 }
 
 /** Repeats each value until the next, as Zabbix would have stored it without discarding. */
-function holdValues(points: Point[], span: Window, window: Window): Point[] {
+export function holdValues(points: Point[], span: Window, window: Window): Point[] {
   const step = Math.ceil(lengthOf(window) / STEPS_IN_WINDOW);
   return points.flatMap((point, index) => {
     const start = Math.max(point.clock, span.from);
