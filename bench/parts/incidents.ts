@@ -3,11 +3,11 @@ import { mean } from "../../src/domain/statistics.ts";
 import { product } from "../../test/support/product.ts";
 import type { Bench, Part } from "../bench.ts";
 import { type Case, readCases } from "../changed/cases.ts";
-import { placeByModel, placeByProduct } from "../changed/places.ts";
+import { placeByModel, placesByProduct } from "../changed/places.ts";
 import { containerCases } from "../changed/synthetic.ts";
 import { type Cell, printTable } from "../measure.ts";
 
-const MADE_UP = { model: 200, product: 10 };
+const MADE_UP = { model: 200, product: 4 };
 
 /** The share of cases with the fault among the first 1, 3 and 5, and its mean over 1 to 5. */
 function scores(places: number[]): Cell[] {
@@ -18,12 +18,9 @@ function scores(places: number[]): Cell[] {
   );
 }
 
-async function placesByProduct(bench: Bench, cases: Case[]): Promise<number[]> {
+async function onZabbix(bench: Bench, cases: Case[]): Promise<number[]> {
   const lab = await bench.lab("small");
-  const { data } = product(lab);
-  const places: number[] = [];
-  for (const incident of cases) places.push(await placeByProduct(lab, data, incident));
-  return places;
+  return placesByProduct(lab, product(lab).data, cases);
 }
 
 export const part: Part = {
@@ -35,8 +32,7 @@ export const part: Part = {
       const sets = { "Made-up containers": containerCases(MADE_UP[judge]) };
       if (folder) Object.assign(sets, { [folder]: readCases(folder) });
       for (const [name, cases] of Object.entries(sets)) {
-        const places =
-          judge === "model" ? cases.map(placeByModel) : await placesByProduct(bench, cases);
+        const places = judge === "model" ? cases.map(placeByModel) : await onZabbix(bench, cases);
         rows.push([name, judge, ...scores(places)]);
       }
     }

@@ -60,6 +60,7 @@ describe("what is no change", () => {
     ],
     ["the time of day", (m) => at(m), { units: "unixtime" }],
     ["a flat zero that becomes 0.001", (m) => (m > 10 ? 0.001 : 0)],
+    ["nearly zero that becomes 0.001", (m) => (m > 10 ? 0.001 : 1e-7)],
     ["a tenth of a percent of a constant", (m) => (m > 10 ? 1001 : 1000)],
     ["an idle CPU's ripple", (m) => (m > 10 ? 4 : 0.5), { key_: "system.cpu.util", units: "%" }],
     ["a job that runs every hour", (m, e) => (during((m + 240) % 60, 10, 15) ? 90 : 20) + e],

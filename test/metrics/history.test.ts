@@ -273,7 +273,7 @@ eachLab("history", {}, (lab) => {
       terminal(`metrics history ${host} shape. --last 24h --items 6`, { columns: 80 }),
     ]);
     const widest = ({ text }) =>
-      Math.max(...text.split("\n").map((line) => (/http/.test(line) ? 0 : line.length)));
+      Math.max(...text.split(/[\r\n]/).map((line) => (/http/.test(line) ? 0 : line.length)));
     expect(one.text).toMatch(/^100 % ┤ +[\u2801-\u28ff]+$/m);
     expect(one.screen).not.toContain("[36m");
     expect(many.text).not.toContain("┤");

@@ -64,9 +64,11 @@ async function judge(
   });
 
   // An item that discards unchanged values may have last stored one long before the baseline.
+  const needsEarlier = (points: Point[]): boolean =>
+    (points.at(-1)?.clock ?? 0) >= window.from &&
+    (points[0] as Point).clock > (baseline.from + baseline.to) / 2;
   const unanchored = described.filter(
-    ({ measurable, points }) =>
-      measurable.discardsUnchanged && (points.at(-1)?.clock ?? 0) >= window.from,
+    ({ measurable, points }) => measurable.discardsUnchanged && needsEarlier(points),
   );
   const earlier = await valuesBefore(
     context,

@@ -50,7 +50,7 @@ const largest = (values: number[]): number => values.reduce((a, b) => Math.max(a
 
 interface Reach {
   /** Between the common and the record, so that one earlier incident cannot hide the next. */
-  usual: number;
+  typical: number;
   /** The furthest that it went in any other episode than its record. */
   runnerUp: number;
 }
@@ -64,8 +64,8 @@ function reachOf(blocks: number[][], length: number): Reach {
   // Too few blocks cannot tell an episode from the series' habits.
   const ordinary = apart.length >= FEWEST_BLOCKS - 1 ? apart : extremes;
   const common = Math.max(quantile(ordinary, 0.75), record / 20);
-  const usual = Math.sqrt(common * record);
-  return { usual, runnerUp: Math.max(usual, largest(apart)) };
+  const typical = Math.sqrt(common * record);
+  return { typical, runnerUp: Math.max(typical, largest(apart)) };
 }
 
 /** Bursty series have a few high values all the time, which say less than many do. */
@@ -82,6 +82,10 @@ export const scoreOf = (unusualness: number, relativeSize: number, shareOfWindow
 export const leastChange = (usual: number, { least }: Yardstick): number =>
   Math.max(least, LEAST_SHARE * Math.abs(usual));
 
+/** A baseline that is short, or short beside the window, has seen little of what a series can do. */
+const neededUnusualness = (baselineValues: number, windowValues: number): number =>
+  UNUSUAL * (1 + Math.min(1.5, (3 * windowValues) / baselineValues) + 5 / baselineValues);
+
 /** Tries stretches of 1, 2, 4 and more values, so that both a spike and a slight shift are seen. */
 function furthestStretch(
   window: number[],
@@ -92,10 +96,9 @@ function furthestStretch(
   const deviations = window.map((value) => value - usual);
   const noise = MEDIAN_TO_STANDARD * median(blocks.flat().map(Math.abs));
   const longest = Math.min(window.length, largest(blocks.map(({ length }) => length)));
-  // A short baseline has seen little of what the series can do.
-  const needed = UNUSUAL * (1 + Math.min(1.5, (3 * window.length) / blocks.flat().length));
+  const needed = neededUnusualness(blocks.flat().length, window.length);
   const floor = Math.max(noise, leastChange(usual, yardstick) / needed);
-  const bar = isBrief(deviations) ? "runnerUp" : "usual";
+  const bar = isBrief(deviations) ? "runnerUp" : "typical";
   let best: Departure | undefined;
   for (let length = 1; length <= longest; length *= 2) {
     const means = runningMeans(deviations, length);
@@ -115,8 +118,8 @@ function furthestStretch(
 
 /**
  * The baseline is cut into blocks about as long as the window. The usual level is either the whole
- * baseline's, which shows a change that came gradually, or that of the block before carried forward, which
- * shows a break in a series that is always drifting.
+ * baseline's, which shows a change that came gradually, or that of the block before carried
+ * forward, which shows a break in a series that is always drifting.
  */
 export function departureOf(
   baseline: number[],

@@ -23,6 +23,7 @@ const LEAST_BY_KEY: [key: RegExp, least: number][] = [
 const MEGABYTE = 2 ** 20;
 const LEAST_SHARE_OF_BYTES = 0.02;
 const LEAST_FROM_ZERO = 0.05;
+const DUST = 0.002;
 
 export function yardstickOf(
   item: { key_: string; units: string; value_type: string },
@@ -35,5 +36,6 @@ export function yardstickOf(
   if (least) return { least, negligible: least };
   if (item.value_type === UNSIGNED) return { least: 1, negligible: 1 };
   // Without units, only the series' own level says what is small, and zero says nothing.
-  return usual === 0 ? { least: LEAST_FROM_ZERO, negligible: 1 } : { least: 0, negligible: 0 };
+  if (Math.abs(usual) < DUST / 10) return { least: LEAST_FROM_ZERO, negligible: 1 };
+  return { least: DUST, negligible: Math.max(DUST, Math.abs(usual) / 10) };
 }
