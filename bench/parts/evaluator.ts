@@ -27,7 +27,8 @@ async function storeMonth(lab: Lab): Promise<string> {
   const start = Math.floor(Date.now() / 1000) - 30 * DAY;
   await lab.sql(`
     insert into history (itemid, clock, ns, value)
-    select ${items.cpu}, ${start} + 60 * n, n * 7919 % 1000000, 50 + 25 * sin(n / 229.0) + n * 7919 % 1000 / 100.0
+    select ${items.cpu}, ${start} + 60 * n, n * 7919 % 1000000,
+      50 + 25 * sin(n / 229.0) + n * 7919 % 1000 / 100.0
     from generate_series(0, ${VALUES - 1}) n`);
   return String(items.cpu);
 }

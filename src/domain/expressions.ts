@@ -1,4 +1,5 @@
-// Zabbix stores a trigger's expression with each history function replaced by its id, as in `{123}>5`.
+// Zabbix stores a trigger's expression with each history function replaced by its id, as in
+// `{123}>5`.
 
 export interface StoredFunction {
   functionid: string;

@@ -55,7 +55,10 @@ export function macroName(typed: string): string {
   );
 }
 
-/** The templates' definitions in Zabbix's order of precedence: level by level, and by id within a level. */
+/**
+ * The templates' definitions in Zabbix's order of precedence: level by level, and by id within a
+ * level.
+ */
 export function inheritedDefinitions<Definition>(
   templateids: string[],
   templates: ReadonlyMap<string, MacroOwner<Definition>>,

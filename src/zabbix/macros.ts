@@ -33,7 +33,10 @@ const definitionsOf = (macros: MacroRow[], origin: string): StoredMacro[] =>
     description,
   }));
 
-/** The macros of some hosts, as far as the token can see. One round, and one more for each level of nested templates. */
+/**
+ * The macros of some hosts, as far as the token can see. One round, and one more for each level of
+ * nested templates.
+ */
 export async function loadMacroDefinitions(
   zabbix: Reader,
   hostids: string[],

@@ -1,5 +1,7 @@
-// The real server judges the evaluator. Each random trigger exists twice, with two thresholds. The product
-// replays the second with the first one's threshold, and must give the first one's problems to the second.
+// The real server judges the evaluator. Each random trigger exists twice, with two thresholds. The
+// product
+// replays the second with the first one's threshold, and must give the first one's problems to the
+// second.
 // TRIGGER_CASES=2000 is the long run, and TRIGGER_SEED chooses other cases.
 import { beforeAll, expect, test } from "bun:test";
 import pLimit from "p-limit";

@@ -165,7 +165,8 @@ function text(random, item, depth) {
     () => `mid(${inner},${int(1, 3)},${int(0, 4)})`,
     () => `${pick(["trim", "ltrim", "rtrim"])}(${inner}${pick(["", ',"ok4"'])})`,
     () => `concat(${inner},${pick(['"2"', '"K"', "1.50", last])})`,
-    () => `replace(${inner},${pick(['"o"', '"4"', '""'])},${pick(['"0"', '""', '"{$WORD}"'])})`,
+    // A replacement that holds its own pattern hangs the server of 6.0.14.
+    () => `replace(${inner},${pick(['"r"', '"4"', '""'])},${pick(['"0"', '""', '"{$WORD}"'])})`,
     () => `insert(${inner},${int(1, 2)},${int(0, 2)},"9")`,
     () => `char(ascii(${inner}))`,
   ])();
@@ -215,7 +216,10 @@ function trendMeasure({ pick, int }, path) {
   ]);
 }
 
-/** A value that the measure really takes, so that the trigger both fires and recovers, and meets ties. */
+/**
+ * A value that the measure really takes, so that the trigger both fires and recovers, and meets
+ * ties.
+ */
 function thresholdFor(random, expression, past) {
   const values = valuesOf(expression, past).filter((value) => Math.abs(value) < 1e300);
   const value = random.pick(values) ?? 1;

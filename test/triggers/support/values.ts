@@ -4,7 +4,10 @@ export const START = Math.floor(Date.now() / 60_000) * 60 - 3 * 3600;
 export const minute = (index) =>
   new Date((START + index * 60) * 1000).toISOString().replace(".000", "");
 
-/** Sends a value a minute from `START`, and waits until Zabbix has stored the last one and its events. */
+/**
+ * Sends a value a minute from `START`, and waits until Zabbix has stored the last one and its
+ * events.
+ */
 export async function sendMinutes(lab, host, key, values) {
   const rows = values.map((value, index) => ({
     host,

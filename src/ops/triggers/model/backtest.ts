@@ -13,9 +13,13 @@ import type { Item, Trigger } from "./trigger.ts";
 import { CannotReplay } from "./values.ts";
 import type { Variant } from "./variant.ts";
 
-/** A replay begins this much early, so that a changed trigger enters the window in its own state. */
+/**
+ * A replay begins this much early, so that a changed trigger enters the window in its own state.
+ */
 const WARM_UP = HOUR;
-/** The server may be this late with a timer, and with the event of a value that it has just stored. */
+/**
+ * The server may be this late with a timer, and with the event of a value that it has just stored.
+ */
 const SERVER_DELAY = 3;
 const TREND_TIMER_SPREAD = 2 * HOUR;
 
@@ -32,7 +36,9 @@ export interface Evidence {
 
 export interface Coverage {
   window: Window;
-  /** Whether the rest is missing because Zabbix has deleted it, and not because the items are newer. */
+  /**
+   * Whether the rest is missing because Zabbix has deleted it, and not because the items are newer.
+   */
   isGone: boolean;
 }
 
@@ -57,7 +63,10 @@ export function needsOf(variants: Variant[], window: Window): Map<string, Need> 
 const historyOf = ({ histories }: Evidence, { itemid }: Item): StoredHistory =>
   histories.get(itemid) as StoredHistory;
 
-/** If older values have been deleted: the time from which every function has all that it looks back at. */
+/**
+ * If older values have been deleted: the time from which every function has all that it looks back
+ * at.
+ */
 function wholeFrom(variant: Variant, item: Item, need: Need, evidence: Evidence) {
   const { clocks, hasOnlyOlderTrends } = historyOf(evidence, item);
   const [first = Infinity] = clocks;
@@ -100,7 +109,10 @@ export function coverageOf(variant: Variant, evidence: Evidence): Coverage {
   throw new CannotReplay("no values", "Zabbix has no values from this window");
 }
 
-/** With only counted periods, the last value before the warm-up settles the state, however old it is. */
+/**
+ * With only counted periods, the last value before the warm-up settles the state, however old it
+ * is.
+ */
 function startOf(variant: Variant, evidence: Evidence, coverage: Coverage): number {
   if (coverage.window.from > evidence.window.from) return coverage.window.from;
   const { from } = withWarmUp(evidence.window);
@@ -115,7 +127,10 @@ function startOf(variant: Variant, evidence: Evidence, coverage: Coverage): numb
   return isCounted && isUnaffected ? Math.max(...lasts) : from;
 }
 
-/** Events are known to the second. Where the trigger has one in the second that a hold began, it came first. */
+/**
+ * Events are known to the second. Where the trigger has one in the second that a hold began, it
+ * came first.
+ */
 function holdsOf({ holds, recorded }: Evidence): Problem[] {
   const edges = new Set(recorded.flatMap(({ from, to }) => [from, to]));
   return holds.map(({ from, to }) => ({ from: edges.has(from) ? from + 1 : from, to }));
@@ -138,7 +153,10 @@ export function pastOf(variant: Variant, evidence: Evidence, coverage: Coverage)
   };
 }
 
-/** The problems that overlap the covered window. A replay that learns nothing is refused, and not shown as none. */
+/**
+ * The problems that overlap the covered window. A replay that learns nothing is refused, and not
+ * shown as none.
+ */
 export function backtest(variant: Variant, evidence: Evidence, coverage: Coverage): Replay {
   if (evidence.trigger.closesByTag) {
     throw new CannotReplay("unmodelled", "it closes problems by tag, which is not replayed");

@@ -6,7 +6,10 @@ import { type Period, parsePeriod } from "./periods.ts";
 import { type Past, type Rule, traceOf } from "./replay.ts";
 import type { HistoryCall, Node } from "./syntax.ts";
 
-/** Distances from holding. A limit that was passed, but too briefly, is nearer than one that never was. */
+/**
+ * Distances from holding. A limit that was passed, but too briefly, is nearer than one that never
+ * was.
+ */
 const [TOO_BRIEF, UNMEASURABLE, NO_RESULT] = [0.001, 1, 2];
 
 /** How long an item has been beyond a limit, or silent, where a condition needs that to last. */
@@ -46,7 +49,10 @@ function gapOf(value: number | undefined, limit: number | undefined): number {
   return TOO_BRIEF + (gap === 0 ? 0 : gap / (gap + (Math.abs(limit) || 1)));
 }
 
-/** A run is timed from the last value that was not beyond the limit, which is what the period must clear. */
+/**
+ * A run is timed from the last value that was not beyond the limit, which is what the period must
+ * clear.
+ */
 function runTracker(
   past: Past,
   call: HistoryCall,

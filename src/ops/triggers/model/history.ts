@@ -47,7 +47,10 @@ export const samplesOf = ({ clocks, values }: ItemHistory, { from, to }: Window)
       : [];
   });
 
-/** Counts the values up to and including a time. It resumes from its last answer, so a replay walks the list once. */
+/**
+ * Counts the values up to and including a time. It resumes from its last answer, so a replay walks
+ * the list once.
+ */
 function cursorOver({ clocks, nanoseconds }: ItemHistory): (clock: number, ns: number) => number {
   let count = 0;
   const isAfter = (index: number, clock: number, ns: number): boolean =>
@@ -66,7 +69,9 @@ export interface Range {
   end: number;
 }
 
-/** A period of N seconds is (t − N, t], to the nanosecond. Without a length, it is the last value. */
+/**
+ * A period of N seconds is (t − N, t], to the nanosecond. Without a length, it is the last value.
+ */
 export function rangeFinder(history: ItemHistory, period: Period): (moment: Moment) => Range {
   const { seconds, count = 1, endAt } = period;
   const [countToEnd, countToStart] = [cursorOver(history), cursorOver(history)];

@@ -1,6 +1,9 @@
 import { isSameMacro, type MacroLookup, macroLookup } from "../../../domain/macros.ts";
 
-/** Whether `macro`, set on the host, would give `reference` its value. It also serves each context that has no definition. */
+/**
+ * Whether `macro`, set on the host, would give `reference` its value. It also serves each context
+ * that has no definition.
+ */
 export function wouldServe(macro: string, reference: string, lookup: MacroLookup): boolean {
   if (isSameMacro(macro, reference)) return true;
   const candidate = { macro, origin: "host" };

@@ -16,7 +16,10 @@ export class Moment {
   ns = 0;
   /** `{TRIGGER.VALUE}`. */
   isInProblem = false;
-  /** A running total stood in for a long window, and may differ from the server's sum in its last digits. */
+  /**
+   * A running total stood in for a long window, and may differ from the server's sum in its last
+   * digits.
+   */
   isEstimated = false;
   /** Those digits could decide the result, so the moment is worth evaluating again. */
   isClose = false;
@@ -31,7 +34,10 @@ export class Moment {
     }
   }
 
-  /** Whether a window of so many values is to be worked through as the server does, and not estimated. */
+  /**
+   * Whether a window of so many values is to be worked through as the server does, and not
+   * estimated.
+   */
   worksThrough(values: number): boolean {
     if (values <= SMALL_WINDOW) return true;
     if (this.isRecheck && this.#recheckSteps < MAX_RECHECK_STEPS) {
@@ -50,7 +56,9 @@ export class Moment {
 /** It is called with moments in time order, and may keep state between them. */
 export type Evaluate = (moment: Moment) => Value;
 
-/** Evaluates quickly, and again in the server's own order of operations where rounding could matter. */
+/**
+ * Evaluates quickly, and again in the server's own order of operations where rounding could matter.
+ */
 export function evaluateExactly(evaluate: Evaluate, moment: Moment): Value {
   moment.isEstimated = false;
   moment.isClose = false;
@@ -69,7 +77,10 @@ export interface Dialect {
   escapesBackslashes: boolean;
   /** From 7.0, a text such as `1.5` can be an integer argument. */
   cutsText: boolean;
-  /** What `timeleft` gives for a threshold that is never reached, and the most that `forecast` gives. */
+  /**
+   * What `timeleft` gives for a threshold that is never reached, and the most that `forecast`
+   * gives.
+   */
   never: number;
 }
 

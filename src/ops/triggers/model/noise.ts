@@ -14,7 +14,10 @@ export interface Sorted {
   short: Problem[];
 }
 
-/** Where some problems far outlast the usual one, that marks the line. `end` is the end of the window. */
+/**
+ * Where some problems far outlast the usual one, that marks the line. `end` is the end of the
+ * window.
+ */
 export function sortByLength(problems: Problem[], end: number): Sorted {
   const lengthOf = ({ from, to = end }: Problem): number => to - from;
   const lengths = problems.map(lengthOf).sort((a, b) => a - b);
@@ -28,7 +31,10 @@ export function sortByLength(problems: Problem[], end: number): Sorted {
   };
 }
 
-/** How many of the long problems some others still overlap, and the most by which they are late for one. */
+/**
+ * How many of the long problems some others still overlap, and the most by which they are late for
+ * one.
+ */
 export function caughtBy(long: Problem[], others: Problem[]): { caught: number; latest: number } {
   const delays = long.flatMap(({ from, to = Infinity }) => {
     const match = others.find((other) => other.from <= to && (other.to ?? Infinity) > from);

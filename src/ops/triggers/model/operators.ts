@@ -21,7 +21,8 @@ const comparing =
   (holds: (difference: number) => boolean): Calculate =>
   (a, b, moment) => {
     moment.noteComparison(a, b);
-    // A `rate` of two values at one instant is not a number, which the server takes as equal to any.
+    // A `rate` of two values at one instant is not a number, which the server takes as equal to
+    // any.
     return holds(a - b || 0) ? 1 : 0;
   };
 

@@ -22,7 +22,10 @@ export interface Past extends Omit<Environment, "spend"> {
   triggerid?: string;
   /** The problems that were open as the window began. */
   open?: number[];
-  /** The problems of the triggers that this one depends on. While one is open, this one's state is frozen. */
+  /**
+   * The problems of the triggers that this one depends on. While one is open, this one's state is
+   * frozen.
+   */
   holds?: Problem[];
   /** When a person closed its problems, in order. */
   closings?: number[];

@@ -1,4 +1,5 @@
-// When the server evaluates a trigger: at each new value of its items, and on a timer for functions of time.
+// When the server evaluates a trigger: at each new value of its items, and on a timer for functions
+// of time.
 import { HOUR, MINUTE } from "../../../domain/calendar.ts";
 import type { Window } from "../../../domain/time.ts";
 import { CLOCK_FUNCTIONS } from "./functions/clock.ts";

@@ -1,4 +1,5 @@
-// Ways to summarise a window that slides along a list, at a cost that does not grow with the window.
+// Ways to summarise a window that slides along a list, at a cost that does not grow with the
+// window.
 import type { Range } from "./history.ts";
 
 /**

@@ -1,4 +1,5 @@
-// Zabbix's trigger expressions, parsed. Each node keeps its place in the text, so that it can be rewritten.
+// Zabbix's trigger expressions, parsed. Each node keeps its place in the text, so that it can be
+// rewritten.
 import { MACRO_REFERENCE } from "../../../domain/macros.ts";
 
 const MAX_NODES = 2000;
@@ -18,7 +19,9 @@ export interface ItemReference {
   key: string;
 }
 
-/** A history function's parameter, as written: Zabbix expands its macros and reads it only later. */
+/**
+ * A history function's parameter, as written: Zabbix expands its macros and reads it only later.
+ */
 export interface Parameter extends Span {
   text: string;
 }
@@ -58,7 +61,9 @@ const BINARY_LEVELS = [
 const NUMBER = /(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?[KMGTsmhdw]?/y;
 const STRING = /"(?:[^"\\]|\\.)*"/sy;
 const USER_MACRO = new RegExp(MACRO_REFERENCE, "y");
-/** `{TRIGGER.VALUE}`, a discovery macro, or a macro inside a function such as `{{$A}.regsub(…)}`. */
+/**
+ * `{TRIGGER.VALUE}`, a discovery macro, or a macro inside a function such as `{{$A}.regsub(…)}`.
+ */
 const OTHER_MACRO = /\{#?[A-Z0-9_.]+\}|\{\{[^}]*\}\.\w+\((?:"(?:[^"\\]|\\.)*"|[^")])*\)\}/y;
 const FUNCTION = /[a-z][a-z0-9_]*\(/y;
 const HOST = /\/(?:\{HOST\.HOST\d?\}|[\w. -]*)\//y;

@@ -1,6 +1,9 @@
 // The values of an expression, and the server's rules for converting and comparing them.
 
-/** What the server could not work out. `and` and `or` can get past it, unless it is fatal, as a division by zero is. */
+/**
+ * What the server could not work out. `and` and `or` can get past it, unless it is fatal, as a
+ * division by zero is.
+ */
 export class Unknown {
   constructor(
     readonly reason: string,

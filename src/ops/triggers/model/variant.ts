@@ -51,7 +51,10 @@ function parsed(text: string): Node {
   }
 }
 
-/** A key may be typed as it is shown, with its arguments masked, if that fits one of the trigger's own items. */
+/**
+ * A key may be typed as it is shown, with its arguments masked, if that fits one of the trigger's
+ * own items.
+ */
 export function findItem(
   trigger: Trigger,
   reference: ItemReference,

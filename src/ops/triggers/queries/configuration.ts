@@ -40,7 +40,10 @@ export function readNamedItems(
   });
 }
 
-/** Each part is read once in a run, so a call made early with the likely hosts saves a later one its round. */
+/**
+ * Each part is read once in a run, so a call made early with the likely hosts saves a later one its
+ * round.
+ */
 export async function readConfiguration(
   context: Context,
   triggerHostids: string[],

@@ -7,8 +7,11 @@ const MOST_RECORDS = 500;
 const ADDED = "0";
 const RESOURCES = { host: "4", trigger: "13", item: "15", globalMacro: "29", template: "30" };
 /** The fields of each resource that bear on whether a trigger fires. */
-const TELLING_FIELDS =
-  /"(host\.(status|templates|macros)|template\.macros|item\.(status|history)|trigger\.(status|expression|recovery|type|dependencies|functions))/;
+const TELLING_FIELDS = [
+  ...["host.status", "host.templates", "host.macros", "template.macros"],
+  ...["item.status", "item.history", "trigger.status", "trigger.type"],
+  ...["trigger.expression", "trigger.recovery", "trigger.functions", "trigger.dependencies"],
+];
 
 export interface Edit {
   clock: number;
@@ -17,6 +20,9 @@ export interface Edit {
 }
 
 type AuditRow = Record<"clock" | "action" | "resourcetype" | "resourcename" | "details", string>;
+
+const isTelling = ({ details }: AuditRow): boolean =>
+  TELLING_FIELDS.some((field) => details.includes(`"${field}`));
 
 function describe({ action, resourcetype, resourcename }: AuditRow): string {
   const subjects: Record<string, string> = {
@@ -32,7 +38,10 @@ function describe({ action, resourcetype, resourcename }: AuditRow): string {
   return action === ADDED ? "its host was created" : `${subjects[resourcetype]} changed`;
 }
 
-/** The newest edit since a time that could have changed what the trigger does. Only a Super admin may ask. */
+/**
+ * The newest edit since a time that could have changed what the trigger does. Only a Super admin
+ * may ask.
+ */
 export async function lastEditSince(
   { zabbix }: Context,
   trigger: Trigger,
@@ -52,10 +61,9 @@ export async function lastEditSince(
   const isRelevant = (row: AuditRow): boolean => {
     if (row.resourcetype === RESOURCES.globalMacro)
       return names.includes(parseMacro(row.resourcename).name);
-    if (row.resourcetype !== RESOURCES.template)
-      return row.action === ADDED || TELLING_FIELDS.test(row.details);
+    if (row.resourcetype !== RESOURCES.template) return row.action === ADDED || isTelling(row);
     const setsMacro = macros.some(({ origin }) => origin === `template ${row.resourcename}`);
-    return setsMacro && TELLING_FIELDS.test(row.details);
+    return setsMacro && isTelling(row);
   };
   const triggerids = [trigger.triggerid, trigger.inheritedFrom].filter(Boolean);
   const rows = await Promise.all([

@@ -1,4 +1,5 @@
-// Reads the past of many triggers a few at a time, so that only those few histories are ever in memory.
+// Reads the past of many triggers a few at a time, so that only those few histories are ever in
+// memory.
 import pLimit from "p-limit";
 import { chunks, indexBy } from "../../../core/collections.ts";
 import type { Window } from "../../../domain/time.ts";

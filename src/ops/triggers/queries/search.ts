@@ -94,7 +94,10 @@ export const triggersOn = (items: MatchedItem[]): string[] => [
   ...new Set(items.flatMap(({ triggers }) => triggers.map(({ triggerid }) => triggerid))),
 ];
 
-/** Of ranked items, those that answer a search as well as the first does, such as each disk's free space. */
+/**
+ * Of ranked items, those that answer a search as well as the first does, such as each disk's free
+ * space.
+ */
 export function likeliestItems(items: MatchedItem[], search: string): MatchedItem[] {
   const judge = matchOf(search);
   const best = items[0] && judge(items[0]);
@@ -149,7 +152,8 @@ export async function triggerById(context: Context, triggerid: string): Promise<
 export function requireOnHost(trigger: Trigger): Trigger {
   if (!isOnTemplate(trigger)) return trigger;
   throw invalid(
-    `trigger ${trigger.triggerid} belongs to template '${trigger.hosts[0].name}', and so to every host linked to it`,
+    `trigger ${trigger.triggerid} belongs to template '${trigger.hosts[0].name}', ` +
+      `and so to every host linked to it`,
     (suggest) => `take a host's own copy from ${suggest("triggers.list")}`,
   );
 }

@@ -74,7 +74,10 @@ export const readTriggerRows = (context: Context, triggerids: string[]): Promise
 
 export type TemplateTrigger = Record<"triggerid" | "host" | "name", string>;
 
-/** The template's trigger that an inherited one is finally a copy of, unless the token cannot see it. */
+/**
+ * The template's trigger that an inherited one is finally a copy of, unless the token cannot see
+ * it.
+ */
 export async function sourceOf(
   context: Context,
   inheritedFrom: string | undefined,

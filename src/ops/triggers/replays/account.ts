@@ -14,11 +14,16 @@ const RECENTLY = 5 * MINUTE;
 export interface Account {
   inquiry: Inquiry;
   reasons: Judgement[];
-  /** Whether its condition held at some time in the window, which makes it the one that is being asked about. */
+  /**
+   * Whether its condition held at some time in the window, which makes it the one that is being
+   * asked about.
+   */
   wasMet: boolean;
 }
 
-/** Zabbix knows only how things are now. A fault that began after the window does not explain it. */
+/**
+ * Zabbix knows only how things are now. A fault that began after the window does not explain it.
+ */
 function beganLater({ now }: Context, { window, hasValues }: Inquiry, broken: Break): boolean {
   if (broken.since !== undefined) return broken.since > window.to;
   const stopsValues = broken.link !== "trigger" && broken.code !== "history_off";
@@ -53,7 +58,8 @@ export async function accountOf(
   const fired = firing(context, inquiry);
   const missed = unrecordedOf(inquiry).length;
   const explains = broken !== undefined && !beganLater(context, inquiry, broken);
-  // Such a fault already says why nothing can be replayed, or why Zabbix lacks the replay's problems.
+  // Such a fault already says why nothing can be replayed, or why Zabbix lacks the replay's
+  // problems.
   const needsReplay = !fired && !(explains && (isRefused || missed > 0));
   const [fault, replay] = await Promise.all([
     faultOf(context, broken, explains ? missed : 0),

@@ -10,7 +10,9 @@ import { judgeEach } from "../queries/evidence.ts";
 import { rowOf } from "./rows.ts";
 import { outcomeOf, trialOf } from "./trial.ts";
 
-/** A macro can serve every port of a switch, and a plan should not wait for all of their histories. */
+/**
+ * A macro can serve every port of a switch, and a plan should not wait for all of their histories.
+ */
 const MOST_REPLAYED = 24;
 const MOST_NOTES = 5;
 
@@ -27,7 +29,10 @@ function noteOf(row: BacktestRow, now: number): string {
   const outcome = replayed.count === recorded.count ? "would still have been" : "would have been";
   const doubt =
     row.matches_recorded === false ? " Even unchanged, its replay differs from the record." : "";
-  return `"${name}": ${plural(recorded.count, "problem")} in the last ${span} ${outcome} ${replayed.count}.${doubt}`;
+  return (
+    `"${name}": ${plural(recorded.count, "problem")} in the last ${span} ` +
+    `${outcome} ${replayed.count}.${doubt}`
+  );
 }
 
 const shiftOf = ({ replayed, recorded }: BacktestRow): number =>

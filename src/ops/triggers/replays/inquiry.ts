@@ -19,7 +19,10 @@ export interface Inquiry extends Pick<Findings, "trigger" | "window" | "recorded
   trial: Trial;
   outcome: Outcome;
   closest: ExplainedTrigger["closest"];
-  /** The longest time in the window in which its first item's values, otherwise regular, were missing. */
+  /**
+   * The longest time in the window in which its first item's values, otherwise regular, were
+   * missing.
+   */
   gap?: Window;
   /** Whether one of its items has a value in a span. */
   hasValues(from: number, to: number): boolean;

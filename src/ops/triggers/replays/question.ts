@@ -55,7 +55,8 @@ export async function findQuestion(context: Context, input: OneTrigger): Promise
   const triggerids = triggersMeant(matches, search);
   if (triggerids.length > MOST_TRIGGERS) {
     context.incomplete(
-      `Only the likeliest ${MOST_TRIGGERS} of ${triggerids.length} matching triggers are explained; narrow the search.`,
+      `Only the likeliest ${MOST_TRIGGERS} of ${triggerids.length} matching triggers ` +
+        `are explained; narrow the search.`,
     );
   }
   const isByItem = byName.length === 0 || triggerids.length === 0;

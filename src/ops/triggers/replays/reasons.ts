@@ -40,7 +40,9 @@ export function firing(
   return {
     verdict: "fired",
     code: "fired",
-    message: `"${trigger.name}" fired ${times} ${at(context, newest.from)} (event ${newest.eventid}).`,
+    message:
+      `"${trigger.name}" fired ${times} ` +
+      `${at(context, newest.from)} (event ${newest.eventid}).`,
     fix: `To see who was told: ${context.suggest("alert.why", { event: newest.eventid })}`,
   };
 }
@@ -76,7 +78,9 @@ export function paused(context: Context, inquiry: Inquiry, pauses: Pause[]): Jud
   return {
     verdict: outcome.replayed instanceof CannotReplay ? "cannot_fire" : "not_fired",
     code: "maintenance_no_data",
-    message: `Maintenance "${pause.name}" stopped collection from ${at(context, pause.from)} to ${at(context, pause.to)}.`,
+    message:
+      `Maintenance "${pause.name}" stopped collection ` +
+      `from ${at(context, pause.from)} to ${at(context, pause.to)}.`,
     fix: "Let the maintenance collect data, if problems should still be recorded during it.",
   };
 }
@@ -94,7 +98,10 @@ function notReplayed(
   const saying = (verdict: Verdict, code: string, fix: string): Judgement => ({
     verdict,
     code,
-    message: `"${trigger.name}" ${verdict === "unknown" ? "did not fire, and cannot be replayed" : "could not fire"}: ${why}.`,
+    message:
+      verdict === "unknown"
+        ? `"${trigger.name}" did not fire, and cannot be replayed: ${why}.`
+        : `"${trigger.name}" could not fire: ${why}.`,
     fix,
   });
   const byHand = `Compare its expression with the values: ${values}`;
@@ -177,7 +184,9 @@ async function missed(context: Context, inquiry: Inquiry, problems: Problem[]): 
     verdict: "unknown",
     code: "unexplained",
     message: `${finding}, but Zabbix recorded none. ${audit}.`,
-    fix: `Look for a changed macro, a trigger that was disabled, or values that arrived late: ${changes}`,
+    fix:
+      `Look for a changed macro, a trigger that was disabled, ` +
+      `or values that arrived late: ${changes}`,
   };
 }
 

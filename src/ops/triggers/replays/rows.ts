@@ -10,8 +10,10 @@ import type { Outcome, Trial } from "./trial.ts";
 
 /** A new item's first evaluations lack values, which is not worth a warning. */
 const NOTABLE_UNKNOWNS = 0.1;
+const DIFFERS = "A replay of the unchanged trigger differs from what was recorded";
 const WHY_REPLAYS_DIFFER =
-  "The trigger or its macros may have been different then, or it was disabled, or a person closed a problem.";
+  "The trigger or its macros may have been different then, " +
+  "or it was disabled, or a person closed a problem.";
 
 export interface Setting {
   window: Window;
@@ -51,12 +53,13 @@ export function warnOfOutcome(context: Context, outcome: Outcome, setting: Setti
       recordedEarlier > 0 ? `, without ${plural(recordedEarlier, "earlier problem")}` : "";
     const tell = outcome.isGone ? context.incomplete : context.warn;
     tell(
-      `${cause}, so this covers only the last ${formatDuration(lengthOf(window))} of the window${leftOut}.`,
+      `${cause}, so this covers only the last ${formatDuration(lengthOf(window))} ` +
+        `of the window${leftOut}.`,
     );
   }
   if (unchanged && partedAt !== undefined) {
     context.warn(
-      `A replay of the unchanged trigger differs from what was recorded, first at ${rfc3339(partedAt)}: ` +
+      `${DIFFERS}, first at ${rfc3339(partedAt)}: ` +
         `${plural(unchanged.length, "problem")} against ${recorded.length}. ${WHY_REPLAYS_DIFFER}`,
     );
   }
@@ -83,8 +86,7 @@ export function cautionsOf(rows: BacktestRow[], label: (row: BacktestRow) => str
     ),
     differing: naming(
       (row) => row.matches_recorded === false,
-      (names) =>
-        `A replay of the unchanged trigger differs from what was recorded for ${names}. ${WHY_REPLAYS_DIFFER}`,
+      (names) => `${DIFFERS} for ${names}. ${WHY_REPLAYS_DIFFER}`,
     ),
   };
 }

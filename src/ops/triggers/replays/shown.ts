@@ -59,7 +59,9 @@ export function thresholdsOf(context: Context, variant: Variant | CannotReplay):
   });
 }
 
-/** Zabbix hides a template from a token that may not read it, and with it the macros that it sets. */
+/**
+ * Zabbix hides a template from a token that may not read it, and with it the macros that it sets.
+ */
 export async function warnOfGuesses(context: Context, trials: Trial[]): Promise<void> {
   const variants = trials
     .map(({ tried }) => tried)

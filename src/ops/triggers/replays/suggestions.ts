@@ -37,7 +37,10 @@ const bestFirst = (a: Tried, b: Tried): number =>
 const isNoWorse = (a: Tried, b: Tried): boolean =>
   a.count <= b.count && a.long_caught >= b.long_caught && a.later_by_seconds <= b.later_by_seconds;
 
-/** The best few of each kind. They come mildest first, and one that gains nothing over a milder one is dropped. */
+/**
+ * The best few of each kind. They come mildest first, and one that gains nothing over a milder one
+ * is dropped.
+ */
 function shortlist(tried: Tried[]): Tried[] {
   const useful = tried.filter(
     (own, index) =>

@@ -58,7 +58,10 @@ function affectedIds(
   );
 }
 
-/** Creates the host's own macro, or updates it. `named` are the host's macros whose names begin alike. */
+/**
+ * Creates the host's own macro, or updates it. `named` are the host's macros whose names begin
+ * alike.
+ */
 function writing({ host, macro, value }: Threshold, named: OwnMacro[], query: object) {
   const watch = probe(`${macro} on ${host.name}`, "usermacro", { output: OWN_MACRO, ...query });
   const preconditions = [pin(watch, named)];
@@ -126,7 +129,9 @@ export async function planThreshold(
   const { backtest, notes } = await impactOf(context, triggers, { macros }, configuration);
   const undefinedFrom = seesEverything ? "nowhere: it is undefined" : null;
   const isNew = !named.some((own) => isSameMacro(own.macro, macro));
-  const reach = `The override is on this host alone; ${plural(triggers.length, "trigger")} will use it from the next value on.`;
+  const reach =
+    `The override is on this host alone; ` +
+    `${plural(triggers.length, "trigger")} will use it from the next value on.`;
   return {
     summary: `Set ${macro} to ${value} on ${host.name}`,
     targets: [hostTarget(host)],

@@ -49,7 +49,8 @@ function requireEditable(
   change?: Change,
 ): void {
   const instead = (suggest: Context["suggest"]): string =>
-    `a threshold that is a macro can be set for this host: ${suggest("thresholds.set", { host: hosts[0].host, macro: "MACRO", value: "VALUE" })}`;
+    "a threshold that is a macro can be set for this host: " +
+    suggest("thresholds.set", { host: hosts[0].host, macro: "MACRO", value: "VALUE" });
   if (isDiscovered)
     throw invalid(`'${name}' was discovered, so only its prototype can be changed`, instead);
   if (inheritedFrom && change) {
@@ -60,7 +61,10 @@ function requireEditable(
   }
 }
 
-/** Zabbix needs each item's host and whole key, where a caller may write `//key` or a key as it is shown. */
+/**
+ * Zabbix needs each item's host and whole key, where a caller may write `//key` or a key as it is
+ * shown.
+ */
 function withWholePaths(text: string, { itemOf }: Variant): string {
   const items = historyCallsIn(parseExpression(text)).map(({ item }) => item);
   return rewrite(

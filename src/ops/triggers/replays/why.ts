@@ -38,10 +38,11 @@ function withoutTrigger(
 ): Judgement[] {
   const expression = `last(//${showKey(context, item)})>0`;
   const trying = context.suggest("triggers.backtest", { host: host.host, expression });
+  const visible = seesEverything ? "trigger" : "trigger that this token can see";
   const none: Judgement = {
     verdict: seesEverything ? "cannot_fire" : "unknown",
     code: "no_trigger",
-    message: `No trigger ${seesEverything ? "" : "that this token can see "}watches "${itemName(item)}".`,
+    message: `No ${visible} watches "${itemName(item)}".`,
     fix: `Add one in Zabbix. To try it on past values first: ${trying}`,
   };
   const hidden: Judgement = {
@@ -59,7 +60,10 @@ const verdictOf = ({ reasons }: Account): Verdict => reasons[0]?.verdict ?? "unk
 const rankOf = (account: Account): number =>
   verdictOf(account) === "fired" ? 0 : 2 - Number(account.wasMet);
 
-/** That one trigger cannot fire is not the answer while another can, unless it is the one that should have. */
+/**
+ * That one trigger cannot fire is not the answer while another can, unless it is the one that
+ * should have.
+ */
 function overallVerdict(accounts: Account[], reasons: Judgement[]): Verdict {
   const verdict = reasons[0]?.verdict ?? "unknown";
   if (verdict !== "cannot_fire" || accounts[0]?.wasMet) return verdict;
@@ -79,7 +83,9 @@ function rowOf(context: Context, account: Account): ExplainedTrigger {
   };
 }
 
-/** What happened while no values came is not known, and may be the very thing that is asked about. */
+/**
+ * What happened while no values came is not known, and may be the very thing that is asked about.
+ */
 function warnOfBlindSpells(context: Context, { outcome, window, gap, recorded }: Inquiry): void {
   if (outcome.replayed instanceof CannotReplay || recorded.length > 0) return;
   const covered = formatDuration(lengthOf(outcome.window));

@@ -1,4 +1,5 @@
-// The least, the greatest, the sum and their kin. The server adds from the newest value to the oldest.
+// The least, the greatest, the sum and their kin. The server adds from the newest value to the
+// oldest.
 import type { ItemHistory, Range } from "../history.ts";
 import type { Period } from "../periods.ts";
 import { counter, slidingOrder, slidingSummary } from "../sliding.ts";

@@ -105,7 +105,10 @@ function bisect(polynomial: number[], from: number, to: number): number[] {
   return [high];
 }
 
-/** The roots between two bounds, least first. Above the second degree, each lies between two turning points. */
+/**
+ * The roots between two bounds, least first. Above the second degree, each lies between two turning
+ * points.
+ */
 export function rootsOf(polynomial: number[], from: number, to: number): number[] {
   const degree = polynomial.findLastIndex((coefficient) => coefficient !== 0);
   if (degree < 1) return [];

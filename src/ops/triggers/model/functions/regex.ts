@@ -28,7 +28,9 @@ export const partTest =
     return text.includes(part);
   };
 
-/** Matches in linear time, and each distinct text once, so that no expression can stall a replay. */
+/**
+ * Matches in linear time, and each distinct text once, so that no expression can stall a replay.
+ */
 export function regexTest(
   pattern: string,
   spend: Spend,

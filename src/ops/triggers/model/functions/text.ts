@@ -13,7 +13,10 @@ const NO_JSON_VALUE = fatal("jsonpath finds no value");
 /** `.name`, `['name']` or `[3]`. */
 const PATH_STEP = /\.([\w-]+)(?![\w(-])|\[\s*(?:'([^'\\]*)'|"([^"\\]*)"|(-?\d+))\s*\]/gy;
 
-/** `kinds` has a letter for each operand: `t` for text, `n` for a whole number. Capitals are optional. */
+/**
+ * `kinds` has a letter for each operand: `t` for text, `n` for a whole number. Capitals are
+ * optional.
+ */
 function ofText<Operands extends (string | number | undefined)[]>(
   kinds: string,
   calculate: (...operands: Operands) => Value,

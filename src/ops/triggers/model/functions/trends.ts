@@ -17,7 +17,10 @@ function trendPeriodOf(text: string | undefined, { calendar }: Dialect): TrendPe
   return period;
 }
 
-/** Summarises the period as it lies at `clock`. It moves by whole hours, so each place is worked out once. */
+/**
+ * Summarises the period as it lies at `clock`. It moves by whole hours, so each place is worked out
+ * once.
+ */
 function overTrends(
   history: ItemHistory,
   period: TrendPeriod,
@@ -56,7 +59,10 @@ const extreme =
   (trends: Trend[]): Value =>
     trends.length === 0 ? NO_TRENDS : Math[field](...trends.map((trend) => trend[field]));
 
-/** The times at which a baseline's period is read: now, and then the same time in each earlier season. */
+/**
+ * The times at which a baseline's period is read: now, and then the same time in each earlier
+ * season.
+ */
 export function seasonsOf([, unitText, countText]: string[], { calendar }: Dialect) {
   const unit = wordOf(unitText || "?", ["h", "d", "w", "M", "y"]);
   const count = Number(countText);

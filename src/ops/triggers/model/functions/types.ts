@@ -8,7 +8,10 @@ export interface ValueFunction {
   apply(operands: Known[], moment: Moment, dialect: Dialect): Value;
 }
 
-/** A function of an item's past. `parameters` follow the item, unquoted and with their macros expanded. */
+/**
+ * A function of an item's past. `parameters` follow the item, unquoted and with their macros
+ * expanded.
+ */
 export type HistoryFunction = (
   history: ItemHistory,
   parameters: string[],

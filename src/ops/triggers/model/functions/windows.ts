@@ -47,7 +47,10 @@ export function overPeriod(
   };
 }
 
-/** A function whose first parameter is a period that it cannot do without. `prepare` gets the others. */
+/**
+ * A function whose first parameter is a period that it cannot do without. `prepare` gets the
+ * others.
+ */
 export const windowed =
   (
     least: number,
