@@ -168,5 +168,7 @@ eachLab("triggers-why", {}, (lab) => {
   test("a disabled host comes first", async () => {
     await lab.rpc("host.update", { hostid: host.hostid, status: 1 });
     expect((await why("Sustained")).reasons[0].code).toBe("host_disabled");
+    const stuck = await why("Stuck", "--from", minute(2));
+    expect(codes(stuck)).toStartWith("cannot_fire host_disabled already_open");
   });
 });

@@ -68,10 +68,8 @@ export async function accountOf(
   const pause =
     fired || fault?.code === "maintenance_no_data" ? undefined : paused(context, inquiry, pauses);
   const past = replay?.code === "no_data" ? [pause, replay] : [replay, pause];
-  const inOrder = [
-    fired ?? alreadyOpen(context, inquiry),
-    ...(explains ? [fault, ...past] : [...past, fault]),
-  ];
+  const open = fired ? undefined : alreadyOpen(context, inquiry);
+  const inOrder = explains ? [fired, fault, open, ...past] : [fired, open, ...past, fault];
   const wasHeld = !isRefused && (replayed.heldAt ?? 0) >= window.from;
   return {
     inquiry,
