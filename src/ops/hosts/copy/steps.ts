@@ -75,6 +75,15 @@ function triggerSteps(copies: Copy[]): StepDraft[] {
   ];
 }
 
+/** Triggers name their items by key and need no ids, so they can follow them in one request. */
+function sharingRequest(items: StepDraft[], triggers: StepDraft[]): StepDraft[] {
+  const [last, first] = [items.at(-1), triggers[0]];
+  if (!last || !first) return [...items, ...triggers];
+  const summary = `${last.summary}; ${first.summary.toLowerCase()}`;
+  const both = { ...last, summary, calls: [...last.calls, ...first.calls] };
+  return [...items.slice(0, -1), both, ...triggers.slice(1)];
+}
+
 /** Lists what a copy gets, and names what it cannot. */
 function described(original: Original): StepDraft {
   const items = [...copyableItems(original).keys()];
@@ -110,7 +119,6 @@ export function copySteps(creations: Creation[], links: Links): StepDraft[] {
   return [
     ...unique(copies.map(({ original }) => original)).map(described),
     ...stepsOf("valuemap.create", "value map", valueMaps),
-    ...itemSteps(copies),
-    ...triggerSteps(copies),
+    ...sharingRequest(itemSteps(copies), triggerSteps(copies)),
   ];
 }
