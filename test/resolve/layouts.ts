@@ -59,6 +59,7 @@ export const PROBLEM = {
   Arabic: ["مشكلة: {EVENT.NAME}", `الجهاز: {HOST.IP}\nالوقت: ${WHEN}`],
   vague: ["{TRIGGER.STATUS}", "{EVENT.NAME} - {HOST.HOST} ({HOST.IP})"],
   "vague, with a value": ["", "{HOST.HOST} {EVENT.NAME} {ITEM.VALUE}"],
+  "vague, with a rack": ["", "{EVENT.NAME} on {HOST.HOST} in rack #1"],
   "vague, with no host": ["{EVENT.NAME}", "Severity: {EVENT.SEVERITY}"],
   "vague, with no host but a time": ["{EVENT.NAME}", WHEN],
 };

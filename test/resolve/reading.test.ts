@@ -112,6 +112,8 @@ describe("certainty", () => {
     ["a date alone that is not its own", "Fan failed edge 2026.04.01 10:00", ["90045"]],
     ["another duration", `Resolved in 3m 2s: ${NAME} edge`, ["90041"]],
     ["an unknown host beside a known one", "Fan failed\nHost: ghost\nvia edge", ["90045"]],
+    ["a number that is another problem's id", "Fan failed edge, 90043 rpm", "90045"],
+    ["an id with another problem's name", "Fan failed edge, event id 90043", ["90043", "90045"]],
     ["two notifications", `${NAME} edge10 #90044\nFan failed edge`, ["90044", "90045"]],
     ["a problem and its recovery", `${NAME} edge #90041\nOK ${NAME} edge #90042`, "90041"],
   ])("%s", (_, paste, expected) => expect(answer(paste)).toEqual(expected));

@@ -1,6 +1,6 @@
-// Zabbix passes over a condition that it does not know, and answers as if it had not been given. Which those are
-// differs by object and by version, so each is tried with a value that nothing has, in the same request as the read.
-
+// Zabbix passes over a condition that it does not know, and answers as if it had not been given.
+// Which those are differs by object and by version, so each is tried with a value that nothing
+// has, in the same request as the read.
 import { isRecord } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import { WEEK } from "../../domain/calendar.ts";
@@ -18,34 +18,37 @@ const LEFT_OUT =
 /** Finding nothing in these would scan the whole table. */
 const LOGS = /^(event|alert|history|trend|auditlog)\./;
 
-/** Whether the read finds anything under this one condition; undefined if Zabbix refuses it, as a strict method does. */
+/** Whether the read finds anything under one condition. Undefined if a strict method refuses it. */
 type Finds = (condition: Fields) => Promise<boolean | undefined>;
+type Trial = [label: string, isIgnored: () => Promise<boolean | undefined>];
 
-function trialsOf(
-  query: Fields,
-  finds: Finds,
-): [label: string, isIgnored: () => Promise<boolean | undefined>][] {
-  const fieldsIn = (kind: string): string[] =>
-    Object.entries(isRecord(query[kind]) ? query[kind] : {}).flatMap(([field, wanted]) =>
-      isBlank(wanted) ? [] : field,
-    );
-  const trials: ReturnType<typeof trialsOf> = [];
-  const [searched] = fieldsIn("search");
-  // 6.0.14 drops this one, and so answers with just the rows that were to be left out.
-  if (query.excludeSearch && searched) {
+function fieldsIn(query: Fields, kind: string): string[] {
+  const conditions = Object.entries(isRecord(query[kind]) ? query[kind] : {});
+  return conditions.filter(([, wanted]) => !isBlank(wanted)).map(([field]) => field);
+}
+
+/** 6.0.14 drops `excludeSearch`, and so answers with just the rows that were to be left out. */
+function exclusionTrials(query: Fields, finds: Finds): Trial[] {
+  const [searched] = fieldsIn(query, "search");
+  if (!query.excludeSearch || !searched) return [];
+  const isIgnored = async () => {
     const excluding = { search: { [searched]: NOTHING }, excludeSearch: true };
-    trials.push([
-      "excludeSearch",
-      () => Promise.all([finds({}), finds(excluding)]).then(([all, kept]) => all && kept === false),
-    ]);
-  }
-  for (const kind of ["filter", "search"]) {
-    for (const field of fieldsIn(kind))
-      trials.push([`${kind}.${field}`, () => finds({ [kind]: { [field]: NOTHING } })]);
-  }
-  for (const name of Object.keys(query))
-    if (ID_OPTION.test(name)) trials.push([name, () => finds({ [name]: [NOTHING] })]);
-  return trials.slice(0, MOST_TRIED);
+    const [hasRows, keepsRows] = await Promise.all([finds({}), finds(excluding)]);
+    return hasRows && keepsRows === false;
+  };
+  return [["excludeSearch", isIgnored]];
+}
+
+function trialsOf(query: Fields, finds: Finds): Trial[] {
+  const fieldTrials = ["filter", "search"].flatMap((kind) =>
+    fieldsIn(query, kind).map(
+      (field): Trial => [`${kind}.${field}`, () => finds({ [kind]: { [field]: NOTHING } })],
+    ),
+  );
+  const idTrials = Object.keys(query)
+    .filter((name) => ID_OPTION.test(name))
+    .map((name): Trial => [name, () => finds({ [name]: [NOTHING] })]);
+  return [...exclusionTrials(query, finds), ...fieldTrials, ...idTrials].slice(0, MOST_TRIED);
 }
 
 export async function refuseIgnoredConditions(

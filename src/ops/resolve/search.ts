@@ -2,12 +2,13 @@
 import { unique } from "../../core/collections.ts";
 import { Failure } from "../../core/errors.ts";
 import type { Context } from "../../zabbix/context.ts";
+import { hasFirmId, type Setting } from "./model/doubts.ts";
 import { type Fit, type HostSign, type Reading, readAgainst, typedName } from "./model/evidence.ts";
 import { LINK, type Link, readLink, siteOf } from "./model/links.ts";
 import { hostPhrases, mentions, namePhrases } from "./model/mentions.ts";
 import { fold } from "./model/paste.ts";
 import { clocksAt, SENDING_DELAY, windowsOf } from "./model/times.ts";
-import { isIdentified, judge, type Setting, type Verdict } from "./model/verdict.ts";
+import { isIdentified, judge, type SentMessages, type Verdict } from "./model/verdict.ts";
 import {
   type Candidate,
   candidatesOf,
@@ -101,7 +102,7 @@ class Search {
     return unique(this.#hosts.flatMap(({ hostids }) => hostids));
   }
 
-  verdict(sent?: Parameters<typeof judge>[2]): Verdict<Candidate> {
+  verdict(sent?: SentMessages): Verdict<Candidate> {
     const { now, serverZone } = this.context;
     const isCut = this.#setting.isCut || this.#isPoolCut;
     return judge(this.reading, { ...this.#setting, now, serverZone, isCut }, sent);
@@ -111,9 +112,12 @@ class Search {
   get isSettledById(): boolean {
     const { fits, doubts } = this.verdict();
     const [fit] = fits;
-    if (!fit || doubts.length > 0 || fit.ids.length === 0) return false;
+    const { clues } = this.reading;
+    if (!fit || doubts.length > 0 || !hasFirmId(fit, clues)) return false;
+    // The number may be a part of another problem's name, which is not known yet.
+    if (fit.names.length === 0 && !clues.isBare) return false;
     // The rest of a long paste, such as a log, is bound to hold other hosts and times.
-    if (this.#setting.isCut) return fit.hasHost && this.reading.clues.statedIds.length === 1;
+    if (this.#setting.isCut) return fit.hasHost && clues.statedIds.length === 1;
     return fit.otherHosts.length === 0 && this.#explainTimes([fit]);
   }
 

@@ -25,7 +25,8 @@ export interface Clues {
 }
 
 const MOST_NUMBERS = 200;
-const LONG_ID = 4;
+/** A number of this many digits is not an event's id by chance. */
+export const LONG_ID = 4;
 
 const anyOf = (words: string): string => `(?:${words.trim().split(/\s+/).join("|")})`;
 
