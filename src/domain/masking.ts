@@ -134,7 +134,7 @@ function maskMember(field: string, value: unknown, row: Row, place: Place): unkn
   if (CREDENTIAL.test(field) || PAYLOADS.has(field)) return MASK;
   if (Array.isArray(value)) return value.map((item) => maskMember(field, item, row, place));
   if (isRecord(value)) {
-    // Under `preservekeys`, rows sit beneath their ids. A search or filter names its object's fields.
+    // Under `preservekeys`, rows sit beneath their ids. A condition names its object's fields.
     const isSamePlace = /^(\d+|search|filter)$/.test(field);
     return maskRows(value, isSamePlace ? place : { ...place, name: field });
   }

@@ -32,6 +32,7 @@ export const PROBLEM = {
   "link only": ["", LINK],
   "trigger id and time": ["", `T {TRIGGER.ID} ${WHEN}`],
   "no name": ["", `{HOST.NAME} ({HOST.IP}) ${WHEN}`],
+  "no name, and an id": ["", "{HOST.HOST} #{EVENT.ID}"],
   "no host": ["{EVENT.NAME}", "#{EVENT.ID}"],
   "the trigger's name": ["{TRIGGER.NAME}", `{HOST.HOST} ${WHEN}`],
   "with other hosts": [

@@ -32,7 +32,7 @@ const JOINED_TEXT = /[^\s"'<>()[\]{}/\\=,;:&?]*[^\s"'<>()[\]{}/\\=,;:&?.]/g;
 export const quotesNothing = (error: string): boolean =>
   maskError(error, UNKNOWN_ORIGIN) === error.trim();
 
-/** Whether an error holds a word that `origin` does not account for, so a macro may have put it there. */
+/** Whether an error holds a word that `origin` does not account for, as a macro's value is. */
 export const hasStrangeWords = (error: string, origin: Origin): boolean =>
   maskError(error, { ...origin, isIncomplete: true }) !== maskError(error, origin);
 

@@ -38,7 +38,7 @@ const MOST_INTERFACES = 1000;
 const MOST_SHARING = 20;
 const MOST_ALIKE = 200;
 const MOST_MESSAGES = 500;
-/** Names have no index, so a search by name alone goes back only this far, or to the text's date. */
+/** Names have no index, so a search by name goes back only this far, or to the text's date. */
 const SEARCHED_BY_NAME = 30 * DAY;
 
 export type EventRecord = ProblemEvent & { relatedObject?: { description?: string } };

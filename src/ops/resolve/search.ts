@@ -195,7 +195,7 @@ class Search {
     if (this.#isPoolCut && hostids.length > 0) await this.byName({ hostids });
   }
 
-  /** Whether the paste's problem may be on a host that it does not name in a way that Zabbix finds. */
+  /** Whether the problem may be on a host that Zabbix did not find in the paste. */
   get needsWiderSearch(): boolean {
     const placed = this.identified.filter((fit) => fit.hosts.length + fit.triggerids.length > 0);
     return placed.length === 0 || !this.#explainTimes(placed);

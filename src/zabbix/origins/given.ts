@@ -39,7 +39,7 @@ export function urlSecrets(url: unknown): string[] {
   return [login, rest, rest.split("?")[0] ?? ""];
 }
 
-/** Of a script's literals, the addresses and those that look like a key. The rest are its sentences. */
+/** Of a script's literals, the addresses and what looks like a key. The rest is its prose. */
 export function scriptSecrets(lines: string[]): string[] {
   const literals = lines.flatMap((line) => line.match(/(?<=['"])[^\s'"]{8,}(?=['"])/g) ?? []);
   return literals.flatMap((text) => {

@@ -35,9 +35,8 @@ export const marksOf = ({ ids, clocks, lengths }: Fit): string[] => [
 function isEstablishedById(fit: Fit, clues: Clues, { linked }: Setting): boolean {
   const agreeing = [has(fit.names), fit.hasHost, has(fit.clocks)].filter(Boolean).length;
   if (linked === "elsewhere") return agreeing > 1;
-  if (!has(fit.names) && !has(fit.clocks) && !hasFirmId(fit, clues)) return false;
-  if (agreeing > 0 || has(fit.triggerids) || linked === "here") return true;
-  return clues.isBare && hasStatedId(fit, clues);
+  if (has(fit.names) || has(fit.clocks) || has(fit.triggerids) || linked === "here") return true;
+  return fit.hasHost ? hasFirmId(fit, clues) : clues.isBare && hasStatedId(fit, clues);
 }
 
 /** Whether enough of the paste agrees that it cannot be chance. */
@@ -94,6 +93,7 @@ export function doubtsAbout(
     clues.isRecovery && !fit.event.recovery && "the text reports a recovery, and this is open",
     setting.isCut && !hasStatedId(fit, clues) && "there was too much to read it all",
   ].filter((doubt) => doubt !== false);
-  if (has(doubts) || isEstablished(fit, clues, setting)) return doubts;
+  const isVouchedFor = wasSent && fit.hasHost && fit.hasNumber && setting.linked !== "elsewhere";
+  if (has(doubts) || isVouchedFor || isEstablished(fit, clues, setting)) return doubts;
   return ["too little in the text confirms it"];
 }

@@ -82,7 +82,7 @@ function cutPart(text: string, name: string): string[] {
   return start >= 0 && cut.length > SHORTEST_FRAGMENT && name.startsWith(cut) ? [cut] : [];
 }
 
-/** What the paste gives as a problem's name: a labelled field, or else the whole of a short line. */
+/** What the paste gives as a problem's name: a labelled field, or all of a short line. */
 export function typedName(text: string): string | undefined {
   const typed = readClues(text).unknownName ?? text;
   const isName = typed.length <= LONGEST_TYPED_NAME && /^.*\p{L}{2}.*$/u.test(typed);

@@ -43,7 +43,7 @@ const decodeEntities = (text: string): string =>
       code ? String.fromCodePoint(Number(`0${code}`)) : (ENTITIES[name.toLowerCase()] ?? ""),
   );
 
-/** Leaves each link's label in place and moves its address to a line below, clear of names and values. */
+/** Leaves each link's label in place, and moves its address to a line below, clear of names. */
 function unlink(line: string): string[] {
   const urls: string[] = [];
   const keepLabel = (...match: unknown[]): string => {

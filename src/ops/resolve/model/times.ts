@@ -1,5 +1,5 @@
-// A notification's times are the server's, and name no zone. Every zone is a whole number of quarter
-// hours from UTC, so a time still gives an event's second within the quarter hour.
+// A notification's times are the server's, and name no zone. Every zone is a whole number of
+// quarter hours from UTC, so a time still gives an event's second within the quarter hour.
 import { unique } from "../../../core/collections.ts";
 import { DAY, HOUR, MINUTE, midnightOf, parseWall, toWall } from "../../../domain/calendar.ts";
 import { type Window, zabbixSeconds } from "../../../domain/time.ts";

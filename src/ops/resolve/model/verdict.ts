@@ -60,7 +60,7 @@ const evidenceOf = (fit: Fit): string[] => [
 const explainsMore = (more: string[], less: string[]): boolean =>
   more.length > less.length && isSubset(less, more);
 
-/** A rival stays if it explains something of its own, as a second notification in the paste would. */
+/** A rival stays if it explains something of its own, as a second notification would. */
 function outranks(fit: Fit, rival: Fit): boolean {
   if (explainsMore(evidenceOf(fit), evidenceOf(rival))) return true;
   if (has(rival.names) && !has(fit.names)) return false;
@@ -127,7 +127,7 @@ function sentAbout<Event extends Occurrence>(
   return firstFilled([pasted, holders.length === 1 ? holders : []]).map(({ fit }) => fit);
 }
 
-/** What Zabbix sent can tell occurrences apart where a time is inexact, or a number has no label. */
+/** What Zabbix sent can tell firings apart where a time is inexact, or a number has no label. */
 function contendersAmong<Event extends Occurrence>(
   all: Fit<Event>[],
   best: Fit<Event>[],
