@@ -114,16 +114,19 @@ function sentAbout<Event extends Occurrence>(
   const holdsAll = ({ subject, message }: Message): boolean => {
     const whole = oneLine(`${subject}\n${message}`);
     return (
-      isSubset(clocks, readTimes(whole).clocks) && isSubset(numbers, whole.match(/\d+/g) ?? [])
+      isSubset(clocks, readTimes(whole).clocks) && isSubset(numbers, whole.match(/\b\d+\b/g) ?? [])
     );
   };
   const paste = oneLine(text);
-  const isPasted = ({ message }: Message): boolean =>
-    message !== "" && paste.includes(oneLine(message));
+  const pastedLength = ({ message }: Message): number =>
+    paste.includes(oneLine(message)) ? oneLine(message).length : 0;
   const holders = fits
     .map((fit) => ({ fit, messages: (sent.get(fit.event.eventid) ?? []).filter(holdsAll) }))
     .filter(({ messages }) => has(messages));
-  const pasted = holders.filter(({ messages }) => messages.some(isPasted));
+  // A short message, such as a host's name alone, is a part of many a paste.
+  const lengths = holders.map(({ messages }) => Math.max(...messages.map(pastedLength)));
+  const longest = Math.max(1, ...lengths);
+  const pasted = holders.filter((_, index) => lengths[index] === longest);
   return firstFilled([pasted, holders.length === 1 ? holders : []]).map(({ fit }) => fit);
 }
 
