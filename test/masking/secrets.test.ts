@@ -36,7 +36,7 @@ eachLab("masking-secrets", { pollers: true }, (lab) => {
 
   test("no read method returns one, with full output and every select", async () => {
     const works = (method, params) =>
-      lab.rpc(method, params).then(JSON.stringify, (error) => ({ error: error.message }));
+      lab.rpcVerbatim(method, params).then(JSON.stringify, (error) => ({ error: error.message }));
     const extras = {
       "history.get": { history: 4 },
       "trigger.get": { expandExpression: true },
