@@ -18,14 +18,9 @@ const onHost =
 /** A group of the fleet's first hosts, without the unreachable ones, which have no values. */
 async function groupOfFirst(lab: Lab, count: number): Promise<string> {
   const name = `First ${count}`;
-  const query = {
-    output: ["hostid"],
-    search: { host: "node-" },
-    filter: { available: 1 },
-    sortfield: "host",
-    limit: count,
-  };
-  const hosts = await lab.rpc<{ hostid: string }[]>("host.get", query);
+  const rows = await lab.sql(`
+    select distinct n, hostid from lab_level join items using (itemid) order by n limit ${count}`);
+  const hosts = rows.map(([, hostid]) => ({ hostid }));
   await lab.rpc("hostgroup.massadd", { groups: [{ groupid: await lab.groupId(name) }], hosts });
   return name;
 }

@@ -6,6 +6,8 @@ select extract(epoch from now())::int as now \gset
 create temp table host as
 select hostid, substr(host, 6)::int as n from hosts where host like 'node-%' and flags = 0;
 
+-- The server forgets the availability of hosts whose proxy has long been silent.
+update proxy_rtdata set lastaccess = :now;
 update interface set available = 1 from host where host.hostid = interface.hostid;
 update interface set available = 2, errors_from = :now - 3600,
   error = 'Get value from agent failed: Cannot establish TCP connection: [111] Connection refused'
