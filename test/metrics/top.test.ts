@@ -49,6 +49,28 @@ eachLab("metrics-top", { seed: "small" }, (lab) => {
       });
     });
 
+    test("one stock metric is found under its old and new names, and a name by its macro's value", async () => {
+      const disks = [
+        ["old", "vfs.fs.size[/,pused]", "/: Space utilization", 70],
+        ["new", "vfs.fs.dependent.size[/,pused]", "FS [/]: Space: Used, in %", 80],
+        ["own", "drive.free", "Free room on {$DRIVE}", 5],
+      ];
+      for (const [host, key, name, value] of disks) {
+        const items = [{ key, name, units: "%" }];
+        await lab.createHost({ host, groups: ["Disks"], items, macros: { "{$DRIVE}": "Qx:" } });
+        await lab.send([{ host, key, value }]);
+      }
+      const hosts = async (search) => {
+        const { data = [] } = await zabbix.cli(["metrics", "top", search, "--group", "Disks"]);
+        return data.map(({ host }) => host).join();
+      };
+      await lab.until(async () => (await hosts("Space utilization")) === "new,old", "the values");
+      expect(await hosts("usage disk")).toBe("new,old");
+      expect(await hosts("/: Space utilization")).toBe("old");
+      const shown = lab.atLeast("7.0") ? "Free room on Qx:" : "Free room on {$DRIVE}";
+      await lab.until(async () => (await hosts(shown)) === "own", "the name to be resolved");
+    }, 120_000);
+
     test("does not mix units", async () => {
       const { data, said } = await top("Volume", "--units B --above 400G");
       expect(data).toMatchObject([{ host: "m1", value: 5e11, units: "B" }]);
