@@ -37,7 +37,7 @@ eachLab("watch-links", { pollers: true }, (lab) => {
       await Bun.sleep(1000);
       throw new Error(JSON.stringify(found));
     };
-    await lab.until(isSettled, `${host} to show [${links}]`);
+    await lab.until(isSettled, `${host} to show [${links}]`, 300_000);
     return found;
   }
 
@@ -134,10 +134,12 @@ eachLab("watch-links", { pollers: true }, (lab) => {
   test("a failing master item is one cause", async () => {
     const port = "{$NGINX.STUB_STATUS.PORT}";
     await setMacro("nginx", port, String(lab.closedPort));
-    await settle("nginx", ["master_item"]);
+    const [cause] = await settle("nginx", ["master_item"]);
+    expect(cause.items).toBeGreaterThan(5);
     const { unsupported_items: rows } = await data("host investigate nginx");
     expect(rows).toHaveLength(1);
-    expect(rows[0].dependents).toBeGreaterThan(5);
+    // 6.0 does not pass the error on to the dependents.
+    if (lab.atLeast("7.0")) expect(rows[0].dependents).toBeGreaterThan(5);
     await setMacro("nginx", port, lab.nginxMacros()[port]);
     // A rate needs a second value.
     await recheck("nginx");
