@@ -15,7 +15,7 @@ import {
 } from "./facts.ts";
 import { ACTIVE_AGENT, isComputed, isProbe, needsInterface } from "./item-types.ts";
 
-const TOO_FEW_VALUES = /not enough data|cannot get values from value cache/i;
+const TOO_FEW_VALUES = /not (have )?enough data|cannot get values from value cache/i;
 
 /** Whether an unknown trigger's error is about its items, and so not about its own text. */
 export const blamesItems = (error: string): boolean =>
