@@ -195,7 +195,7 @@ eachLab("masking-secrets", { pollers: true }, (lab) => {
       const [example] = Object.values(operation.examples);
       const input = {};
       for (const { name, required, schema } of paramsOf(operation.input)) {
-        if (required || name === "host")
+        if (required || name === "host" || name === "hosts")
           input[name] = schema.enum?.[0] ?? common[name] ?? example[name];
       }
       const flags = Object.entries({ ...input, ...own[operation.name] }).flatMap(([name, value]) =>
