@@ -1,5 +1,13 @@
 import { spawn } from "node:child_process";
-import { closeSync, existsSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { run, until } from "../system.ts";
 import { MULTIARCH, TOOLS } from "./packages.ts";
@@ -33,7 +41,7 @@ export async function handOver(folder: string): Promise<void> {
 }
 
 /** Places in /proc/PID/stat, counted from the field after the program's name. */
-const STAT = { state: 0, childrenUser: 13, childrenSystem: 14, startTime: 19 };
+const STAT = { state: 0, group: 2, childrenUser: 13, childrenSystem: 14, startTime: 19 };
 const MS_PER_TICK = 10;
 
 const readProc = (pid: number | string | undefined, file: string): string =>
@@ -42,15 +50,21 @@ const readProc = (pid: number | string | undefined, file: string): string =>
 const statOf = (pid: number | undefined): string[] =>
   String(readProc(pid, "stat").split(") ").at(-1)).split(" ");
 
-/** Tells a process from a later one that was given the same id. Undefined once it has ended. */
-function startTimeOf(pid: number): string | undefined {
+/** Undefined once the process has ended. */
+function liveStatOf(pid: number): string[] | undefined {
   try {
     const stat = statOf(pid);
-    return stat[STAT.state] === "Z" ? undefined : stat[STAT.startTime];
+    return stat[STAT.state] === "Z" ? undefined : stat;
   } catch {
     return undefined;
   }
 }
+
+/** Tells a process from a later one that was given the same id. */
+const startTimeOf = (pid: number): string | undefined => liveStatOf(pid)?.[STAT.startTime];
+
+const groupIsAlive = (leader: number): boolean =>
+  readdirSync("/proc").some((entry) => liveStatOf(Number(entry))?.[STAT.group] === `${leader}`);
 
 /**
  * Starts a process in a group of its own that outlives this one. Its output goes to
@@ -98,6 +112,8 @@ export async function end(folder: string, name: string, signal: NodeJS.Signals):
   if (!pid) return;
   process.kill(signal === "SIGKILL" ? -pid : pid, signal);
   await until(() => !runningPid(folder, name), `the lab's ${name} to stop`);
+  // A child that is still dying holds the sockets that the next start needs.
+  if (signal === "SIGKILL") await until(() => !groupIsAlive(pid), `the rest of the lab's ${name}`);
   rmSync(join(folder, `${name}.process`), { force: true });
 }
 

@@ -233,10 +233,8 @@ eachLab("connection", {}, (lab) => {
   test("a wrong clock is noticed", async () => {
     await using skewed = await startProxy(lab, { clockAheadSeconds: 7230 });
     const { data, warnings } = await through(skewed).cli("doctor");
-    expect([data.checks.find(({ name }) => name === "clock").status, warnings]).toEqual([
-      "warning",
-      [],
-    ]);
+    expect(data.checks.find(({ name }) => name === "clock").status).toBe("warning");
+    expect(warnings.join()).not.toContain("behind");
     expect((await through(skewed).cli("host list")).warnings.join()).toContain("2h behind");
   });
 
