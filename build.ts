@@ -1,8 +1,10 @@
 // Builds dist/zabbix-ai-cli-mcp for this machine, with the flags of a release.
-// --all, or --platform OS-ARCH, adds each platform's binary, bundle and archive, and their checksums.
+// --all, or --platform OS-ARCH, adds each platform's binary, bundle and archive, and their
+// checksums.
 //
-// The `build` script in package.json is empty on purpose: npm cannot install globally from a git URL a package that
-// has one. So `npm run build` gets here through `prebuild`, and `bun run build` by this file's name.
+// The `build` script in package.json is empty on purpose: npm cannot install globally from a git
+// URL a package that has one. So `npm run build` gets here through `prebuild`, and `bun run build`
+// by this file's name.
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";

@@ -25,18 +25,23 @@ const withoutAjv: Bun.BunPlugin = {
 };
 
 const EXECUTABLE = {
-  // The working directory may be someone else's checkout, and must not be able to run code or redirect the token.
+  // The working directory may be someone else's checkout, and must not be able to run code or
+  // redirect the token.
   autoloadDotenv: false,
   autoloadBunfig: false,
   disallowCodeGenerationFromStrings: "strict",
   execArgv: ["--use-system-ca"],
   // Drops Bun's own tools, nearly half of the file, and its largest APIs that nothing here calls.
   trim: { remove: ["bundler", "test", "sql", "redis", "s3", "webview"] },
-  // Start-up code runs once, so compiling it costs more than it saves. Hot loops are still compiled.
+  // Start-up code runs once, so compiling it costs more than it saves. Hot loops are still
+  // compiled.
   jitPolicy: 8,
 };
 
-/** Compiles the product, for this machine unless a platform is given. Returns the files that went into it. */
+/**
+ * Compiles the product, for this machine unless a platform is given. Returns the files that went
+ * into it.
+ */
 export async function compile(outfile: string, platform?: Platform): Promise<string[]> {
   const { metafile } = await Bun.build({
     entrypoints: [join(ROOT, "src/main.ts")],

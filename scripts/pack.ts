@@ -32,7 +32,10 @@ export function licences(inputs: string[]): string {
   );
 }
 
-/** manifest.json starts the binary through a shell that restores its execute bit. Windows needs neither. */
+/**
+ * manifest.json starts the binary through a shell that restores its execute bit. Windows needs
+ * neither.
+ */
 export function manifestFor(platform: Platform): object {
   const os = platform.replace(/-.*/, "").replace("windows", "win32");
   const entry = manifest.server.entry_point + suffixOf(platform);

@@ -1,4 +1,5 @@
-// The only owner of the process and its environment. Everything else loads lazily, so that --version costs nothing.
+// The only owner of the process and its environment. Everything else loads lazily, so that
+// --version costs nothing.
 
 import { PRODUCT, VERSION } from "./core/product.ts";
 import type { System } from "./core/system.ts";

@@ -53,7 +53,10 @@ function valueStep(least: number, units: string): number {
 export const shortValue = (value: number, units: string): string =>
   formatUnits(value, units === "" && Math.abs(value) >= 1e6 ? " " : units).trimEnd();
 
-/** At most about `steps` round steps that span the points. It starts at zero unless that would flatten the line. */
+/**
+ * At most about `steps` round steps that span the points. It starts at zero unless that would
+ * flatten the line.
+ */
 export function valueAxis(plot: Plot, steps: number): ValueAxis {
   const { units, levels = [] } = plot;
   const points = [

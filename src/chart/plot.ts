@@ -39,8 +39,9 @@ const NEIGHBOURS = 7;
 const usualStep = (steps: number[]): number => quantile(steps, 0.5);
 
 /**
- * The silences of at least `shortest` seconds in which values were due, to judge by the spacing on either side.
- * That spacing is local, because an item's interval can change and old values may be hourly trends.
+ * The silences of at least `shortest` seconds in which values were due, to judge by the spacing on
+ * either side. That spacing is local, because an item's interval can change and old values may be
+ * hourly trends.
  */
 export function gapsIn(
   samples: Sample[],
@@ -64,14 +65,17 @@ export function gapsIn(
     const gap = { from: trendHours.has(clock) ? clock + HOUR - 1 : clock, to: clock + step };
     const silence = gap.to - gap.from;
     if (silence < shortest) return [];
-    // A trend of several values tells their spacing itself, though the hour before a gap may be partly filled.
+    // A trend of several values tells their spacing itself, though the hour before a gap may be
+    // partly filled.
     const busiest = Math.max(count, seconds[index - 1]?.count ?? 0, seconds[index + 1]?.count ?? 0);
     const spacing = busiest > 1 ? HOUR / busiest : spacingAt(index);
     return silence > MISSED_VALUES * spacing ? gap : [];
   });
 }
 
-/** The stretches of points to join with a line. A gap narrower than one of `columns` breaks nothing. */
+/**
+ * The stretches of points to join with a line. A gap narrower than one of `columns` breaks nothing.
+ */
 export function runsOf({ window, points, gaps }: Plot, columns: number): Sample[][] {
   const visible = gaps.filter(({ from, to }) => to - from >= (window.to - window.from) / columns);
   return [
@@ -86,7 +90,10 @@ export function runsOf({ window, points, gaps }: Plot, columns: number): Sample[
 export const across = ({ from, to }: Window, clock: number): number =>
   Math.max(0, Math.min(1, (clock - from) / (to - from)));
 
-/** What each of `count` columns shows: its points, else the line between its neighbours, else nothing. */
+/**
+ * What each of `count` columns shows: its points, else the line between its neighbours, else
+ * nothing.
+ */
 export function columnsOf(plot: Plot, count: number): (Omit<Sample, "clock"> | undefined)[] {
   const columnOf = ({ clock }: Sample): number =>
     Math.min(count - 1, Math.floor(across(plot.window, clock) * count));

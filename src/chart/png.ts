@@ -16,6 +16,7 @@ export function drawPng(picture: Picture): Promise<Uint8Array> {
   // The renderer's memory is outside the garbage collector's sight.
   image.free();
   renderer.free();
-  // A palette more than halves the file. Fewer colours would merge the shades of neighbouring severities.
+  // A palette more than halves the file. Fewer colours would merge the shades of neighbouring
+  // severities.
   return new Bun.Image(png).png({ palette: true, dither: false }).bytes();
 }

@@ -50,7 +50,8 @@ function tokenise(args: string[], params: Param[]) {
       } as const,
     ]),
   );
-  // Flags may be spelt as MCP parameters are, and a negative number is a value, not a row of short flags.
+  // Flags may be spelt as MCP parameters are, and a negative number is a value, not a row of short
+  // flags.
   const respelt = args.map((arg) =>
     NEGATIVE_NUMBER.test(arg)
       ? "0"
@@ -113,7 +114,9 @@ export function route(args: string[], commands: Command[]): Route {
 export interface Arguments {
   global: Record<string, unknown>;
   input: Record<string, unknown>;
-  /** The first thing wrong. Parsing goes on past it, so that it is reported in the format asked for. */
+  /**
+   * The first thing wrong. Parsing goes on past it, so that it is reported in the format asked for.
+   */
   fault?: Error;
 }
 

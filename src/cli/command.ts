@@ -17,7 +17,10 @@ export interface Shell {
   commands: readonly Command[];
 }
 
-/** A command that exists only at the command line, because it concerns this machine or needs a person. */
+/**
+ * A command that exists only at the command line, because it concerns this machine or needs a
+ * person.
+ */
 export interface Local<Params extends TProperties = TProperties, Data = unknown>
   extends Declaration<Params, Data> {
   kind: "local";

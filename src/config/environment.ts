@@ -53,7 +53,10 @@ export const configDir = (env: Env): string =>
 export const stateDir = (env: Env): string =>
   variable(env, "STATE_DIR") ?? platformDir(env, "XDG_STATE_HOME", "LOCALAPPDATA", ".local/state");
 
-/** By its spelling alone, as a parsed URL gives it: what a name resolves to is up to whoever answers for it. */
+/**
+ * By its spelling alone, as a parsed URL gives it: what a name resolves to is up to whoever answers
+ * for it.
+ */
 export const isLoopbackName = (hostname: string): boolean =>
   /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 

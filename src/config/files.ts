@@ -42,7 +42,10 @@ export function readBytes(path: string, what: string): Buffer {
 export const readText = (path: string, what: string): string =>
   decodeText(readBytes(path, what), `${what} ${path}`);
 
-/** A missing file is empty. One that exists and cannot be read is an error, since it may be what turns writes off. */
+/**
+ * A missing file is empty. One that exists and cannot be read is an error, since it may be what
+ * turns writes off.
+ */
 export function readIfPresent(path: string, what: string): string {
   try {
     realpathSync(path);
@@ -77,7 +80,10 @@ export function parseToml(text: string, path: string): Record<string, unknown> {
   }
 }
 
-/** Replaces a file in one step, private to the user. A symbolic link, as dotfile managers make, stays one. */
+/**
+ * Replaces a file in one step, private to the user. A symbolic link, as dotfile managers make,
+ * stays one.
+ */
 export function writePrivate(path: string, text: string, { flush = true } = {}): void {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });

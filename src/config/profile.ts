@@ -111,7 +111,8 @@ export function loadProfile(env: Env, requested: string | undefined): Profile {
   if (storedUrl === undefined || url === storedUrl)
     return describeProfile(env, config, name, url, stored);
 
-  // Another server gets none of the profile's secrets or TLS exceptions. What it forbids stays forbidden.
+  // Another server gets none of the profile's secrets or TLS exceptions. What it forbids stays
+  // forbidden.
   const kept = Object.entries(stored).filter(([key]) => HOLDS_FOR_ANY_SERVER.test(key));
   return {
     ...describeProfile(env, config, name, url, Object.fromEntries(kept)),

@@ -5,13 +5,18 @@ import type { Block, Ui } from "./ui.ts";
 
 export type Input<Params extends TProperties> = Static<TObject<Params>>;
 
-/** What every operation and command states once. Its help, schema, tool and reference entry are made from this. */
+/**
+ * What every operation and command states once. Its help, schema, tool and reference entry are made
+ * from this.
+ */
 export interface Declaration<Params extends TProperties = TProperties, Data = unknown> {
   /** `a.b` is the command `a b`. */
   name: string;
   /** One line. */
   summary: string;
-  /** What a caller must know to read the answer rightly; part of help and of the tool description. */
+  /**
+   * What a caller must know to read the answer rightly; part of help and of the tool description.
+   */
   details?: string;
   /** The MCP tool that offers it, if one does. */
   tool?: string;

@@ -9,7 +9,10 @@ export interface Page {
   /** Absent when it would take a second query. */
   total?: number;
   limit: number;
-  /** One for each row returned, so that a page cut for size can still say where to continue, unless empty. */
+  /**
+   * One for each row returned, so that a page cut for size can still say where to continue, unless
+   * empty.
+   */
   keys: SortKey[];
   more: boolean;
   /** The member of `data` that holds the rows, when `data` is not the list itself. */
@@ -65,7 +68,10 @@ function decodeCursor(cursor: string, sample: SortKey | undefined): SortKey {
   );
 }
 
-/** A cursor names the last row seen, not an offset, so rows that come and go between pages shift nothing. */
+/**
+ * A cursor names the last row seen, not an offset, so rows that come and go between pages shift
+ * nothing.
+ */
 export function paginate<Row>(
   all: readonly Row[],
   { limit = DEFAULT_LIMIT, cursor }: Paging,

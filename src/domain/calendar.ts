@@ -58,7 +58,10 @@ export function fromWallExactly(wall: number, zone: string): number | undefined 
   return toWall(at, zone) === wall ? at : undefined;
 }
 
-/** Wall seconds of `2026.03.09` (or with `-` or `/`) and `03:14[:07]`; undefined when there is no such date or time. */
+/**
+ * Wall seconds of `2026.03.09` (or with `-` or `/`) and `03:14[:07]`; undefined when there is no
+ * such date or time.
+ */
 export function parseWall(date: string, time = "0:0"): number | undefined {
   const [year = 0, month = 0, day = 0] = date.split(/[-./]/).map(Number);
   const [hour = 0, minute = 0, second = 0] = time.split(":").map(Number);

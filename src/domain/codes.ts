@@ -1,4 +1,5 @@
-// Zabbix's numbers for things that several parts of the program look at. Its API sends them as text.
+// Zabbix's numbers for things that several parts of the program look at. Its API sends them as
+// text.
 
 /** The `status` of a host, item, trigger, action, media type and most else. */
 export const [ENABLED, DISABLED] = ["0", "1"];

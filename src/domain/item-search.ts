@@ -149,7 +149,9 @@ export function rankItems<Item extends SearchedItem>(
     .flatMap(({ alike, match, order }) => alike.map((item) => ({ item, match, order })));
 }
 
-/** As `rankItems`, but an exact name or key stands alone. For commands that act on what is found. */
+/**
+ * As `rankItems`, but an exact name or key stands alone. For commands that act on what is found.
+ */
 export function pickItems<Item extends SearchedItem>(
   items: readonly Item[],
   search: string | undefined,

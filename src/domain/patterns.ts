@@ -105,7 +105,8 @@ function wildcardTest(pattern: string): (name: string) => boolean {
 
 /**
  * Regular expressions come from Zabbix's users, so they run on an engine that cannot stall.
- * The answer is undefined for one that needs more than RE2 has, which is the price of matching in linear time.
+ * The answer is undefined for one that needs more than RE2 has, which is the price of matching in
+ * linear time.
  */
 export function regexFinds(expression: string, text: string): boolean | undefined {
   const { RE2JS }: typeof import("re2js") = require("re2js");

@@ -72,7 +72,9 @@ export function bucket(samples: readonly Sample[], window: Window, buckets: numb
   });
 }
 
-/** About four significant digits. The integer part never changes, so 99.9999 does not become 100. */
+/**
+ * About four significant digits. The integer part never changes, so 99.9999 does not become 100.
+ */
 export function roundNumber(n: number): number {
   const whole = Math.trunc(n);
   if (Math.abs(n) >= 1000 || whole === n) return whole;

@@ -4,7 +4,10 @@ export const sum = (values: readonly number[]): number =>
 /** NaN for no values, as is the median. */
 export const mean = (values: readonly number[]): number => sum(values) / values.length;
 
-/** Moves the lesser values of a range to its left and the greater to its right, and says where they meet. */
+/**
+ * Moves the lesser values of a range to its left and the greater to its right, and says where they
+ * meet.
+ */
 function partition(values: number[], low: number, high: number, pivot: number): [number, number] {
   let [left, right] = [low, high];
   while (left <= right) {
@@ -18,7 +21,9 @@ function partition(values: number[], low: number, high: number, pivot: number): 
   return [left, right];
 }
 
-/** Hoare's selection, in place. A forecast takes hundreds of medians an item, too many to sort for. */
+/**
+ * Hoare's selection, in place. A forecast takes hundreds of medians an item, too many to sort for.
+ */
 function select(values: number[], rank: number): number {
   for (let [low, high] = [0, values.length - 1]; low < high; ) {
     const [left, right] = partition(values, low, high, values[rank] as number);

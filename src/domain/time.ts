@@ -210,7 +210,10 @@ function relative(text: string, now: number, direction: Direction): number | und
   return now + (forward ? 1 : -1) * parseDuration(span);
 }
 
-/** The length of a window that ends now, which people also write as its start: `now-1h`, `-5m`, `2h ago`. */
+/**
+ * The length of a window that ends now, which people also write as its start: `now-1h`, `-5m`, `2h
+ * ago`.
+ */
 export const parseLast = (text: string): number =>
   parseDuration(tidy(text).replace(/^(now ?)?- ?| ago$/i, ""));
 

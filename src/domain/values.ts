@@ -16,7 +16,10 @@ const RANGE = /^(-?[\d.]+(?:e[-+]?\d+)?)[a-z]?(?:-(-?[\d.]+(?:e[-+]?\d+)?)[a-z]?
 
 const toNumber = (text: string): number => (NUMBER.test(text.trim()) ? Number(text) : Number.NaN);
 
-/** Below 1, `decimals` counts from the first significant digit, so that a small value never shows as 0. */
+/**
+ * Below 1, `decimals` counts from the first significant digit, so that a small value never shows as
+ * 0.
+ */
 const rounded = (value: number, decimals: number): number =>
   Number(Math.abs(value) < 1 ? value.toPrecision(decimals) : value.toFixed(decimals));
 

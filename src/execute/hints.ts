@@ -16,7 +16,9 @@ const isHint = ([key, value]: unknown[]): boolean =>
   typeof key === "string" &&
   [isNameLookup, isOpenItemLookup, isWitnessList].some((isKind) => isKind(key, value));
 
-/** Runs `work` for its effect, if it can be done. Reads need neither hints nor a writable folder. */
+/**
+ * Runs `work` for its effect, if it can be done. Reads need neither hints nor a writable folder.
+ */
 function ifPossible(work: () => void): void {
   try {
     work();
@@ -46,7 +48,9 @@ function shelfAt(path: string): DirectoryShelf {
   };
 }
 
-/** Gives a session what earlier commands learnt. Returns the way to pass on what this one learns. */
+/**
+ * Gives a session what earlier commands learnt. Returns the way to pass on what this one learns.
+ */
 export function recallHints(env: Env, url: string, session: Session): () => void {
   const { server, memory } = session;
   const name = `${sha256(url).slice(0, 12)}.json`;

@@ -1,5 +1,6 @@
-// Models send numbers, booleans and lists as strings, and "" or null for options that they do not use.
-// That is put right here, once, for every front end; anything that is not exactly one reading is refused.
+// Models send numbers, booleans and lists as strings, and "" or null for options that they do not
+// use. That is put right here, once, for every front end; anything that is not exactly one reading
+// is refused.
 
 import { Check } from "typebox/schema";
 import { isRecord } from "../core/collections.ts";

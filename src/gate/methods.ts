@@ -203,6 +203,15 @@ function deletesLostResources({ lifetime_type, lifetime }: Fields): boolean {
 
 const ERASING: (string | undefined)[] = [REASONS.erasesHistory, REASONS.shortensHistory];
 
+function assessDelete(
+  method: string,
+  { scope, person }: WriteRule,
+  ids: unknown[],
+): Classification {
+  if (ids.length > 0 && ids.every(isId)) return { scope, risk: "destructive", person };
+  throw invalid(`${method} takes a list of ids`, 'for example ["42"]');
+}
+
 /**
  * Classifies a write, or refuses it. A raw call must keep to the table. A named operation may copy
  * other settings from what is in Zabbix, and then needs a person.
@@ -211,12 +220,7 @@ export function assessCall({ method, params }: ApiCall, origin: { raw: boolean }
   const rule = writeRule(method, origin);
   const { scope, fields, namedFields = [] } = rule;
   const rows = rowsOf(params);
-  if (!fields) {
-    if (rows.length > 0 && rows.every(isId)) {
-      return { scope, risk: "destructive", person: rule.person };
-    }
-    throw invalid(`${method} takes a list of ids`, 'for example ["42"]');
-  }
+  if (!fields) return assessDelete(method, rule, rows);
   if (rows.length === 0 || !rows.every(isRecord)) {
     const malformed = invalid(`${method} takes an object, or a list of objects that is not empty`);
     throw unlistedFields(method, {}, fields) ?? malformed;

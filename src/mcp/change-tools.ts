@@ -39,7 +39,9 @@ function catalogue(): string[] {
   });
 }
 
-/** Some clients refuse a description of over 1,024 characters, so two parameters share the lines. */
+/**
+ * Some clients refuse a description of over 1,024 characters, so two parameters share the lines.
+ */
 function halves(lines: string[]): string[] {
   const text = lines.join("\n");
   const middle = text.indexOf("\n", text.length / 2 - 40);
@@ -84,7 +86,9 @@ const planStatus: Declaration = {
   examples: { Check: { plan_id: "pl_0123456789ab" } },
 };
 
-/** A plan for a thousand hosts need not fill a model's context; the command line prints it whole. */
+/**
+ * A plan for a thousand hosts need not fill a model's context; the command line prints it whole.
+ */
 function brief(plan: PresentedPlan, call: Call): Result {
   const shorten = (_key: string, value: unknown): unknown => {
     if (!Array.isArray(value) || value.length <= MOST_ENTRIES) return value;

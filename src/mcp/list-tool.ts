@@ -1,4 +1,5 @@
-// One tool for every `KIND list` that has none of its own, since each tool costs every conversation.
+// One tool for every `KIND list` that has none of its own, since each tool costs every
+// conversation.
 import type { Declaration } from "../core/declaration.ts";
 import { invalid } from "../core/errors.ts";
 import { choice, group, host, json, optional, paging, text } from "../core/params.ts";

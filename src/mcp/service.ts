@@ -15,7 +15,8 @@ const MAX_ANSWER_CHARS = 40_000;
 
 /**
  * Clients show a model either the text or the structured form, so each holds the whole envelope.
- * Those that prefer the structured form drop a picture with the rest, so a picture comes without it.
+ * Those that prefer the structured form drop a picture with the rest, so a picture comes without
+ * it.
  */
 function toolResult({ envelope, image }: Reply): CallToolResult {
   const text = { type: "text", text: JSON.stringify(envelope) } as const;

@@ -150,7 +150,9 @@ class LineTransport implements Transport {
   }
 }
 
-/** Returns when the client has gone. Closing the server cancels the calls that are still running. */
+/**
+ * Returns when the client has gone. Closing the server cancels the calls that are still running.
+ */
 export async function serveStdio(
   runtime: Runtime,
   mode: ServerMode,

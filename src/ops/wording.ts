@@ -3,7 +3,10 @@ import { formatDuration } from "../domain/time.ts";
 import { cleanText } from "../domain/untrusted.ts";
 import type { Context } from "../zabbix/context.ts";
 
-/** Shortens text from Zabbix. It is cleaned first, so that the cut cannot leave half a credential unrecognised. */
+/**
+ * Shortens text from Zabbix. It is cleaned first, so that the cut cannot leave half a credential
+ * unrecognised.
+ */
 export function clip(text: string, most = 120): string {
   const letters = [...cleanText(text)];
   return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : letters.join("");

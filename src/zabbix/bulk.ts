@@ -11,7 +11,10 @@ const MAX_ROWS = 100_000;
 /** Leaves the frontend some of its PHP workers for people. */
 const PARALLEL_CHUNKS = 4;
 
-/** Runs `work` on each chunk, a few at a time, and gives each a lane of its own unless there is only one. */
+/**
+ * Runs `work` on each chunk, a few at a time, and gives each a lane of its own unless there is only
+ * one.
+ */
 export async function inChunks<Item, Value>(
   context: Context,
   what: string,

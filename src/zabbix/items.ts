@@ -110,7 +110,9 @@ export function findItems(
   );
 }
 
-/** Whether a remembered lookup is a short one of `findItems`, with no key that an answer would mask. */
+/**
+ * Whether a remembered lookup is a short one of `findItems`, with no key that an answer would mask.
+ */
 export const isOpenItemLookup = (key: string, items: unknown): boolean =>
   key.startsWith("items ") &&
   Array.isArray(items) &&
@@ -188,7 +190,10 @@ export const lastReading = async (
     ? storedReading(zabbix, item)
     : { clock: Number(item.lastclock), value: item.lastvalue };
 
-/** Each item's deadline by its real interval: macros expanded, and masters fetched if they are not among `items`. */
+/**
+ * Each item's deadline by its real interval: macros expanded, and masters fetched if they are not
+ * among `items`.
+ */
 export async function loadDeadlines(
   context: Context,
   hostid: string,

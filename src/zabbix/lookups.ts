@@ -19,14 +19,18 @@ export interface HostRef {
   name: string;
 }
 
-/** A Zabbix search over any of `fields`: a substring, or an anchored pattern if the text has a `*`. Case is ignored. */
+/**
+ * A Zabbix search over any of `fields`: a substring, or an anchored pattern if the text has a `*`.
+ * Case is ignored.
+ */
 export function searchFor(text: string | undefined, ...fields: string[]): object {
   if (text === undefined) return {};
   return {
     search: Object.fromEntries(fields.map((field) => [field, text.normalize()])),
     [TYPED_SEARCH]: true,
     searchWildcardsEnabled: text.includes("*"),
-    // This also ORs any `filter`, so a query that searches several fields must filter by other means.
+    // This also ORs any `filter`, so a query that searches several fields must filter by other
+    // means.
     searchByAny: fields.length > 1,
   };
 }
@@ -59,8 +63,8 @@ export const hostNotFound = (text: string): Failure =>
   });
 
 /**
- * The hosts that `text` names exactly, by the first of these to match: technical name, visible name, id, address.
- * With `rivals`, the first three rank alike.
+ * The hosts that `text` names exactly, by the first of these to match: technical name, visible
+ * name, id, address. With `rivals`, the first three rank alike.
  */
 export async function hostsNamed(
   zabbix: Reader,
@@ -156,7 +160,10 @@ export async function findHost({ zabbix }: Context, text: string): Promise<HostR
   return onlyHost(text, await findHosts(zabbix, text))[0] as HostRef;
 }
 
-/** A host that one answer names is often the next question's subject, which then needs no separate lookup. */
+/**
+ * A host that one answer names is often the next question's subject, which then needs no separate
+ * lookup.
+ */
 export function rememberHosts({ zabbix }: Context, hosts: Iterable<HostRef>): void {
   for (const host of hosts) {
     for (const text of new Set([host.host, host.name]))

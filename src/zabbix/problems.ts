@@ -113,8 +113,9 @@ async function triggerVisibility(
 }
 
 /**
- * Every open problem that matches, of any age. Zabbix can sort problems by id only, so a limit there would
- * drop the worst. `expected` is about how many rows will be shown: their hosts are fetched in the same request.
+ * Every open problem that matches, of any age. Zabbix can sort problems by id only, so a limit
+ * there would drop the worst. `expected` is about how many rows will be shown: their hosts are
+ * fetched in the same request.
  */
 export async function openProblems(
   context: Context,

@@ -8,7 +8,10 @@ interface Graph<Key extends string, Node> {
   next(node: Node): string[];
 }
 
-/** Follows links from `start`, a round for each level that is not at hand. Returns every id reached, readable or not. */
+/**
+ * Follows links from `start`, a round for each level that is not at hand. Returns every id reached,
+ * readable or not.
+ */
 export async function walkLinks<Key extends string, Node extends Record<Key, string>>(
   start: string[],
   { key, known, read, next }: Graph<Key, Node>,

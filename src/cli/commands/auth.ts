@@ -4,7 +4,9 @@ import type { Reader } from "../../zabbix/client/reader.ts";
 import { defineLocal } from "../command.ts";
 import { storedProfile } from "./profile.ts";
 
-/** The version and identity calls need no rights, so only a real read proves that the token works. */
+/**
+ * The version and identity calls need no rights, so only a real read proves that the token works.
+ */
 export async function verifyToken(
   zabbix: Reader,
 ): Promise<{ visible_hosts: number; zabbix_version: string; user?: string; role?: string }> {

@@ -1,4 +1,5 @@
-// The scripts only pass on what has been typed, so they stay right after an upgrade and know the profiles.
+// The scripts only pass on what has been typed, so they stay right after an upgrade and know the
+// profiles.
 import { readConfig } from "../../config/config-file.ts";
 import type { Env } from "../../config/environment.ts";
 import { choice, optional, type Param, paramsOf, text } from "../../core/params.ts";

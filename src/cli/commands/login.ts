@@ -104,7 +104,9 @@ async function save({ name, url, token, earlier, settings }: Login, shell: Shell
   );
 }
 
-/** Claude Desktop on Windows redirects a folder that it makes, and `approve` then misses its plans. */
+/**
+ * Claude Desktop on Windows redirects a folder that it makes, and `approve` then misses its plans.
+ */
 function makeStateFolder({ system, call }: Shell): void {
   try {
     mkdirSync(stateDir(system.env), { recursive: true, mode: 0o700 });

@@ -24,7 +24,10 @@ const OPTIONS = {
 
 type Options = Input<typeof OPTIONS>;
 
-/** A server fails at start-up when its settings are unusable, unless a registry is inspecting one that has none. */
+/**
+ * A server fails at start-up when its settings are unusable, unless a registry is inspecting one
+ * that has none.
+ */
 async function checkSettings(runtime: Runtime): Promise<void> {
   const { env, profile } = runtime.settings;
   const namesAnything =

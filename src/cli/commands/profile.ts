@@ -149,7 +149,8 @@ const profileScopes = defineLocal({
     const scopes = SCOPES.filter(
       (scope) => (current.includes(scope) || add.includes(scope)) && !remove.includes(scope),
     );
-    // Removing the last scope writes an empty list: with no list at all, the profile would have every scope.
+    // Removing the last scope writes an empty list: with no list at all, the profile would have
+    // every scope.
     if (add.length + remove.length > 0)
       editConfig(runtime.settings.env, [
         { table: ["profiles", name], key: "scopes", value: scopes },

@@ -14,7 +14,10 @@ export const refusal = (
     { status, headers },
   );
 
-/** Keeps web pages out: one on another origin, and one whose own name was made to resolve to loopback. */
+/**
+ * Keeps web pages out: one on another origin, and one whose own name was made to resolve to
+ * loopback.
+ */
 export function refuseForeign(
   { headers }: Request,
   { isLoopback, trustedOrigins }: Listener,

@@ -10,7 +10,10 @@ import { refusal, refuseForeign } from "./guards.ts";
 import type { Listener } from "./listener.ts";
 
 export const TIMEOUTS = {
-  /** A connection on which nothing moves. A call in progress sends a comment line often enough to outlast it. */
+  /**
+   * A connection on which nothing moves. A call in progress sends a comment line often enough to
+   * outlast it.
+   */
   idleSeconds: 30,
   bodySeconds: 30,
   callSeconds: 300,
@@ -144,7 +147,8 @@ function listen(
       idleTimeout,
       development: false,
       reusePort: false,
-      // The transport refuses past the limit, with a reason. This bounds what is read and dropped after that.
+      // The transport refuses past the limit, with a reason. This bounds what is read and dropped
+      // after that.
       maxRequestBodySize: 4 * MAX_MESSAGE_BYTES,
       fetch,
       error: () => refusal(500, "the request could not be handled"),

@@ -12,7 +12,9 @@ import { readTargets, type Targets, targetParams } from "./targets.ts";
 
 const isEnabled = ({ status }: { status: string }): boolean => status === ENABLED;
 
-/** What else stops when the items do: those that they feed, at any depth, and the triggers of all. */
+/**
+ * What else stops when the items do: those that they feed, at any depth, and the triggers of all.
+ */
 function lossOf({ hosts, items, dependents }: Targets) {
   const fedBy = Map.groupBy(dependents.filter(isEnabled), ({ master_itemid }) => master_itemid);
   const running = items.filter(isEnabled);

@@ -1,6 +1,7 @@
-import { Failure } from "../../core/errors.ts";
+import { Failure, invalid } from "../../core/errors.ts";
 import { paginate } from "../../core/paging.ts";
-import { choice, flag, group, optional, paging, text } from "../../core/params.ts";
+import { choice, flag, group, optional, paging, text, window } from "../../core/params.ts";
+import { MINUTE } from "../../domain/calendar.ts";
 import { rfc3339 } from "../../domain/time.ts";
 import { isNumeric } from "../../domain/values.ts";
 import type { Context } from "../../zabbix/context.ts";
@@ -41,6 +42,7 @@ export const metricsTop = defineRead({
     host: optional(text("Host or pattern")),
     group,
     by: optional(choice("Default last", Object.keys(RANKINGS) as (keyof typeof RANKINGS)[])),
+    ...window(""),
     last: optional(text("Window (1h; time-to-full 4d)")),
     above: optional(text("Such as 90 or 2G")),
     below: optional(text("For time-to-full also 7d")),
@@ -61,10 +63,17 @@ export const metricsTop = defineRead({
     const by = input.by ?? "last";
     const isForecast = by === "time-to-full";
     const span = boundedWindow(input, RANKINGS[by].defaultLast, context);
+    if ((by === "last" || isForecast) && span.to < context.now - MINUTE) {
+      throw invalid(
+        `by ${by} is about the present, and this window has ended`,
+        "give by avg, max or change",
+      );
+    }
+    const usesDefaultWindow = (input.last ?? input.from ?? input.period) === undefined;
     const items = await chooseItems(context, input, isForecast);
     const isWithinBounds = withinBounds(input, (items[0] as Item).units, isForecast);
     const [verdicts, hosts] = await Promise.all([
-      RANKINGS[by].rank(context, items, span, input.last === undefined),
+      RANKINGS[by].rank(context, items, span, usesDefaultWindow),
       hostsOf(context, items),
       warnOfLimitedSight(context),
     ]);

@@ -10,8 +10,8 @@ const READ_METHOD = /^([a-z]+\.get|sla\.getsli|apiinfo\.version)$/;
 
 export interface CallOptions {
   /**
-   * Calls on one lane share a request. A batch runs serially in one PHP process and its results share that
-   * process's memory, so a heavy call does better on a lane of its own.
+   * Calls on one lane share a request. A batch runs serially in one PHP process and its results
+   * share that process's memory, so a heavy call does better on a lane of its own.
    */
   lane?: string;
   verbatim?: boolean;
@@ -35,7 +35,10 @@ interface Waiting {
 const unexpected = (method: string, what: string): Failure =>
   new Failure("ZABBIX_API_ERROR", `Zabbix answered ${method} with ${what}`);
 
-/** One operation's access to Zabbix. It cannot write. Calls made in the same tick share one HTTP request. */
+/**
+ * One operation's access to Zabbix. It cannot write. Calls made in the same tick share one HTTP
+ * request.
+ */
 export class Reader {
   readonly #session: Session;
   readonly #signal: AbortSignal;
@@ -148,9 +151,9 @@ export class Reader {
   }
 
   /**
-   * For lookups such as name to id, never for monitoring state. An earlier answer is returned at once and
-   * `lookup` joins the next request; if it disagrees, the executor discards the run and starts again.
-   * A `likely` answer is treated in the same way where there is no earlier one.
+   * For lookups such as name to id, never for monitoring state. An earlier answer is returned at
+   * once and `lookup` joins the next request; if it disagrees, the executor discards the run and
+   * starts again. A `likely` answer is treated in the same way where there is no earlier one.
    */
   async remembered<Value>(
     key: string,
@@ -183,7 +186,10 @@ export class Reader {
     return value;
   }
 
-  /** Whether everything remembered was still true. In order, since a later lookup may rest on an earlier one. */
+  /**
+   * Whether everything remembered was still true. In order, since a later lookup may rest on an
+   * earlier one.
+   */
   async verified(): Promise<boolean> {
     for (const verification of this.#verifications) {
       const held = await verification;

@@ -29,7 +29,10 @@ type Strings<Names> = Names extends Fields ? Record<Names[number], string> : Rec
 
 export type Query = { output: Fields; [parameter: string]: unknown };
 
-/** The row that a query returns, worked out from its `output` and `select…` lists. Zabbix sends every value as text. */
+/**
+ * The row that a query returns, worked out from its `output` and `select…` lists. Zabbix sends
+ * every value as text.
+ */
 export type Row<Q extends Query> = Strings<Q["output"]> & {
   [Select in keyof Q & keyof typeof SELECTED as (typeof SELECTED)[Select]]: Strings<Q[Select]>[];
 } & (Q extends { selectValueMap: unknown } ? { valuemap: { mappings?: Mapping[] } } : unknown);

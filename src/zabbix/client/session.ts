@@ -102,7 +102,9 @@ export class Session {
     this.secrets = [token, ...secrets];
   }
 
-  /** Asks for the server's version and the token's user, unless both were told in the last minute. */
+  /**
+   * Asks for the server's version and the token's user, unless both were told in the last minute.
+   */
   async identify(signal?: AbortSignal): Promise<Identity | undefined> {
     if (!this.#identified || Date.now() - this.#identified.at > RECHECK_MS) {
       const done = this.#askIdentity();

@@ -12,7 +12,9 @@ export const LAST_WITH_BODY_AUTH: Release = 700;
 
 const FIRST_WITH_HEADER_AUTH: Release = 604;
 
-/** 6.4 and 7.0 take the token either way, but log a notice for each call that has it in the body. */
+/**
+ * 6.4 and 7.0 take the token either way, but log a notice for each call that has it in the body.
+ */
 export const usesHeader = (release: Release, avoidsHeader: boolean): boolean =>
   release > LAST_WITH_BODY_AUTH || (release >= FIRST_WITH_HEADER_AUTH && !avoidsHeader);
 
@@ -155,7 +157,8 @@ export function paramsFor(release: Release, method: string, params: object): obj
         .map((field) => fields[field] ?? field);
     }
     if (isRecord(older.filter)) {
-      // Zabbix ignores a filter on a field that it lacks and returns everything; nothing can match it.
+      // Zabbix ignores a filter on a field that it lacks and returns everything; nothing can match
+      // it.
       if (Object.keys(older.filter).some((field) => field in absent)) older.hostids = [];
       older.filter = renameKeys(older.filter, fields);
     }

@@ -103,7 +103,9 @@ export async function readOriginal(zabbix: Reader, ref: HostRef, collectors: Col
   };
 }
 
-/** The settings that a copy starts from. Groups that it is given take the place of the original's. */
+/**
+ * The settings that a copy starts from. Groups that it is given take the place of the original's.
+ */
 export function copiedSettings(
   { settings, name: originalName }: Original,
   { host, address, keepsGroups }: { host: string; address?: string; keepsGroups: boolean },

@@ -101,8 +101,8 @@ const maskOf = (weekdays: number[], shift = 0): string =>
   String(weekdays.reduce((mask, weekday) => mask | (1 << ((weekday - 1 + shift + 7) % 7)), 0));
 
 /**
- * `shift` is how many days later each run's date is on the server's calendar. Undefined where Zabbix
- * has no such rule: the day before the second Sunday is not always the second Saturday.
+ * `shift` is how many days later each run's date is on the server's calendar. Undefined where
+ * Zabbix has no such rule: the day before the second Sunday is not always the second Saturday.
  */
 function rulesFor(repeat: Repeat, shift: number): Omit<TimePeriod, "period">[] | undefined {
   const monthly = { timeperiod_type: PERIOD_TYPE.monthly, month: EVERY_MONTH };

@@ -40,7 +40,10 @@ export interface Measured {
     /** Only a trend knows of the peak, so it was at some time in the hour from `peak_at`. */
     peak_in_hour?: true;
   };
-  /** A point that stands for several values holds their average, with `min` and `max` if they differ. */
+  /**
+   * A point that stands for several values holds their average, with `min` and `max` if they
+   * differ.
+   */
   points: { time: string; value: number | string; min?: number; max?: number }[];
 }
 
@@ -68,7 +71,10 @@ export const periodOf = ({ from, to }: Window): Period => ({
   to: rfc3339(to),
 });
 
-/** Shortens numbers, but keeps the extremes exact and enough digits to show a narrow range far from zero. */
+/**
+ * Shortens numbers, but keeps the extremes exact and enough digits to show a narrow range far from
+ * zero.
+ */
 function rounderFor({ min, max }: Summary): (value: number) => number {
   const decimals = Math.max(0, Math.min(100, 2 - Math.floor(Math.log10(max - min))));
   return (value) => {

@@ -22,7 +22,10 @@ import {
 
 /** A window of up to this many hours is read value by value, however few points are wanted. */
 const ALWAYS_FINE_HOURS = 26;
-/** Enough to get past the hour that housekeeping has half emptied, whose trend outnumbers its history. */
+/**
+ * Enough to get past the hour that housekeeping has half emptied, whose trend outnumbers its
+ * history.
+ */
 const COARSE_FIRST_CHUNK = 500;
 /** Above this many values, trends stand in for history wherever they agree with it. */
 const AFFORDABLE_VALUES = 100_000;
@@ -35,14 +38,17 @@ export interface Series {
   /** The starts of the hours that are known only as trends. */
   trendHours: Set<number>;
   /**
-   * Trends of hours that the window cuts and history has lost, so that their values may lie on either side of its edge.
-   * They are among the samples only if there is nothing else.
+   * Trends of hours that the window cuts and history has lost, so that their values may lie on
+   * either side of its edge. They are among the samples only if there is nothing else.
    */
   cutHours: Sample[];
 }
 
 export interface SeriesOptions extends CallOptions {
-  /** How many points the window will be shown as. History is preferred where trends would give fewer. */
+  /**
+   * How many points the window will be shown as. History is preferred where trends would give
+   * fewer.
+   */
   points?: number;
   /** How many series are being read together, and so share the limit on values. */
   among?: number;
@@ -55,7 +61,10 @@ const isWithin = (clock: number, { from, to }: Window): boolean =>
 const total = (parts: { count: number }[]): number =>
   parts.reduce((sum, { count }) => sum + count, 0);
 
-/** How far the average may be too low because Zabbix rounds down the hourly average of an unsigned item; 0 if it hardly matters. */
+/**
+ * How far the average may be too low because Zabbix rounds down the hourly average of an unsigned
+ * item; 0 if it hardly matters.
+ */
 export function roundingLoss(item: NumericItem, samples: Sample[]): number {
   if (item.value_type !== UNSIGNED) return 0;
   const rounded = total(samples.filter(({ min, max }) => min !== max));
@@ -63,7 +72,10 @@ export function roundingLoss(item: NumericItem, samples: Sample[]): number {
   return rounded > sum / 1000 ? rounded / total(samples) : 0;
 }
 
-/** The history of those parts of a window where it holds more than the trends: they are off, or values arrived late. */
+/**
+ * The history of those parts of a window where it holds more than the trends: they are off, or
+ * values arrived late.
+ */
 async function readUntrended(
   zabbix: Reader,
   item: NumericItem,
@@ -169,7 +181,10 @@ async function readShortOpening(
   };
 }
 
-/** All that Zabbix holds of an item in a window. Retention settings can mislead, so the data chooses the source. */
+/**
+ * All that Zabbix holds of an item in a window. Retention settings can mislead, so the data chooses
+ * the source.
+ */
 export async function readSeries(
   zabbix: Reader,
   item: NumericItem,

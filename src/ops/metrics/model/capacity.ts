@@ -1,6 +1,9 @@
 import { USED_WORDS } from "../../../domain/item-search.ts";
 
-/** Which way a metric moves as something fills, and where it ends: a number, or the key of the item that holds it. */
+/**
+ * Which way a metric moves as something fills, and where it ends: a number, or the key of the item
+ * that holds it.
+ */
 export type Capacity = { direction: 1 | -1; limit: number } | { direction: 1; totalKey: string };
 
 const MODE = /([[,]\s*"?)p?(used|free|available)("?\s*\])$/;
@@ -8,7 +11,10 @@ const FREE_WORDS = /\b(free|available|remaining)\b/i;
 /** A mount point such as `/srv/free` says nothing about the metric. */
 const PATHS = /\S*[/\\]\S*/g;
 
-/** Undefined when nothing says what "full" would be. The key's last argument decides, and otherwise the name. */
+/**
+ * Undefined when nothing says what "full" would be. The key's last argument decides, and otherwise
+ * the name.
+ */
 export function capacityOf({
   name,
   key_,

@@ -82,7 +82,9 @@ export const scoreOf = (unusualness: number, relativeSize: number, shareOfWindow
 export const leastChange = (usual: number, { least }: Yardstick): number =>
   Math.max(least, LEAST_SHARE * Math.abs(usual));
 
-/** A baseline that is short, or short beside the window, has seen little of what a series can do. */
+/**
+ * A baseline that is short, or short beside the window, has seen little of what a series can do.
+ */
 const neededUnusualness = (baselineValues: number, windowValues: number): number =>
   UNUSUAL * (1 + Math.min(1.5, (3 * windowValues) / baselineValues) + 5 / baselineValues);
 

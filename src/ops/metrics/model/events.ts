@@ -50,7 +50,9 @@ export function silenceIn(points: Point[], window: Window): Change | undefined {
   };
 }
 
-/** The first value in the window that differs from the one before, if it is rare in the baseline. */
+/**
+ * The first value in the window that differs from the one before, if it is rare in the baseline.
+ */
 export function stateChangeIn<Value>(
   points: { clock: number; value: Value }[],
   window: Window,

@@ -1,4 +1,5 @@
-// When a level that is rising will reach its limit. Medians throughout, so that stray values carry no weight.
+// When a level that is rising will reach its limit. Medians throughout, so that stray values carry
+// no weight.
 import { DAY, HOUR } from "../../../domain/calendar.ts";
 import type { Point } from "../../../domain/series.ts";
 import { mean, median, sum } from "../../../domain/statistics.ts";
@@ -8,7 +9,10 @@ const FEWEST_POINTS = 8;
 const SHORTEST_SPAN = HOUR;
 const HORIZON = 10 * 365 * DAY;
 const WEAKEST_FIT = 0.3;
-/** A step is a change this many times the usual one between points, and at least this share of the whole range. */
+/**
+ * A step is a change this many times the usual one between points, and at least this share of the
+ * whole range.
+ */
 const STEP = { times: 8, share: 0.1 };
 const ROUTINE_CLEANUPS = 3;
 
@@ -20,7 +24,10 @@ export interface Forecast {
   /** The share of the variation that the line explains, from 0 to 1. */
   r2: number;
   points: number;
-  /** What the line follows: all of the data, a faster rise at its end, or the peaks before routine clean-ups. */
+  /**
+   * What the line follows: all of the data, a faster rise at its end, or the peaks before routine
+   * clean-ups.
+   */
   basis: "window" | "recent" | "peaks";
   cleanups: number;
 }
@@ -63,7 +70,10 @@ function despiked(points: Point[]): Point[] {
   });
 }
 
-/** Theil-Sen's slope over pairs a set distance apart, shared by segments that each have a level of their own. */
+/**
+ * Theil-Sen's slope over pairs a set distance apart, shared by segments that each have a level of
+ * their own.
+ */
 function fit(segments: Point[][]): Line {
   const slopes: number[] = [];
   for (const segment of segments) {
@@ -91,7 +101,10 @@ function fit(segments: Point[][]): Line {
   };
 }
 
-/** The indexes after each sudden fall, and after each sudden rise. One that takes several points counts once. */
+/**
+ * The indexes after each sudden fall, and after each sudden rise. One that takes several points
+ * counts once.
+ */
 function steps(points: Point[]): { falls: number[]; rises: number[]; least: number } {
   const values = valuesOf(points);
   const changes = values.slice(1).map((value, index) => value - (values[index] as number));
@@ -115,7 +128,9 @@ export function currentLevel(points: readonly Point[]): number {
   return Math.abs(c - b) <= 3 * Math.abs(b - a) ? c : middleOf(a, b, c);
 }
 
-/** A week of calm must not hide a rise since last night. A daily swing never passes its old highs. */
+/**
+ * A week of calm must not hide a rise since last night. A daily swing never passes its old highs.
+ */
 function recentRise(series: Point[], level: number, usualSlope: number): Line | undefined {
   let steepest: Line | undefined;
   for (const share of [2, 4, 8, 16]) {
@@ -154,7 +169,8 @@ export function forecast(points: readonly Point[], limit: number): Forecast | Re
   const peaks = cleanups.map((index) => slices[index - 1] as Point);
   const peak = peaks.at(-1);
   const highest = Math.max(...valuesOf(peaks));
-  // A level that is cleaned up routinely fills only if its peaks climb, or if the clean-ups have stopped.
+  // A level that is cleaned up routinely fills only if its peaks climb, or if the clean-ups have
+  // stopped.
   if (peak && peaks.length >= ROUTINE_CLEANUPS && level <= highest + least) {
     chosen = { ...fit([peaks]), basis: "peaks", from: peak };
   }

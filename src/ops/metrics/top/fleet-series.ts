@@ -1,4 +1,5 @@
-// One metric across many hosts. Items are read a chunk at a time, and only a figure for each is kept.
+// One metric across many hosts. Items are read a chunk at a time, and only a figure for each is
+// kept.
 import { invalid } from "../../../core/errors.ts";
 import { HOUR, MINUTE } from "../../../domain/calendar.ts";
 import type { Point } from "../../../domain/series.ts";
@@ -56,7 +57,10 @@ function refuseBeyondLimit(values: number): void {
 
 const straddles = ({ from, to }: Window, instant = -1): boolean => from < instant && instant <= to;
 
-/** What of the window each item's trends leave out. Zabbix loses the running hour's trend when it crashes. */
+/**
+ * What of the window each item's trends leave out. Zabbix loses the running hour's trend when it
+ * crashes.
+ */
 function gapsOf(
   items: NumericItem[],
   trends: Map<string, FleetPoint[]>,
@@ -98,7 +102,10 @@ function chunkSize(items: number, window: Window, hours: number, reading: Readin
   return Math.ceil(items / Math.ceil(requests));
 }
 
-/** Calls `judge` with each item's values in time order: whole hours from trends, and the rest from history. */
+/**
+ * Calls `judge` with each item's values in time order: whole hours from trends, and the rest from
+ * history.
+ */
 export async function judgeSeries<Item extends NumericItem, Verdict>(
   context: Context,
   items: Item[],
@@ -176,7 +183,8 @@ export async function judgeSeries<Item extends NumericItem, Verdict>(
       }
     }
 
-    // How often items are sampled is not known. The gaps share one request, and each gets its share of the limit.
+    // How often items are sampled is not known. The gaps share one request, and each gets its share
+    // of the limit.
     const gaps = gapsOf(chunk, series, window, reading);
     const shareOf = ({ from, to, itemids }: Gap): number =>
       itemids.length * Math.min(to - from + MINUTE, RAW_SPAN);

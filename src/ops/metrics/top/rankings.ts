@@ -1,4 +1,5 @@
-// The ways to rank one metric. Each gives figures for the items that it can, and warns of those that it cannot.
+// The ways to rank one metric. Each gives figures for the items that it can, and warns of those
+// that it cannot.
 
 import { invalid } from "../../../core/errors.ts";
 import { DAY, HOUR } from "../../../domain/calendar.ts";
@@ -64,7 +65,10 @@ const byLast: Ranking = async (context, items, window) => {
 
 type Measure = (item: Item, points: FleetPoint[]) => number;
 
-/** One figure for each item that has values. `data_from` owns up to a window that is a quarter empty at its start. */
+/**
+ * One figure for each item that has values. `data_from` owns up to a window that is a quarter empty
+ * at its start.
+ */
 const overWindow = (
   context: Context,
   items: Item[],
