@@ -1,8 +1,9 @@
 import { invalid } from "../core/errors.ts";
 import { MINUTE, toWall, wallText } from "./calendar.ts";
 import { pick } from "./change.ts";
+import { parseEnd, parseInstant } from "./instants.ts";
 import { PERIOD_TYPE, type Schedule, type TimePeriod } from "./periods.ts";
-import { parseDuration, parseEnd, parseInstant, rfc3339, type Window } from "./time.ts";
+import { parseDuration, rfc3339, type Window } from "./time.ts";
 import { splitZone } from "./zones.ts";
 
 export const SHORTEST_PERIOD = 5 * MINUTE;

@@ -1,6 +1,7 @@
 import { invalid } from "../core/errors.ts";
 import { DAY } from "../domain/calendar.ts";
-import { formatDuration, resolveWindow, type Window } from "../domain/time.ts";
+import { resolveWindow } from "../domain/instants.ts";
+import { formatDuration, type Window } from "../domain/time.ts";
 import type { Context } from "../zabbix/context.ts";
 import { hostLink } from "../zabbix/links.ts";
 import type { Scope } from "../zabbix/lookups.ts";

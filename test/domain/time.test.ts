@@ -1,14 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { Failure } from "../../src/core/errors.ts";
-import {
-  formatDuration,
-  parseDuration,
-  parseInstant,
-  resolveWindow,
-  rfc3339,
-  zabbixSeconds,
-} from "../../src/domain/time.ts";
+import { parseInstant, resolveWindow } from "../../src/domain/instants.ts";
+import { formatDuration, parseDuration, rfc3339, zabbixSeconds } from "../../src/domain/time.ts";
 
 const zone = "Europe/Berlin";
 const now = Date.parse("2026-03-11T10:00:00Z") / 1000; // a Wednesday, 11:00 in Berlin

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
-import { parseInstant, resolveWindow, rfc3339 } from "../../src/domain/time.ts";
+import { parseInstant, resolveWindow } from "../../src/domain/instants.ts";
+import { rfc3339 } from "../../src/domain/time.ts";
 import { zoneOf } from "../../src/domain/zones.ts";
 
 const RIGA = "Europe/Riga";

@@ -8,7 +8,7 @@ const iso = (seconds) => new Date(seconds * 1000).toISOString().replace(".000", 
 eachLab("metrics-top", { seed: "small" }, (lab) => {
   const zabbix = product(lab);
   let seeded;
-  const _ago = (hours) => seeded.now - hours * HOUR;
+  const ago = (hours) => seeded.now - hours * HOUR;
 
   beforeAll(async () => {
     seeded = await seedEstate(lab);
@@ -30,6 +30,15 @@ eachLab("metrics-top", { seed: "small" }, (lab) => {
         said: warnings.join(" "),
       };
     };
+
+    test("a window that has ended is ranked by its own values, and has no last one", async () => {
+      const past = `--from ${ago(21)} --to ${ago(19)}`;
+      expect((await zabbix.data(`metrics top CPU --host web1 --by max ${past}`))[0].value).toBe(
+        98.5,
+      );
+      const { error } = await zabbix.cli(`metrics top CPU ${past}`);
+      expect(error.suggestion).toContain("avg, max or change");
+    });
 
     test("ranks last values, and never takes a missing one for 0", async () => {
       const { ranks, said } = await top("Volume fill", "--ascending");

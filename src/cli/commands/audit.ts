@@ -1,7 +1,7 @@
 import { invalid } from "../../core/errors.ts";
 import { paginate } from "../../core/paging.ts";
 import { optional, paging, text } from "../../core/params.ts";
-import { parseInstant } from "../../domain/time.ts";
+import { parseInstant } from "../../domain/instants.ts";
 import { openStore } from "../../execute/change.ts";
 import { statusLabel } from "../../gate/plan-view.ts";
 import { isChange } from "../../ops/define.ts";

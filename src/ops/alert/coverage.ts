@@ -1,6 +1,6 @@
 import { group, host, optional, severity, text, whole } from "../../core/params.ts";
+import { parseInstant } from "../../domain/instants.ts";
 import { parseSeverity } from "../../domain/severity.ts";
-import { parseInstant } from "../../domain/time.ts";
 import { defineRead } from "../define.ts";
 import { coverageView } from "./coverage-view.ts";
 

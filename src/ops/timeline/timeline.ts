@@ -12,7 +12,8 @@ import {
   text,
   window,
 } from "../../core/params.ts";
-import { parseLast, rfc3339, type Window, type WindowInput } from "../../domain/time.ts";
+import { parseLast, type WindowInput } from "../../domain/instants.ts";
+import { rfc3339, type Window } from "../../domain/time.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { findEvent, isOfTrigger, type ProblemEvent } from "../../zabbix/events.ts";
 import { eventLink } from "../../zabbix/links.ts";

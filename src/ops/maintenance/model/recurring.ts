@@ -1,6 +1,7 @@
 // Turns a recurrence on the user's clock into Zabbix's periods, which follow its server's clock.
 import { invalid } from "../../../core/errors.ts";
 import { DAY, fromWall, HOUR, MONTHS, midnightOf, toWall } from "../../../domain/calendar.ts";
+import { parseEnd } from "../../../domain/instants.ts";
 import {
   ceilEnd,
   describeTime,
@@ -16,7 +17,7 @@ import {
   type Schedule,
   type TimePeriod,
 } from "../../../domain/periods.ts";
-import { formatDuration, parseEnd, type Window } from "../../../domain/time.ts";
+import { formatDuration, type Window } from "../../../domain/time.ts";
 import { splitZone } from "../../../domain/zones.ts";
 import { daysOf, describeRepeat, parseRepeat, type Repeat } from "./repeat.ts";
 

@@ -2,14 +2,9 @@
 import { unique } from "../../../core/collections.ts";
 import { Failure, invalid } from "../../../core/errors.ts";
 import { DAY, HOUR, MINUTE } from "../../../domain/calendar.ts";
+import { resolveWindow } from "../../../domain/instants.ts";
 import { rankItems } from "../../../domain/item-search.ts";
-import {
-  formatDuration,
-  lengthOf,
-  parseDuration,
-  resolveWindow,
-  type Window,
-} from "../../../domain/time.ts";
+import { formatDuration, lengthOf, parseDuration, type Window } from "../../../domain/time.ts";
 import { allRows } from "../../../zabbix/bulk.ts";
 import type { Row } from "../../../zabbix/client/rows.ts";
 import type { Context } from "../../../zabbix/context.ts";

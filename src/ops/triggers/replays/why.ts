@@ -1,15 +1,10 @@
 // The answer of `triggers why`.
 import { uniqueBy } from "../../../core/collections.ts";
 import type { Result } from "../../../core/declaration.ts";
+import type { WindowInput } from "../../../domain/instants.ts";
 import { itemName } from "../../../domain/item-names.ts";
 import { severityName } from "../../../domain/severity.ts";
-import {
-  formatDuration,
-  lengthOf,
-  rfc3339,
-  type Window,
-  type WindowInput,
-} from "../../../domain/time.ts";
+import { formatDuration, lengthOf, rfc3339, type Window } from "../../../domain/time.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import type { HostRef } from "../../../zabbix/lookups.ts";
 import { warnOfRetention } from "../../../zabbix/outages.ts";
