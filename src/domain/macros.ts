@@ -1,7 +1,7 @@
 import { unique } from "../core/collections.ts";
 import { invalid } from "../core/errors.ts";
+import { maskMacro } from "./masking/secrets.ts";
 import { regexFinds } from "./patterns.ts";
-import { maskMacro } from "./secrets.ts";
 
 export interface MacroDefinition {
   macro: string;

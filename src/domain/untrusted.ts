@@ -1,6 +1,6 @@
 import { isRecord } from "../core/collections.ts";
+import { MASK } from "./masking/secrets.ts";
 import { maskText } from "./masking/text.ts";
-import { MASK } from "./secrets.ts";
 
 const MAX_FIELD = 2048;
 

@@ -2,7 +2,7 @@
 import { findToken } from "../config/credentials.ts";
 import { loadEndpoint } from "../config/endpoint.ts";
 import { type Profile, storedUrls } from "../config/profile.ts";
-import { maskCall } from "../domain/masking.ts";
+import { maskCall } from "../domain/masking/fields.ts";
 import { cleanText } from "../domain/untrusted.ts";
 import { Reader } from "../zabbix/client/reader.ts";
 import { Server, type Trace } from "../zabbix/client/server.ts";

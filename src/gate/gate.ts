@@ -5,7 +5,7 @@ import { abridge } from "../core/collections.ts";
 import { Failure, messageOf } from "../core/errors.ts";
 import { MINUTE } from "../domain/calendar.ts";
 import type { Draft, Step } from "../domain/change.ts";
-import { maskCalls, maskEchoes } from "../domain/masking.ts";
+import { maskCalls, maskEchoes } from "../domain/masking/fields.ts";
 import { cleanDeep, cleanText } from "../domain/untrusted.ts";
 import type { Session } from "../zabbix/client/session.ts";
 import type { Context } from "../zabbix/context.ts";

@@ -6,8 +6,8 @@ import { nearest } from "../core/spelling.ts";
 import { type ApiCall, isLaterId } from "../domain/change.ts";
 import { DISABLED } from "../domain/codes.ts";
 import { AFTER, AT_ONCE } from "../domain/lost-resources.ts";
-import { isMacroReference } from "../domain/masking.ts";
-import { MASK } from "../domain/secrets.ts";
+import { isMacroReference } from "../domain/masking/fields.ts";
+import { MASK } from "../domain/masking/secrets.ts";
 import { READS, REFUSED } from "./method-table.ts";
 import { EXCEPTIONS, INTERNAL, REASONS, WRITES, type WriteRule } from "./write-table.ts";
 

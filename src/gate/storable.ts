@@ -1,8 +1,8 @@
 // What of a draft is stored, and so has to be free of secrets.
 import { some } from "../core/collections.ts";
 import { type ApiCall, type Draft, isReversal, type Undo, undoOfAll } from "../domain/change.ts";
+import { maskCalls } from "../domain/masking/fields.ts";
 import { maskText } from "../domain/masking/text.ts";
-import { maskCalls } from "../domain/masking.ts";
 import type { Assessment } from "./assess.ts";
 import { describeHidden } from "./effects/hidden-problems.ts";
 import { mapLaterIds } from "./later-ids.ts";

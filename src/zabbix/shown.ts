@@ -6,10 +6,10 @@ import {
   quotesNothing,
   UNKNOWN_ORIGIN,
 } from "../domain/masking/errors.ts";
+import { INTERNAL_SOURCE } from "../domain/masking/fields.ts";
 import { type KeyOwner, maskItemKey, maskQueriedKeys } from "../domain/masking/keys.ts";
+import { MASK, maskMacro } from "../domain/masking/secrets.ts";
 import { maskLink } from "../domain/masking/text.ts";
-import { INTERNAL_SOURCE } from "../domain/masking.ts";
-import { MASK, maskMacro } from "../domain/secrets.ts";
 import type { Context } from "./context.ts";
 import { completeOrigins, type FailedKind, readGiven } from "./origins/origins.ts";
 

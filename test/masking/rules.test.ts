@@ -1,9 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import { maskError, quotesNothing, UNKNOWN_ORIGIN } from "../../src/domain/masking/errors.ts";
+import { maskDeep } from "../../src/domain/masking/fields.ts";
 import { maskItemKey, maskQueriedKeys } from "../../src/domain/masking/keys.ts";
+import { maskMacro } from "../../src/domain/masking/secrets.ts";
 import { maskText } from "../../src/domain/masking/text.ts";
-import { maskDeep } from "../../src/domain/masking.ts";
-import { maskMacro } from "../../src/domain/secrets.ts";
 import { cleanText } from "../../src/domain/untrusted.ts";
 
 describe("keys", () => {

@@ -7,7 +7,6 @@ import { rpcError, startProxy } from "../support/proxy.ts";
 eachLab("triage-triage", { seed: "small" }, (lab) => {
   const zabbix = product(lab);
   let seeded;
-  const _ago = (hours) => seeded.now - hours * HOUR;
 
   beforeAll(async () => {
     seeded = await seedEstate(lab);

@@ -1,7 +1,7 @@
 // An error may quote whatever its check was given, so that is what is struck out of it.
 import { unique } from "../../core/collections.ts";
-import { MASK } from "../secrets.ts";
 import { type KeyOwner, maskQueriedKeys } from "./keys.ts";
+import { MASK } from "./secrets.ts";
 import { FAMILIAR_COMPOUND, isFamiliar, WORD, wordsOf } from "./words.ts";
 
 /** What the failed check, trigger or delivery was given. */

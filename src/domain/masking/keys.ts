@@ -1,6 +1,6 @@
 // An item key's arguments are often a login, as in `mysql.ping[user,password]`. An argument
 // therefore shows only where its origin says that it is none.
-import { MASK } from "../secrets.ts";
+import { MASK } from "./secrets.ts";
 
 /** An item, discovery rule or prototype. Each optional field lets more of its key show. */
 export interface KeyOwner {

@@ -1,6 +1,6 @@
 // Free text, such as a description or a log line, has no origin to go by. Only what is
 // recognisably a credential is masked in it.
-import { MASK } from "../secrets.ts";
+import { MASK } from "./secrets.ts";
 
 const KEY_NAME = "(?:api|access|account|app|auth|client|license|private|secret|routing)[_-]?key";
 const LOGIN_NAME = `pass(?:word|wd|phrase)|${KEY_NAME}|[_-](?:secret|token)`;

@@ -3,7 +3,7 @@ import { abridge, indexBy, isRecord } from "../../core/collections.ts";
 import type { ApiCall } from "../../domain/change.ts";
 import { TEXT_MACRO } from "../../domain/codes.ts";
 import { macrosIn } from "../../domain/macros.ts";
-import { isPlainQuantity, maskMacro, suggestsSecret } from "../../domain/secrets.ts";
+import { isPlainQuantity, maskMacro, suggestsSecret } from "../../domain/masking/secrets.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import { macroUses } from "../../zabbix/macro-uses.ts";
 import { assessCall, type Fields, isId, objectOf, rowsOf, textsIn, verbOf } from "../methods.ts";

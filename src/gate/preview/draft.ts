@@ -3,7 +3,7 @@ import { abridge, isRecord, plural, unique } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import { type ApiCall, type Draft, type Probe, pick, type Undo } from "../../domain/change.ts";
 import { TEXT_MACRO } from "../../domain/codes.ts";
-import { maskDeep } from "../../domain/masking.ts";
+import { maskDeep } from "../../domain/masking/fields.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { type Reach, reachOf } from "../effects/reach.ts";

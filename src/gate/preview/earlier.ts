@@ -3,7 +3,7 @@ import { isRecord, unique } from "../../core/collections.ts";
 import { isSame, pick } from "../../domain/change.ts";
 import { NO_DATA_COLLECTION } from "../../domain/codes.ts";
 import { writablePeriod } from "../../domain/maintenance-window.ts";
-import { maskDeep } from "../../domain/masking.ts";
+import { maskDeep } from "../../domain/masking/fields.ts";
 import type { TimePeriod } from "../../domain/periods.ts";
 import { type Fields, rowsOf } from "../methods.ts";
 import { EXPRESSION_FIELDS, withItemIds } from "./expressions.ts";

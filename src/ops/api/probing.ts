@@ -2,8 +2,8 @@
 // would give a secret away piece by piece, so such conditions are refused.
 import { isRecord } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
+import { INTERNAL_SOURCE, OPEN_INVENTORY } from "../../domain/masking/fields.ts";
 import { hasOpenArguments, maskItemKey } from "../../domain/masking/keys.ts";
-import { INTERNAL_SOURCE, OPEN_INVENTORY } from "../../domain/masking.ts";
 import { SEARCHABLE } from "../../gate/method-table.ts";
 import { denied, type Fields, objectOf, rowsOf } from "../../gate/methods.ts";
 import type { Context } from "../../zabbix/context.ts";

@@ -3,9 +3,9 @@
 import { indexBy, isRecord, unique } from "../../core/collections.ts";
 import { spellExpression } from "../../domain/expressions.ts";
 import { expandMacros, macrosIn } from "../../domain/macros.ts";
+import { INTERNAL_SOURCE, type Masked, maskDeep } from "../../domain/masking/fields.ts";
 import { type KeyOwner, maskItemKey, maskQueriedKeys } from "../../domain/masking/keys.ts";
-import { INTERNAL_SOURCE, type Masked, maskDeep } from "../../domain/masking.ts";
-import { MASK, maskMacro } from "../../domain/secrets.ts";
+import { MASK, maskMacro } from "../../domain/masking/secrets.ts";
 import { type Fields, objectOf } from "../../gate/methods.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import type { Context } from "../../zabbix/context.ts";

@@ -3,7 +3,7 @@ import { indexBy, unique } from "../../core/collections.ts";
 import { type MacroLookup, macroLookup, macrosIn } from "../../domain/macros.ts";
 import type { Origin } from "../../domain/masking/errors.ts";
 import { hiddenArguments, maskItemKey } from "../../domain/masking/keys.ts";
-import { MASK, maskMacro } from "../../domain/secrets.ts";
+import { MASK, maskMacro } from "../../domain/masking/secrets.ts";
 import type { Reader } from "../client/reader.ts";
 import { loadMacroDefinitions } from "../macros.ts";
 import { readItems, readRules, readScenarios } from "./checks.ts";

@@ -1,6 +1,6 @@
 // The step from one host's settings to another's: for Zabbix, and for the person who approves it.
 import { type FieldChange, isSame } from "../../../domain/change.ts";
-import { MASK, maskMacro } from "../../../domain/secrets.ts";
+import { MASK, maskMacro } from "../../../domain/masking/secrets.ts";
 import { formatTag } from "../../../domain/tags.ts";
 import { type Collectors, collectorLabel } from "../../../zabbix/collectors.ts";
 import { describeInterface, type Interface } from "./interfaces.ts";

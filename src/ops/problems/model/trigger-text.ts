@@ -1,6 +1,6 @@
 // Fills in the macros of a trigger's link and description, as the web UI does.
 import { type MacroLookup, macrosIn, showMacros } from "../../../domain/macros.ts";
-import { suggestsSecret } from "../../../domain/secrets.ts";
+import { suggestsSecret } from "../../../domain/masking/secrets.ts";
 
 export type HostInterface = Record<"hostid" | "type" | "useip" | "ip" | "dns" | "port", string>;
 

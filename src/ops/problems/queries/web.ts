@@ -2,7 +2,7 @@
 // its secrets. This names the step and masks the error, as they were when the problem began.
 import { uniqueBy } from "../../../core/collections.ts";
 import { keyArguments } from "../../../domain/item-names.ts";
-import { MASK } from "../../../domain/secrets.ts";
+import { MASK } from "../../../domain/masking/secrets.ts";
 import { WEB } from "../../../domain/watch/item-types.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import { type Reading, storedReading } from "../../../zabbix/items.ts";

@@ -2,7 +2,7 @@
 // only if its field is listed here.
 import { isRecord } from "../../../core/collections.ts";
 import { TEXT_MACRO } from "../../../domain/codes.ts";
-import { MASK, maskMacro } from "../../../domain/secrets.ts";
+import { MASK, maskMacro } from "../../../domain/masking/secrets.ts";
 import { severityName } from "../../../domain/severity.ts";
 import { rfc3339 } from "../../../domain/time.ts";
 

@@ -1,5 +1,5 @@
 // Changes that might make a trigger quieter, and what each would have done.
-import { isPlainQuantity } from "../../../domain/secrets.ts";
+import { isPlainQuantity } from "../../../domain/masking/secrets.ts";
 import { zabbixSeconds } from "../../../domain/time.ts";
 import { parametersOf } from "./bind.ts";
 import { type Comparison, comparisonsIn, sustainedBy } from "./conditions.ts";

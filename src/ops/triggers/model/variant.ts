@@ -7,7 +7,7 @@ import {
   macrosIn,
 } from "../../../domain/macros.ts";
 import { maskItemKey } from "../../../domain/masking/keys.ts";
-import { maskMacro } from "../../../domain/secrets.ts";
+import { maskMacro } from "../../../domain/masking/secrets.ts";
 import type { Bindings } from "./bind.ts";
 import type { Dialect } from "./moment.ts";
 import type { Rule } from "./replay.ts";

@@ -4,7 +4,7 @@ import type { Result } from "../../../core/declaration.ts";
 import { invalid } from "../../../core/errors.ts";
 import { DEFAULT_LIMIT, paginate } from "../../../core/paging.ts";
 import type { WindowInput } from "../../../domain/instants.ts";
-import { isPlainQuantity } from "../../../domain/secrets.ts";
+import { isPlainQuantity } from "../../../domain/masking/secrets.ts";
 import { rfc3339 } from "../../../domain/time.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import { warnOfRetention } from "../../../zabbix/outages.ts";

@@ -1,5 +1,5 @@
 // Tries changes on a trigger, and says how to make the ones that help.
-import { MASK } from "../../../domain/secrets.ts";
+import { MASK } from "../../../domain/masking/secrets.ts";
 import { lengthOf } from "../../../domain/time.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import { showExpression } from "../../../zabbix/shown.ts";

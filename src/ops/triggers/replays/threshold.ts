@@ -10,7 +10,7 @@ import {
   macroName,
   parseMacro,
 } from "../../../domain/macros.ts";
-import { isPlainQuantity, maskMacro, suggestsSecret } from "../../../domain/secrets.ts";
+import { isPlainQuantity, maskMacro, suggestsSecret } from "../../../domain/masking/secrets.ts";
 import { denied } from "../../../gate/methods.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import type { HostRef } from "../../../zabbix/lookups.ts";

@@ -1,11 +1,11 @@
 // Masks API objects by field, at any depth, for replies and requests alike.
-import { isRecord } from "../core/collections.ts";
-import type { ApiCall } from "./change.ts";
-import { maskError, UNKNOWN_ORIGIN } from "./masking/errors.ts";
-import { type KeyOwner, maskItemKey, maskQueriedKeys } from "./masking/keys.ts";
-import { maskUrl } from "./masking/text.ts";
+import { isRecord } from "../../core/collections.ts";
+import type { ApiCall } from "../change.ts";
+import { CALCULATED } from "../watch/item-types.ts";
+import { maskError, UNKNOWN_ORIGIN } from "./errors.ts";
+import { type KeyOwner, maskItemKey, maskQueriedKeys } from "./keys.ts";
 import { isPlainQuantity, MASK, maskMacro } from "./secrets.ts";
-import { CALCULATED } from "./watch/item-types.ts";
+import { maskUrl } from "./text.ts";
 
 type Row = Record<string, unknown>;
 

@@ -1,3 +1,4 @@
+// What counts as a secret by its name, and what is plainly not one.
 export const MASK = "***";
 
 const SECRET_NAME =
