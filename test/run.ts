@@ -110,4 +110,5 @@ if (obstacle) {
 console.log(
   `${totals.passed} passed, ${totals.failed} failed${totals.skipped ? `, ${totals.skipped} skipped` : ""}`,
 );
-process.exit(interrupted ? 130 : totals.failed > 0 ? 1 : 0);
+if (interrupted) process.exit(130);
+process.exit(totals.failed > 0 ? 1 : 0);

@@ -31,11 +31,8 @@ function reference(node, values) {
   if (typeof node === "string") return values[node];
   const [operator, ...operands] = node;
   const results = operands.map((operand) => reference(operand, values));
-  return operator === "not"
-    ? !results[0]
-    : operator === "and"
-      ? !results.includes(false)
-      : results.includes(true);
+  if (operator === "not") return !results[0];
+  return operator === "and" ? !results.includes(false) : results.includes(true);
 }
 
 const judge = (text, values) => evaluate(parseFormula(text), (label) => values[label]);

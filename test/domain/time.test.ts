@@ -52,7 +52,8 @@ describe("durations", () => {
     fc.assert(
       fc.property(fc.integer({ min: 1, max: 7e8 }), (seconds) => {
         const lost = seconds - parseDuration(formatDuration(seconds));
-        expect(lost).toBeWithin(0, seconds >= 86400 ? 3600 : seconds >= 3600 ? 60 : 1);
+        const belowADay = seconds >= 3600 ? 60 : 1;
+        expect(lost).toBeWithin(0, seconds >= 86400 ? 3600 : belowADay);
       }),
       seeded,
     );

@@ -6,6 +6,8 @@ export const request = (id, method, params?) => ({ jsonrpc: "2.0", id, method, p
 export const toolCall = (id, name, input = {}) =>
   request(id, "tools/call", { name, arguments: input });
 
+const nothing = (params) => (params?.countOutput ? "0" : []);
+
 /** A Zabbix on loopback with no hosts. While `stalls`, it holds each request until `release()`, or until it is dropped. */
 export function emptyZabbix({ stalls = false } = {}) {
   const gate = Promise.withResolvers();
@@ -27,7 +29,7 @@ export function emptyZabbix({ stalls = false } = {}) {
       const replies = calls.map(({ id, method, params }) => ({
         jsonrpc: "2.0",
         id,
-        result: method === "apiinfo.version" ? "7.0.0" : params?.countOutput ? "0" : [],
+        result: method === "apiinfo.version" ? "7.0.0" : nothing(params),
       }));
       return Response.json(Array.isArray(body) ? replies : replies[0]);
     },

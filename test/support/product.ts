@@ -97,7 +97,9 @@ export function product(target = {}, extraEnv = {}) {
     const code = await child.exited;
     await Promise.race([closed.promise, Bun.sleep(500)]);
     child.terminal.close();
-    return { code, screen, text: Bun.stripANSI(screen).replaceAll("\r\n", "\n") };
+    // A slow answer follows a spinner, which the terminal has erased by then.
+    const lines = screen.split("\r\n").map((line) => line.split("\r\x1b[K").at(-1));
+    return { code, screen, text: Bun.stripANSI(lines.join("\n")) };
   }
 
   /** The official SDK's client on `mcp` over stdio. Use with `await using`. */

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from "bun:test";
-import { HOUR, seedEstate } from "../support/busy-estate.ts";
+import { seedEstate } from "../support/busy-estate.ts";
 import { eachLab } from "../support/lab.ts";
 import { product } from "../support/product.ts";
 import { rpcError, startProxy } from "../support/proxy.ts";

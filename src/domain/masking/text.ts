@@ -12,8 +12,8 @@ const VALUE = String.raw`\\"(?:[^"\\]|\\[^"])*|"(?:[^"\\]|\\.)*|'[^']*|[^\s&;,"'
 const CREDENTIALS = [
   String.raw`(://[^\s/:@]{0,256}:)([^\s/]{1,256})(?=@)`,
   String.raw`((?:${SECRET_NAME})(?:=|\\?["']\s?(?::|=>)\s?|\s=\s(?=["'])))(${VALUE})`,
-  String.raw`(--(?:password|token|secret|${KEY_NAME}) +)(?!-)(${VALUE})`,
-  String.raw`(<(?:${SECRET_NAME})>)([^<]+)`,
+  `(--(?:password|token|secret|${KEY_NAME}) +)(?!-)(${VALUE})`,
+  `(<(?:${SECRET_NAME})>)([^<]+)`,
   String.raw`(Authorization\\?["']?\s?[:=]\s?\\?["']?(?:Basic|Bearer|Digest|Negotiate|NTLM|Token) +)([^\s"'\\]+)`,
   String.raw`(Bearer )([\w.~+/=-]{16,})`,
   String.raw`(Cookie: ?[\w.-]{1,64}=)([^\s;]+(?:; ?[\w.-]{1,64}=[^\s;]+)*)`,

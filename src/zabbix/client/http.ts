@@ -56,6 +56,16 @@ interface PostOptions {
   signal?: AbortSignal;
 }
 
+async function readReply(response: Response, endpoint: Endpoint): Promise<HttpReply> {
+  const sentAt = Date.parse(response.headers.get("date") ?? "");
+  const clockOffset = Math.round((sentAt - Date.now()) / 1000);
+  const text = await boundedText(response);
+  if (response.ok && text === "") return { replies: [], clockOffset };
+  const replies = response.ok ? parseReplies(text) : undefined;
+  if (!replies) throw replyFailure(response, text, endpoint);
+  return { replies, clockOffset };
+}
+
 /** One HTTP request, sent once. An empty reply gives no `replies`. */
 async function post(
   endpoint: Endpoint,
@@ -81,13 +91,7 @@ async function post(
       tls: endpoint.url.startsWith("https:") ? await tlsOptions(endpoint) : undefined,
       signal: signal ? AbortSignal.any([signal, deadline.signal]) : deadline.signal,
     });
-    const sentAt = Date.parse(response.headers.get("date") ?? "");
-    const clockOffset = Math.round((sentAt - Date.now()) / 1000);
-    const text = await boundedText(response);
-    if (response.ok && text === "") return { replies: [], clockOffset };
-    const replies = response.ok ? parseReplies(text) : undefined;
-    if (!replies) throw replyFailure(response, text, endpoint);
-    return { replies, clockOffset };
+    return await readReply(response, endpoint);
   } catch (error) {
     if (error instanceof Failure) throw error;
     if (signal?.aborted) throw cancelled();
