@@ -13,7 +13,7 @@ export const PLATFORMS = [
 
 export type Platform = (typeof PLATFORMS)[number];
 
-/** The SDK loads Ajv as its default validator, which src/mcp/server.ts replaces. */
+/** The SDK loads Ajv as its default validator, which src/mcp/sdk.ts replaces. */
 const withoutAjv: Bun.BunPlugin = {
   name: "without Ajv",
   setup(build) {

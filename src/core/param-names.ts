@@ -6,7 +6,7 @@ export interface ParamNames {
   "alert.why": "event" | "user";
   "api.call": "method" | "params" | "apply" | "confirm";
   approve: "plan_id" | "yes" | "confirm" | "operation" | "params" | "url";
-  "audit.list": "since" | "until" | "operation" | "limit" | "cursor";
+  "audit.list": "since" | "until" | "period" | "operation" | "limit" | "cursor";
   "auth.status": never;
   "changes.list": "host" | "group" | "search" | "limit" | "cursor";
   completion: "shell" | "before" | "word";
@@ -168,6 +168,7 @@ export interface ParamNames {
     | "group"
     | "severity"
     | "since"
+    | "period"
     | "search"
     | "tag"
     | "unacknowledged"

@@ -47,13 +47,15 @@ export const paging = {
   cursor: optional(text("The previous page's meta.next_cursor")),
 };
 
+export const period = optional(
+  text("today, yesterday, this-week, last-week, this-month, last-month or 2026-12"),
+);
+
 export const window = (defaultLast: string) => ({
   last: optional(text(`Window length (default ${defaultLast})`)),
   from: optional(text("Window start: RFC 3339, local time, epoch or now-2h")),
   to: optional(text("Window end (default now); a date alone includes that day")),
-  period: optional(
-    text("today, yesterday, this-week, last-week, this-month, last-month or 2026-12"),
-  ),
+  period,
 });
 
 /** The part of JSON Schema that the builders above produce. */

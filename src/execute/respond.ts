@@ -90,6 +90,20 @@ async function success(
   };
 }
 
+/** The error, with what the call has learnt that bears on it. */
+async function failure(call: Call, thrown: unknown): Promise<ErrorBody> {
+  const error = errorBody(thrown, call.caller.suggest);
+  if (/^(HOST_)?NOT_FOUND$/.test(error.code) && limitedRole(call)) {
+    return { ...error, message: `${error.message}; ${LIMITED_SIGHT}` };
+  }
+  // A failure with a stage is Zabbix's not answering, and asking again would only wait longer.
+  const wasAnswered = thrown instanceof Failure && thrown.options.stage === undefined;
+  const concernsThePresent = error.code === "TIMEOUT" || error.code === "APPROVAL_REQUIRED";
+  const stopped = wasAnswered && concernsThePresent && (await call.serverWarning());
+  if (!stopped) return error;
+  return { ...error, message: `${stopped} Also, ${error.message}`, server_stopped: true };
+}
+
 /** The one path from raw input to a clean, bounded envelope. It never throws. */
 export async function respond(
   declaration: Declaration,
@@ -98,7 +112,7 @@ export async function respond(
   work: (input: Record<string, unknown>, call: Call) => Promise<Result>,
 ): Promise<Reply> {
   const started = performance.now();
-  const { runtime, credential, maxChars, suggest, reveals } = caller;
+  const { runtime, credential, maxChars, reveals } = caller;
   const call = new Call(caller);
   try {
     const input = readInput(declaration, raw);
@@ -114,9 +128,7 @@ export async function respond(
     const forView = result.forView && (() => clean(result.forView?.()));
     return { envelope, image: result.image, forView, rowsIn: page?.field };
   } catch (thrown) {
-    const error = errorBody(thrown, suggest);
-    if (/^(HOST_)?NOT_FOUND$/.test(error.code) && limitedRole(call))
-      error.message += `; ${LIMITED_SIGHT}`;
+    const error = await failure(call, thrown);
     if (error.code === "AUTHENTICATION_FAILED") credential.forget();
     logDefect(runtime.settings.log, thrown, call.secrets);
     return { envelope: cleanDeep({ ok: false, error }, call.secrets) };

@@ -4,7 +4,7 @@ import type { Declaration, Input, Result } from "../core/declaration.ts";
 import type { Draft } from "../domain/change.ts";
 import type { Context } from "../zabbix/context.ts";
 
-import { hintAtTagCase, readAtSite } from "./site-input.ts";
+import { explainEmptyPage, readAtSite } from "./site-input.ts";
 
 /** The changes that were made earlier. */
 export interface History {
@@ -58,7 +58,7 @@ export function defineRead<Params extends TProperties, Data>(
 ): Read {
   const run: typeof read.run = async (input, context) => {
     const result = await read.run(await readAtSite(context, input, { isChange: false }), context);
-    if (result.page?.total === 0) await hintAtTagCase(context, input);
+    if (result.page?.total === 0) await explainEmptyPage(context, input);
     return result;
   };
   return { ...read, run, kind: "read" } as unknown as Read;

@@ -3,7 +3,7 @@
 import { abridge, unique } from "../core/collections.ts";
 import { invalid } from "../core/errors.ts";
 import { piecesOf } from "../core/lists.ts";
-import { foldCase } from "../domain/patterns.ts";
+import { foldCase, isPattern } from "../domain/patterns.ts";
 import { levelAmong, parseSeverity, SEVERITIES } from "../domain/severity.ts";
 import { formatTag, parseTagTest } from "../domain/tags.ts";
 import { type Named, namesBetweenCommas, tagsBetweenCommas } from "../zabbix/commas.ts";
@@ -72,13 +72,8 @@ export async function readAtSite<Input extends object>(
   return Object.fromEntries(await Promise.all(entries));
 }
 
-/** For an empty answer: Zabbix compares tags by their exact case, which people do not expect. */
-export async function hintAtTagCase(
-  { zabbix, warn, optional }: Context,
-  input: object,
-): Promise<void> {
-  const { tag } = input as { tag?: string[] };
-  if (!tag) return;
+/** Zabbix compares tags by their exact case, which people do not expect. */
+async function hintAtTagCase({ zabbix, warn, optional }: Context, tag: string[]): Promise<void> {
   const query = { output: [], selectTags: ["tag", "value"], limit: TAGS_SAMPLED } as const;
   const sample = Promise.all(["problem", "host"].map((object) => zabbix.get(object, query)));
   const inUse = (await optional("the tags in use", sample))?.flat().flatMap(({ tags }) => tags);
@@ -90,4 +85,14 @@ export async function hintAtTagCase(
     if (spellings.length === 0 || spellings.includes(typed)) continue;
     warn(`Tags match by exact case: nothing has '${typed}', but there is ${abridge(spellings)}.`);
   }
+}
+
+/** Warns where a filter may have matched nothing because it is stricter than it looks. */
+export async function explainEmptyPage(context: Context, input: object): Promise<void> {
+  const { search, tag } = input as { search?: string; tag?: string[] };
+  if (search && isPattern(search) && !/^\*.*\*$/.test(search)) {
+    const anywhere = `*${search}*`.replace(/\*+/g, "*");
+    context.warn(`A pattern matches whole names. To match a part of one, write '${anywhere}'.`);
+  }
+  if (tag) await hintAtTagCase(context, tag);
 }

@@ -49,7 +49,9 @@ eachLab("cli-reads", { seed: "small" }, (lab) => {
       ["zabbix_maintenance_list", {}, "maintenance list"],
     ]) {
       const result = await server.client.callTool({ name: tool, arguments: input });
-      expect(result.structuredContent.data).toEqual(await data(command));
+      // Next steps are tool calls for one, and commands for the other.
+      const facts = (answer) => (answer.next ? { ...answer, next: "" } : answer);
+      expect(facts(result.structuredContent.data)).toEqual(facts(await data(command)));
       expect(JSON.parse(result.content[0].text)).toEqual(result.structuredContent);
     }
     const failed = await server.client.callTool({
@@ -62,7 +64,7 @@ eachLab("cli-reads", { seed: "small" }, (lab) => {
     ]);
   });
 
-  test("a warm read takes one request, and a remembered name is checked on every use", async () => {
+  test("a warm read takes one round trip, and a remembered name is checked on every use", async () => {
     await using proxy = await startProxy(lab);
     await using server = await product({ url: proxy.url, token: lab.token }).mcp();
     const first = await lab.createHost({ host: "moving" });
@@ -75,7 +77,7 @@ eachLab("cli-reads", { seed: "small" }, (lab) => {
       await server.call(tool, { host: "web2" });
       proxy.reset();
       expect((await server.call(tool, { host: "web2" })).ok).toBe(true);
-      expect([tool, proxy.requests]).toEqual([tool, 1]);
+      expect(proxy.waves, tool).toBe(1);
     }
     expect((await server.call("zabbix_host_status", { host: "moving" })).data.hostid).toBe(
       first.hostid,

@@ -41,6 +41,17 @@ eachLab("typed-input", {}, (lab) => {
     expect((await hostsOf(search)).sort()).toEqual(hosts);
   });
 
+  test("a pattern that matches only a part of a name gets a hint", async () => {
+    expect((await cli("problems list --search {3,5}")).warnings.join()).toContain("'*{3,5}*'");
+    expect(await data("problems list --search *{3,5}*")).toHaveLength(2);
+  });
+
+  test("problems can be asked for by calendar period", async () => {
+    expect(await data("problems list --period this-month")).toHaveLength(2);
+    expect(await data("problems list --period last-month")).toEqual([]);
+    expect(await data("problems list --period last-month --resolved")).toEqual([]);
+  });
+
   test("braces keep their commas in a list, and name hosts in a read", async () => {
     const { targets } = await data("maintenance create web{01,02},db1 --for 1h");
     expect(targets).toHaveLength(3);
@@ -114,5 +125,13 @@ eachLab("typed-input", {}, (lab) => {
     const { error } = await cli(`events acknowledge ${rows[0].eventid} --severity high`);
     expect(error.suggestion).toContain("3 or 4");
     expect((await cli("problems list --severity nonsense")).error.suggestion).toContain("Major");
+  });
+
+  // Last, since it stops the server.
+  test("a wait that cannot end says that the server is stopped", async () => {
+    const [{ eventid }] = await data("problems list");
+    await lab.stopDaemon("server");
+    const { error } = await cli(`problems wait ${eventid} --for 1s`);
+    expect(error).toMatchObject({ code: "TIMEOUT", server_stopped: true });
   });
 });

@@ -1,12 +1,25 @@
 import { invalid } from "../../core/errors.ts";
 import { paginate } from "../../core/paging.ts";
-import { optional, paging, text } from "../../core/params.ts";
-import { parseInstant } from "../../domain/instants.ts";
+import { optional, paging, period, text } from "../../core/params.ts";
+import { parseEnd, parseInstant, resolveWindow } from "../../domain/instants.ts";
+import type { Window } from "../../domain/time.ts";
 import { openStore } from "../../execute/change.ts";
 import { statusLabel } from "../../gate/plan-view.ts";
 import { isChange } from "../../ops/define.ts";
 import { operations } from "../../ops/registry.ts";
 import { defineLocal } from "../command.ts";
+
+function boundsOf(
+  { since, until, period }: { since?: string; until?: string; period?: string },
+  zone: string,
+): Partial<Window> {
+  const now = Math.floor(Date.now() / 1000);
+  if (period) return resolveWindow({ period, from: since, to: until }, "", now, zone);
+  return {
+    from: since === undefined ? undefined : parseInstant(since, now, zone),
+    to: until === undefined ? undefined : parseEnd(until, now, zone),
+  };
+}
 
 export const auditList = defineLocal({
   name: "audit.list",
@@ -16,6 +29,7 @@ export const auditList = defineLocal({
   input: {
     since: optional(text("From this time, such as 24h or 2026-03-09")),
     until: optional(text("Up to this time")),
+    period,
     operation: optional(text("An operation, or a noun such as maintenance")),
     ...paging,
   },
@@ -31,13 +45,9 @@ export const auditList = defineLocal({
         `'${input.operation}' is not an operation that changes Zabbix`,
         `use one of: ${names.join(", ")}`,
       );
-    const [from, to] = [input.since, input.until].map((time) =>
-      time === undefined ? undefined : parseInstant(time, Math.floor(Date.now() / 1000), ui.zone),
-    );
     const store = await openStore(runtime);
     const numbers = await store.auditNumbers({
-      from,
-      to,
+      ...boundsOf(input, ui.zone),
       operation,
       profile: runtime.settings.profile,
     });

@@ -2,11 +2,21 @@ import { abridge } from "../../core/collections.ts";
 import type { Result } from "../../core/declaration.ts";
 import { invalid } from "../../core/errors.ts";
 import { DEFAULT_LIMIT, paginate } from "../../core/paging.ts";
-import { flag, group, host, list, optional, paging, severity, text } from "../../core/params.ts";
+import {
+  flag,
+  group,
+  host,
+  list,
+  optional,
+  paging,
+  period,
+  severity,
+  text,
+} from "../../core/params.ts";
 import type { Ui } from "../../core/ui.ts";
-import { parseInstant } from "../../domain/instants.ts";
+import { parseInstant, resolveWindow } from "../../domain/instants.ts";
 import { severitiesFrom } from "../../domain/severity.ts";
-import { formatDuration, rfc3339 } from "../../domain/time.ts";
+import { formatDuration, rfc3339, type Window } from "../../domain/time.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { findScope, searchFor, tagFilter } from "../../zabbix/lookups.ts";
 import { openProblems, type ProblemRow, warnOfHidden, worstFirst } from "../../zabbix/problems.ts";
@@ -25,6 +35,16 @@ async function pastInstant(context: Context, since: string): Promise<number> {
     `'since' is ${rfc3339(instant)}, which is in the future`,
     "check its time zone, or give an age such as 2h",
   );
+}
+
+async function spanOf(
+  context: Context,
+  { since, period, resolved }: { since?: string; period?: string; resolved?: boolean },
+): Promise<Window | undefined> {
+  if (since && period) throw invalid("since and period both set the window", "give only one");
+  if (period) return resolveWindow({ period }, "", context.now, context.zone);
+  const start = since ?? (resolved && RESOLVED_SINCE);
+  return start ? { from: await pastInstant(context, start), to: context.now } : undefined;
 }
 
 const isResolvedRow = (row: ProblemRow): row is ResolvedRow => "resolved" in row;
@@ -50,6 +70,7 @@ export const problemsList = defineRead({
     group,
     severity,
     since: optional(text("Started after, such as 2h")),
+    period,
     search: optional(text("Part of the problem name")),
     tag: optional(list("name, name=value or name!=value")),
     unacknowledged: flag("Only unacknowledged problems"),
@@ -67,10 +88,8 @@ export const problemsList = defineRead({
     "What came and went overnight": { resolved: true, since: "12h" },
   },
   async run(input, context): Promise<Result<ProblemRow[]>> {
-    const since = input.since ?? (input.resolved ? RESOLVED_SINCE : undefined);
-    const from = since === undefined ? undefined : await pastInstant(context, since);
-    const window =
-      from === undefined ? undefined : { from: rfc3339(from), to: rfc3339(context.now) };
+    const span = await spanOf(context, input);
+    const window = span && { from: rfc3339(span.from), to: rfc3339(span.to) };
     const filter = {
       severities: severitiesFrom(input.severity),
       ...searchFor(input.search, "name"),
@@ -79,14 +98,13 @@ export const problemsList = defineRead({
       suppressed: input.exclude_suppressed ? false : undefined,
     };
     const scope = await findScope(context, input);
-    if (input.resolved) {
-      const span = { from: from as number, to: context.now };
+    if (input.resolved && span) {
       return { ...(await resolvedProblems(context, { ...scope, ...filter }, span, input)), window };
     }
     const open = await openProblems(
       context,
       scope,
-      { ...filter, time_from: from },
+      { ...filter, time_from: span?.from, time_till: input.period && span?.to },
       input.limit ?? DEFAULT_LIMIT,
     );
     warnOfHidden(context, open);

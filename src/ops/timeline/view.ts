@@ -114,7 +114,7 @@ export function timelineView(data: Timeline, ui: Ui): Block[] {
       Event: ({ eventid }) =>
         eventid &&
         (eventid === event ? ui.paint("bold", `${eventid} ◀`) : ui.paint("dim", eventid)),
-    }) || "Nothing was recorded in this window.",
+    }) || "No entries match in this window.",
     ui.fields({ Link: data.url }),
   ];
 }

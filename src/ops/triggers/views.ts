@@ -4,7 +4,9 @@ import type { Threshold } from "./answers.ts";
 import type { Trigger } from "./model/trigger.ts";
 
 export const thresholdText = ({ macro, value, origin }: Threshold): string =>
-  value === null ? `${macro} is not defined` : `${macro} = ${value} (${origin})`;
+  value === null
+    ? `${macro} has no definition that this token can see`
+    : `${macro} = ${value} (${origin})`;
 
 export const triggerTarget = ({ triggerid, name, hosts }: Trigger): Target => ({
   kind: "trigger",

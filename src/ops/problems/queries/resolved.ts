@@ -26,7 +26,7 @@ export async function resolvedProblems(
     warnOfRetention(context, window),
   ]);
   const ended = periods.flatMap(({ to, ...period }) =>
-    to !== undefined && to >= window.from ? { ...period, to } : [],
+    to !== undefined && to >= window.from && to <= window.to ? { ...period, to } : [],
   );
   const { rows, page } = paginate(ended, paging, ({ severity, to, eventid }) => [
     -SEVERITIES.indexOf(severity),
