@@ -66,7 +66,7 @@ export function recallHints(env: Env, url: string, session: Session): () => void
   });
   return () => {
     const { release, clockOffset } = server;
-    const lookups = [...memory.rentries()].filter(isHint).slice(-MOST_LOOKUPS);
+    const lookups = memory.entries().filter(isHint).slice(-MOST_LOOKUPS);
     const text = JSON.stringify({ release, clockOffset, lookups });
     if (release === undefined || text === stored) return;
     ifPossible(() => writePrivate(path, text, { flush: false }));

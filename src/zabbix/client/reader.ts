@@ -182,7 +182,7 @@ export class Reader {
   }
 
   remember<Value>(key: string, value: Value): Value {
-    if (value !== undefined && value !== null) this.#session.memory.set(key, value as object);
+    this.#session.memory.set(key, value);
     return value;
   }
 

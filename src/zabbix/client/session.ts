@@ -1,11 +1,11 @@
 // What belongs to a token: who it is, the names that it has looked up, and its secrets.
 
-import { LRUCache } from "lru-cache";
 import pLimit, { type LimitFunction } from "p-limit";
 import { isRecord } from "../../core/collections.ts";
 import type { Failure } from "../../core/errors.ts";
 import { headerDropped } from "./api-failures.ts";
 import { cancelled } from "./http-failures.ts";
+import { Memory } from "./memory.ts";
 import {
   type Dialect,
   MAX_IN_FLIGHT,
@@ -74,7 +74,7 @@ export class Session {
   /** As last seen. Undefined where Zabbix will not say, as for a rejected token. */
   identity?: Identity;
   /** Lookups that later calls may try at once, and always verify; see `Reader.remembered`. */
-  readonly memory: LRUCache<string, object | string | number>;
+  readonly memory: Memory;
   /** Absent where a directory of every name would cost too much memory. */
   directoryShelf?: DirectoryShelf;
   /** When the last request that Zabbix accepted the token in was sent, by `performance.now()`. */
@@ -92,10 +92,7 @@ export class Session {
     options: SessionOptions = {},
   ) {
     const { secrets = [], maxInFlight = MAX_IN_FLIGHT, mostRemembered, trace } = options;
-    this.memory = new LRUCache({
-      maxSize: mostRemembered ?? MOST_REMEMBERED,
-      sizeCalculation: (value, key) => key.length + JSON.stringify(value).length,
-    });
+    this.memory = new Memory(mostRemembered ?? MOST_REMEMBERED);
     this.#token = token;
     this.#trace = trace;
     this.#limit = pLimit(maxInFlight);
