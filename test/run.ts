@@ -72,6 +72,8 @@ async function runTests(withLabs: boolean): Promise<Totals> {
   try {
     const flags = [
       "--parallel=4",
+      // The slowest files start first. `npm test -- --update-timings` measures them again.
+      "--timings=test/timings.json",
       `--timeout=${TEST_TIMEOUT_MS}`,
       "--reporter=junit",
       `--reporter-outfile=${report}`,
