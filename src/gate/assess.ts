@@ -5,7 +5,7 @@ import { type ApiCall, type Undo, whyLasting } from "../domain/change.ts";
 import type { Context } from "../zabbix/context.ts";
 import { type Problem, problemsHiddenBy, unlessUnreadable } from "./effects/hidden-problems.ts";
 import { lostResourceEffects } from "./effects/lost-resources.ts";
-import { macroHarm, triggerHarm } from "./effects/macros.ts";
+import { hostMacrosHarm, macroHarm, triggerHarm } from "./effects/macros.ts";
 import { hostNamesIn, reachOf, subjectIds } from "./effects/reach.ts";
 import { maintenanceSilences, type Silence, suppressionSeconds } from "./effects/silence.ts";
 import {
@@ -48,6 +48,7 @@ async function reachFinding(context: Context, call: ApiCall): Promise<Finding> {
 /** `harm` is the write table's verdict, which the objects themselves can clear. */
 async function examinedHarm({ zabbix }: Context, call: ApiCall, harm?: string) {
   if (/^usermacro\.(create|update|delete)$/.test(call.method)) return macroHarm(zabbix, call);
+  if (harm === REASONS.macro && call.method === "host.update") return hostMacrosHarm(zabbix, call);
   const mayHoldIt = harm === REASONS.revealsMacro && /^trigger\w*\.update$/.test(call.method);
   return mayHoldIt ? triggerHarm(zabbix, call) : harm;
 }

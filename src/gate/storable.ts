@@ -1,19 +1,24 @@
 // What of a draft is stored, and so has to be free of secrets.
-import { some } from "../core/collections.ts";
+import { isRecord, some } from "../core/collections.ts";
 import { type ApiCall, type Draft, isReversal, type Undo, undoOfAll } from "../domain/change.ts";
 import { maskCalls } from "../domain/masking/fields.ts";
-import { maskText } from "../domain/masking/text.ts";
+import { isSecretTag, maskText } from "../domain/masking/text.ts";
 import type { Assessment } from "./assess.ts";
 import { describeHidden } from "./effects/hidden-problems.ts";
 import { mapLaterIds } from "./later-ids.ts";
-import { textsIn } from "./methods.ts";
+import { members, textsIn } from "./methods.ts";
 import { type Description, describeNeed } from "./plan.ts";
 import type { Verdict } from "./policy.ts";
 
 function withoutSecrets(undo: Undo, secrets: readonly string[]): Undo {
   const holdsSecret = (text: string): boolean =>
     maskText(text) !== text || secrets.some((secret) => text.includes(secret));
-  if (!isReversal(undo) || !textsIn([undo.calls, undo.changes]).some(holdsSecret)) return undo;
+  if (!isReversal(undo)) return undo;
+  const kept = [undo.calls, undo.changes];
+  if (members(kept).some(([, member]) => isRecord(member) && isSecretTag(member))) {
+    return { impossible: "an earlier tag holds a credential, and is not recorded" };
+  }
+  if (!textsIn(kept).some(holdsSecret)) return undo;
   return { impossible: "the earlier text holds a credential, and is not recorded" };
 }
 

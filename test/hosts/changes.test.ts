@@ -2,7 +2,7 @@ import { beforeAll, expect, test } from "bun:test";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { TEMPLATES } from "../../lab/index.ts";
-import { one, user } from "../support/changes.ts";
+import { one, raw, user } from "../support/changes.ts";
 import { eachLab } from "../support/lab.ts";
 
 eachLab("host-changes", {}, (lab) => {
@@ -339,6 +339,82 @@ eachLab("host-changes", {}, (lab) => {
       groups: ["Hidden", "Staging", "Web"],
       templates: ["Base", "Seen"],
     });
+
+    const copy = await limited.refused("host create u6 --like u5", "PERMISSION_DENIED");
+    expect(copy.message).toContain("u5 has a template that this token may not read");
+    await limited.refused(importing("host,like\nu6,u5"), "PERMISSION_DENIED");
+
+    const unseenStays = { groups: ["Hidden", "Web"], templates: ["Base"] };
+    await approve("host update u5 --remove-groups Staging --unlink Seen --clear", limited);
+    expect(await stored("u5")).toMatchObject(unseenStays);
+    const imported = await approve(importing("host,groups,templates\nu5,Staging,Seen"), limited);
+    expect((await stored("u5")).templates).toEqual(["Base", "Seen"]);
+    await approve(["undo", imported.plan_id], limited);
+    expect(await stored("u5")).toMatchObject(unseenStays);
+
+    await lab.create("item", { hostid: seen.hostid, name: "N", key_: "n", type: 2, value_type: 0 });
+    await lab.createHost({ host: "u7", groups: ["Web"], templates: [seen.hostid] });
+    await approve("host create u8 --like u7", limited);
+    expect((await stored("u8")).keys).toEqual(["n"]);
+  });
+
+  test("a tag that holds a credential is neither shown nor kept", async () => {
+    const tags = [{ tag: "password", value: "TOPSECRET777" }];
+    const { hostid } = await lab.createHost({ host: "sec1", groups: ["Web"] });
+    await lab.rpc("host.update", { hostid, tags });
+    const rejected = await me.data("host update sec1 --tags c=d");
+    expect(rejected.needs_person).toContain("an earlier tag holds a credential");
+    await me.data(["reject", rejected.plan_id]);
+    const shown = [
+      await approve("host update sec1 --tags a=b"),
+      await approve("host create sec2 --like sec1"),
+      await me.data(raw("host.get", { hostids: hostid, selectTags: "extend" })),
+      await me.data(raw("host.get", { hostids: hostid, selectTags: ["value"] })),
+      await approve(raw("host.update", { hostid, tags })),
+      await me.data("audit list"),
+    ];
+    expect((await stored("sec2")).tags).toEqual(["a=b", "password=TOPSECRET777"]);
+    const kept = ["audit", "outcomes"].map((table) => me.store(`SELECT * FROM ${table}`));
+    const plans = me.store("SELECT body, iif(state = 'planned', NULL, calls) FROM plans");
+    expect(JSON.stringify([shown, kept, plans])).not.toContain("TOPSECRET777");
+    await lab.rpc("host.delete", [hostid, (await stored("sec2")).hostid]);
+  });
+
+  test("a threshold macro needs no person, and any other does", async () => {
+    const { hostid } = await lab.createHost({ host: "m1", items: [{ key: "cpu" }] });
+    await lab.create("usermacro", { hostid, macro: "{$DSN}", value: "db.example" });
+    await lab.create("trigger", { description: "Busy", expression: "last(/m1/cpu)>{$CPU.MAX}" });
+    await me.apply("host update m1 --macros {$CPU.MAX}=90");
+    await me.undo(await me.apply("host update m1 --macros {$CPU.MAX}=75 --tags a=b"));
+    expect((await stored("m1")).macros).toEqual(["{$CPU.MAX}=90 0", "{$DSN}=db.example 0"]);
+
+    for (const command of [
+      "host update m1 --macros {$CPU.MAX}=75",
+      "host update m1 --remove-macros {$CPU.MAX}",
+    ]) {
+      expect((await me.data(command)).needs_person).toBeUndefined();
+    }
+    for (const command of [
+      "host update m1 --macros {$CPU.MAX}=high",
+      "host update m1 --macros {$PORT}=80",
+      "host update m1 --macros {$CPU.MAX}=75 --add-groups Web",
+      "host update m1 --remove-macros {$DSN}",
+      raw("host.update", { hostid, macros: [] }),
+    ]) {
+      expect((await me.data(command)).needs_person).toMatch(/redirect|group/);
+    }
+  });
+
+  test("a masked key is marked as new only where a trigger did not use it", async () => {
+    const [used, other] = ["mysql.ping[monitor,hunter2]", "mysql.ping[monitor,hunter3]"];
+    await lab.createHost({ host: "k1", items: [used, other].map((key) => ({ key, name: "Up" })) });
+    const id = await lab.create("trigger", { description: "K", expression: `last(/k1/${used})=0` });
+    const after = async (key) => {
+      const command = ["triggers", "update", "--id", id, "--expression", `last(//${key})=1`];
+      return (await me.data(command)).changes[0].after;
+    };
+    expect(await after(used)).toBe("last(/k1/mysql.ping[***,***])=1");
+    expect(await after(other)).toContain("*** (new)");
   });
 
   test("hosts and items are switched off and back", async () => {

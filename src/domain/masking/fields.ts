@@ -5,7 +5,7 @@ import { CALCULATED } from "../watch/item-types.ts";
 import { maskError, UNKNOWN_ORIGIN } from "./errors.ts";
 import { type KeyOwner, maskItemKey, maskQueriedKeys } from "./keys.ts";
 import { isPlainQuantity, MASK, maskMacro } from "./secrets.ts";
-import { maskUrl } from "./text.ts";
+import { isSecretTag, maskUrl } from "./text.ts";
 
 type Row = Record<string, unknown>;
 
@@ -33,6 +33,7 @@ const USER_PLACES = ["user", "users", "auditlog", "acknowledges"];
 const NOTE_PLACES = ["acknowledges", "event"];
 const INTERFACE_PLACES = ["hostinterface", "interfaces", "interface"];
 const MACRO_PLACES = ["usermacro", "macros"];
+const TAG_PLACE = /tags$/i;
 const AUDITED_VALUE =
   /\.(status|priority|severity|active_since|active_till|delay|history|trends|\w*lifetime\w*)$/;
 const RECIPIENT = /^([\w.+-]{1,64}@[\w.-]+\.[a-z]+|\+[\d ()-]{6,20}|[#@][\w.-]{1,32})$/i;
@@ -76,7 +77,9 @@ function maskAuditDetails(details: string): string {
 function maskValue(text: string, row: Row, place: string): string {
   const macro = typeof row.macro === "string" ? row.macro : undefined;
   if (macro?.startsWith("{$")) return maskMacro(macro, text);
-  // Without its name, a macro's value cannot be judged.
+  if (isSecretTag(row)) return MASK;
+  // Without its name, a tag's or a macro's value cannot be judged.
+  if (TAG_PLACE.test(place) && !("tag" in row)) return MASK;
   if (MACRO_PLACES.includes(place) || "hostmacroid" in row || "globalmacroid" in row) return MASK;
   return place === "fields" && !isPlainQuantity(text) ? MASK : text;
 }

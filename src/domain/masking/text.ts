@@ -73,3 +73,9 @@ export function maskText(text: string): string {
     .replace(FAILED_WEB_VARIABLES, `$1${MASK}`)
     .replace(URL_WITH_QUERY, (url) => (ZABBIX_PAGE.test(url) ? url : maskLink(url)));
 }
+
+/** Whether a row is a tag whose name gives its value away as a credential, as in `tag=value`. */
+export function isSecretTag({ tag, value }: Record<string, unknown>): boolean {
+  if (typeof tag !== "string" || value === undefined || value === null) return false;
+  return maskText(`${tag}=${value}`) !== `${tag}=${maskText(String(value))}`;
+}

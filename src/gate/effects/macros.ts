@@ -52,6 +52,38 @@ export async function macroHarm(zabbix: Reader, call: ApiCall): Promise<string |
   return (await Promise.all(states.map((state) => otherUse(zabbix, state)))).find(Boolean);
 }
 
+/** The `usermacro` calls that do what replacing these hosts' lists of macros does. */
+async function asMacroCalls(zabbix: Reader, hosts: Fields[]): Promise<ApiCall[]> {
+  const entries = hosts.flatMap(({ hostid, macros }) =>
+    (macros as Fields[]).map((entry): Fields => ({ ...entry, hostid })),
+  );
+  const named = entries.filter(({ hostmacroid }) => hostmacroid !== undefined);
+  const kept = new Set(named.map(({ hostmacroid }) => String(hostmacroid)));
+  const hostids = hosts.map(({ hostid }) => String(hostid));
+  const olds = await zabbix.get("usermacro", { output: ["hostmacroid"], hostids });
+  const setsAField = ({ hostid: _, hostmacroid: __, ...fields }: Fields): boolean =>
+    Object.keys(fields).length > 0;
+  const lost = olds.map(({ hostmacroid }) => hostmacroid).filter((id) => !kept.has(id));
+  return [
+    { method: "usermacro.create", params: entries.filter((entry) => !named.includes(entry)) },
+    { method: "usermacro.update", params: named.filter(setsAField) },
+    { method: "usermacro.delete", params: lost },
+  ].filter(({ params }) => params.length > 0);
+}
+
+/** Why a `host.update` with macros needs a person. They are judged as `usermacro` calls are. */
+export async function hostMacrosHarm(zabbix: Reader, call: ApiCall): Promise<string | undefined> {
+  const rows = rowsOf(call.params).filter(isRecord);
+  const params = rows.map(({ macros: _, ...others }) => others);
+  const { person } = assessCall({ method: call.method, params }, { raw: false });
+  if (person) return person;
+  const hosts = rows.filter(({ macros }) => macros !== undefined);
+  const areLists = hosts.every(({ macros }) => Array.isArray(macros) && macros.every(isRecord));
+  if (!areLists || hosts.length > MOST_HOSTS_EXAMINED) return REASONS.macro;
+  const calls = await asMacroCalls(zabbix, hosts);
+  return (await Promise.all(calls.map((own) => macroHarm(zabbix, own)))).find(Boolean);
+}
+
 /** The user macros that a trigger's field holds already. Its two expressions count as one field. */
 function heldMacros(old: Fields, field: string): string[] {
   const texts = EXPRESSION_FIELDS.includes(field)

@@ -3,6 +3,7 @@ import { indexBy, isRecord, unique } from "../../core/collections.ts";
 import { Failure } from "../../core/errors.ts";
 import type { ApiCall } from "../../domain/change.ts";
 import { type StoredFunction, spellExpression } from "../../domain/expressions.ts";
+import { maskQueriedKeys } from "../../domain/masking/keys.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import { type Fields, rowsOf } from "../methods.ts";
 
@@ -25,15 +26,26 @@ export function withItemIds(trigger: Fields, field: string): string {
 const spell = (expression: string, paths: Map<string, string>): string =>
   expression.replace(ITEM_NUMBER, (text, itemid: string) => paths.get(itemid) ?? text);
 
-/** Spells out a stored form that was made from `trigger`. */
-export function speltOut(expression: string, trigger: Fields): string {
+/** `/host/key` of each of a trigger's items, by id. */
+function pathsIn(trigger: Fields): Map<string, string> {
   const { items = [], hosts = [] } = trigger as Partial<Parts>;
   const byId = indexBy(hosts, "hostid");
   const paths = items.map(({ itemid, hostid, key_ }): [string, string] => [
     itemid,
     `/${byId.get(hostid)?.host}/${key_}`,
   ]);
-  return spell(expression, new Map(paths));
+  return new Map(paths);
+}
+
+/** Spells out a stored form that was made from `trigger`. */
+export const speltOut = (expression: string, trigger: Fields): string =>
+  spell(expression, pathsIn(trigger));
+
+/** Whether an expression has a masked key that `trigger` does not use already. */
+export function hidesNewKey(expression: string, trigger: Fields): boolean {
+  const withArguments = [...pathsIn(trigger).values()].filter((path) => path.endsWith("]"));
+  const rest = withArguments.reduce((text, path) => text.replaceAll(path, "//key"), expression);
+  return maskQueriedKeys(rest) !== rest;
 }
 
 const expressionsIn = (row: Fields): [string, string][] =>

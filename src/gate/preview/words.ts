@@ -12,7 +12,7 @@ import { listOnce } from "../../zabbix/once.ts";
 import { periodsOf } from "../effects/silence.ts";
 import { type Fields, isId, rowsOf } from "../methods.ts";
 import { asText, currentValue } from "./earlier.ts";
-import { EXPRESSION_FIELDS, speltOut } from "./expressions.ts";
+import { EXPRESSION_FIELDS, hidesNewKey, speltOut } from "./expressions.ts";
 import {
   holdsOneId,
   idsIn,
@@ -137,7 +137,7 @@ function shown(namer: Namer, macro: unknown, field: string, value: unknown): unk
   return masked.map((entry) => (isRecord(entry) ? entryText(namer, field, entry) : entry));
 }
 
-/** A hidden value is always shown as new: whether it equals the old one would itself be a leak. */
+/** A hidden value is shown as new: whether it equals the old one would itself be a leak. */
 const markedNew = (value: unknown): unknown =>
   JSON.parse(JSON.stringify(value).replaceAll(MASK, `${MASK} (new)`));
 
@@ -159,11 +159,12 @@ export function changesOf(namer: Namer, old: Fields, row: Fields, target?: strin
     const isExpression = EXPRESSION_FIELDS.includes(field) && typeof current === "string";
     const before = shown(namer, old.macro, field, isExpression ? speltOut(current, old) : current);
     const after = shown(namer, macro, field, value);
+    const keepsKeys = isExpression && !hidesNewKey(String(value), old);
     return {
       target,
       field,
       before: isRecord(before) && isRecord(after) ? pick(before, Object.keys(after)) : before,
-      after: markedNew(after),
+      after: keepsKeys ? after : markedNew(after),
       in_words: inWords(object, field, before, after),
     };
   });

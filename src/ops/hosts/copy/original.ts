@@ -11,6 +11,7 @@ import { type HostRef, hostNotFound } from "../../../zabbix/lookups.ts";
 import { interfaceAt } from "../edit/interfaces.ts";
 import type { Settings } from "../edit/settings.ts";
 import { SETTINGS_QUERY, type SettingsRow, settingsOf } from "../edit/settings-query.ts";
+import { requireSeenTemplates } from "./unseen-templates.ts";
 
 const PLAIN_FIELDS = [
   "description",
@@ -48,7 +49,7 @@ export type Original = Awaited<ReturnType<typeof readOriginal>>;
 const usesPsk = (row: Record<string, unknown>): boolean =>
   Number(row.tls_connect) === PSK || (Number(row.tls_accept) & PSK) !== 0;
 
-export async function readOriginal(zabbix: Reader, ref: HostRef, collectors: Collectors) {
+async function readVisible(zabbix: Reader, ref: HostRef, collectors: Collectors) {
   const hostids = [ref.hostid];
   const own = { hostids, inherited: false, filter: { flags: MADE_BY_HAND } };
   const selectTags = ["tag", "value"];
@@ -101,6 +102,14 @@ export async function readOriginal(zabbix: Reader, ref: HostRef, collectors: Col
     valueMaps,
     uncopied,
   };
+}
+
+export async function readOriginal(zabbix: Reader, ref: HostRef, collectors: Collectors) {
+  const [original] = await Promise.all([
+    readVisible(zabbix, ref, collectors),
+    requireSeenTemplates(zabbix, ref),
+  ]);
+  return original;
 }
 
 /**
