@@ -153,6 +153,19 @@ eachLab("installs", { seed: "small", versions: LAB_VERSIONS.slice(0, 1) }, (lab)
       },
     );
 
+    test("its approve command runs in a shell that has no such program on its PATH", async () => {
+      const { hostid } = await lab.createHost({ host: "bundled" });
+      const user = product();
+      await using server = await start({ allow_write: true }, user);
+      const params = { method: "host.delete", params: [hostid] };
+      const { error } = await server.call("zabbix_write", { operation: "api.call", params });
+      const env = { HOME: user.home, PATH: "", ...variables({ TOKEN: lab.token }) };
+      const command = `${error.approve_command} --yes --confirm bundled`;
+      expect(JSON.parse(await run(["/bin/sh", "-c", command], { env })).data.status).toBe(
+        "applied",
+      );
+    });
+
     test("with the toggle on, it offers the manifest's tools and applies a change", async () => {
       await using server = await start({ allow_write: true });
       expect(server.tools).toEqual(manifest.tools.map(({ name }) => name));
