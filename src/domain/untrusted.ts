@@ -1,6 +1,6 @@
 import { isRecord } from "../core/collections.ts";
 import { MASK } from "./masking/secrets.ts";
-import { maskText } from "./masking/text.ts";
+import { isSecretTag, maskText } from "./masking/text.ts";
 
 const MAX_FIELD = 2048;
 
@@ -50,12 +50,14 @@ export function cleanDeep<Value>(
   if (typeof value === "string") return cleanText(value, secrets, cleaning) as Value;
   if (Array.isArray(value)) return value.map((item) => cleanDeep(item, secrets, cleaning)) as Value;
   if (!isRecord(value)) return value;
-  return Object.fromEntries(
+  const clean = Object.fromEntries(
     Object.entries(value)
       .filter(([, member]) => member !== undefined)
       .map(([key, member]) => [
         /^\w{1,40}$/.test(key) ? key : cleanText(key, secrets, cleaning),
         cleanDeep(member, secrets, cleaning),
       ]),
-  ) as Value;
+  );
+  if (!cleaning.reveals && isSecretTag(clean)) clean.value = MASK;
+  return clean as Value;
 }
