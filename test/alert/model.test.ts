@@ -3,6 +3,7 @@ import { describe, expect, test } from "bun:test";
 import { gapsOf, recipientsOf } from "../../src/ops/alert/coverage-answer.ts";
 import { eventMeets, tagCondition } from "../../src/ops/alert/model/conditions.ts";
 import { parseFormula } from "../../src/ops/alert/model/formula.ts";
+import { lowestSeverityTold } from "../../src/ops/alert/model/reach.ts";
 import { isInPeriod, stretchesOf } from "../../src/ops/alert/model/schedule.ts";
 import { judgeKinds } from "../../src/ops/alert/reasons/coverage.ts";
 import { judge } from "../../src/ops/alert/reasons/verdict.ts";
@@ -406,5 +407,23 @@ describe("a trigger that has not fired", () => {
       ["conditions_not_met", "high", 1, true],
       ["severity_filtered", "average", 2, undefined],
     ]);
+  });
+});
+
+describe("the lowest severity of which anyone may be told", () => {
+  const fromHigh = ["4", "5", "4"];
+  const named = ["3", "2", "Disk"];
+  const either = { formula: parseFormula("A or B") };
+  test.each([
+    ["any, with no limits", rulesOf([action("Page", [named])]), 0],
+    ["that of the media", rulesOf([action("Page")], { severity: "56" }), 3],
+    ["that of the action", rulesOf([action("Page", [fromHigh, named])]), 4],
+    ["any, if another condition will do", rulesOf([action("Page", [fromHigh, named], either)]), 0],
+    ["none, with a disabled action", rulesOf([action("Page", [], { status: "1" })]), 6],
+    ["none, with disabled media", rulesOf([action("Page")], { active: "1" }), 6],
+  ])("is %s", (_, rules, level) => expect(lowestSeverityTold(rules)).toBe(level));
+
+  test("is not below the one asked about", () => {
+    expect(lowestSeverityTold(rulesOf([action("Page")]), 2)).toBe(2);
   });
 });

@@ -1,5 +1,6 @@
 // How the two operations behave for the people who use them, on the set-ups that server.test.ts has fired.
 import { describe, expect, test } from "bun:test";
+import { MANY_DEPENDENTS } from "../../src/ops/alert/queries/dependency-holds.ts";
 import { FEW_TRIGGERS } from "../../src/ops/alert/queries/triggers.ts";
 import { product } from "../support/product.ts";
 import { newerZabbix, rpcError, startProxy } from "../support/proxy.ts";
@@ -474,6 +475,19 @@ export function describeUse(lab, stage) {
       const [counted, listed] = [await ask(true), await ask(false)];
       await lab.rpc("host.delete", [hostid]);
       expect(counted).toEqual(listed);
+    });
+
+    test("among many dependents, those of which someone would be told are still held", async () => {
+      const onReply = (reply, { params }) => {
+        if (params.dependent && params.limit === MANY_DEPENDENTS)
+          reply.result = Array(params.limit).fill(reply.result[0]);
+      };
+      await using proxy = await startProxy(lab, { onReply });
+      const { host } = stage.named("its dependency fires behind a disabled trigger");
+      const ask = ["alert", "coverage", "--host", host, "--severity", "high"];
+      const { gaps } = await product({ url: proxy.url, token: lab.token }).data(ask);
+      expect(proxy.calls.filter(({ params }) => params.dependent)).toHaveLength(2);
+      expect(gaps).toMatchObject([{ code: "dependency_firing", triggers: 1 }]);
     });
 
     test("bad input is refused", async () => {

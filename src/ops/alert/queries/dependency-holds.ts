@@ -17,6 +17,7 @@ const HOLDER = {
 } as const;
 const FIRING = "1";
 const USUAL_ON_A_HOST = 300;
+export const MANY_DEPENDENTS = 2000;
 const UNSEEN = "a trigger that its trigger depends on, and that this token cannot read,";
 
 type Link = Row<typeof LINKS>;
@@ -53,16 +54,48 @@ async function readUnheld({ zabbix }: Context, where: object): Promise<Set<strin
   return new Set(rows.map(({ triggerid }) => triggerid));
 }
 
-/** The holds on the triggers that match `where`. Their chains mostly stay on `nearHosts`. */
+/** For each of `dependents` that has any, the firing triggers above it, nearest first. */
+function firingAncestors(links: Map<string, Link>, dependents: Link[]): Map<string, string[]> {
+  const found = new Map<string, string[]>();
+  for (const { triggerid } of dependents) {
+    const above = upstream(triggerid, (id) => parentsOf(links.get(id)));
+    const firing = above.filter((id) => links.get(id)?.value === FIRING);
+    if (firing.length > 0) found.set(triggerid, firing);
+  }
+  return found;
+}
+
+interface Hints {
+  /** Where the chains mostly stay. */
+  nearHosts?: string[];
+  /** If the dependents are many, those below this severity are left out. */
+  minSeverity?: Promise<number>;
+}
+
+async function readDependents(
+  context: Context,
+  dependent: object,
+  { nearHosts, minSeverity }: Hints,
+): Promise<Link[]> {
+  const lane = nearHosts ? undefined : "dependencies";
+  const query = { ...LINKS, ...dependent, limit: MANY_DEPENDENTS };
+  const first = await context.zabbix.get("trigger", query, { lane });
+  if (first.length < MANY_DEPENDENTS) return first;
+  const severe = { ...dependent, min_severity: await minSeverity };
+  return allRows(context, "trigger", severe, LINKS, lane);
+}
+
+/** The holds on the triggers that match `where`. */
 export async function readDependencyHolds(
   context: Context,
   where: object,
-  nearHosts?: string[],
+  hints: Hints,
 ): Promise<Map<string, Hold>> {
+  const { nearHosts } = hints;
   const dependent = { ...where, dependent: true };
   const near = { ...LINKS, hostids: nearHosts, limit: USUAL_ON_A_HOST };
   const [dependents, unheld, nearby] = await Promise.all([
-    allRows(context, "trigger", dependent, LINKS, nearHosts ? undefined : "dependencies"),
+    readDependents(context, dependent, hints),
     readUnheld(context, dependent),
     nearHosts ? context.zabbix.get("trigger", near) : [],
   ]);
@@ -73,19 +106,14 @@ export async function readDependencyHolds(
     read: (ids) => rowsById(context, "trigger", ids, LINKS),
     next: parentsOf,
   });
-  const firingAbove = ({ triggerid }: Link): string[] =>
-    upstream(triggerid, (id) => parentsOf(links.get(id))).filter(
-      (id) => links.get(id)?.value === FIRING,
-    );
-  const candidates = unique(dependents.flatMap(firingAbove));
+  const firingAbove = firingAncestors(links, dependents);
+  const candidates = unique([...firingAbove.values()].flat());
   const holders = indexBy(await rowsById(context, "trigger", candidates, HOLDER), "triggerid");
 
   const holds = new Map<string, Hold>();
   for (const link of dependents) {
-    const hold = holdOn(
-      link,
-      firingAbove(link).flatMap((id) => holders.get(id) ?? []),
-    );
+    const above = firingAbove.get(link.triggerid)?.flatMap((id) => holders.get(id) ?? []);
+    const hold = above && holdOn(link, above);
     if (hold) holds.set(link.triggerid, hold);
     else if (unheld && !unheld.has(link.triggerid)) holds.set(link.triggerid, holdBy(UNSEEN, 0));
   }

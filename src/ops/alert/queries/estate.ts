@@ -6,6 +6,7 @@ import { rowsById } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import type { Scope } from "../../../zabbix/lookups.ts";
 import type { Firing, Hold, Host } from "../model/firing.ts";
+import { lowestSeverityTold } from "../model/reach.ts";
 import { recipientsOf } from "../model/routes.ts";
 import type { Rules } from "../model/rules.ts";
 import { maintenanceHolds } from "../model/suppression.ts";
@@ -15,7 +16,7 @@ import { readDependencyHolds } from "./dependency-holds.ts";
 import { type Faults, readFaults } from "./faults.ts";
 import { type Calendar, HOST_QUERY, type HostRow, readCalendar } from "./hosts.ts";
 import { TAGS } from "./item-tags.ts";
-import { completeRules, readOutline } from "./rules.ts";
+import { completeRules, type Outline, readOutline } from "./rules.ts";
 import { type Example, readExample, type TriggerCounts } from "./trigger-counts.ts";
 import {
   FEW_TRIGGERS,
@@ -25,6 +26,9 @@ import {
   type Selection,
   type Trigger,
 } from "./triggers.ts";
+
+/** The oldest triggers are the templates', and the database is slow to pass over them. */
+const NEWEST_FIRST = { sortfield: "triggerid", sortorder: "DESC" };
 
 export interface Supposition {
   /** When they fire. Without it they fire now, and firing triggers hold back their dependents. */
@@ -124,11 +128,15 @@ function firingsOf(context: Context, triggers: Trigger[], counts: TriggerCounts,
 async function readHindrances(
   context: Context,
   selection: Selection,
+  ruling: Promise<Rules>,
   isNow: boolean,
 ): Promise<Hindrances> {
+  // A dependency is named only where someone would otherwise be told.
+  const minSeverity = ruling.then((rules) => lowestSeverityTold(rules, selection.minSeverity));
   const [dependencies, faults] = await Promise.all([
-    isNow ? readDependencyHolds(context, matching(selection)) : undefined,
+    isNow ? readDependencyHolds(context, matching(selection), { minSeverity }) : undefined,
     context.optional("which triggers cannot fire", readFaults(context, selection.scope, isNow)),
+    minSeverity,
   ]);
   return { dependencies, faults };
 }
@@ -138,25 +146,28 @@ const hinderedIds = ({ dependencies, faults }: Hindrances): string[] => [
   ...(faults?.ofTrigger.keys() ?? []),
 ];
 
+function readRules(context: Context, outline: Outline): Promise<Rules> {
+  const userids = outline.actions.flatMap((action) => recipientsOf(action, outline.members));
+  return completeRules(context, outline, unique(userids));
+}
+
 async function readSubjects(
   context: Context,
   selection: Selection,
-  singular: Promise<string[]>,
+  { outlining, singular }: { outlining: Promise<Outline>; singular: Promise<string[]> },
   at?: number,
 ) {
   const [outline, monitored, first] = await Promise.all([
-    readOutline(context),
+    outlining,
     context.zabbix.get("host", { output: ["hostid"], ...selection.scope, monitored_hosts: true }),
-    readTriggerids(context, selection, { limit: FEW_TRIGGERS + 1 }),
+    readTriggerids(context, selection, { ...NEWEST_FIRST, limit: FEW_TRIGGERS + 1 }),
   ]);
   const clock = at ?? context.now;
   const hostids = monitored.map(({ hostid }) => hostid);
   const hostQuery = { ...HOST_QUERY, ...(outline.tagTests.length > 0 && TAGS) };
   const readHosts = (ids: string[]) =>
     rowsById(context, "host", ids, hostQuery) as Promise<TaggedHost[]>;
-  const userids = outline.actions.flatMap((action) => recipientsOf(action, outline.members));
-  const [rules, calendar, inScope, { triggers, counts }] = await Promise.all([
-    completeRules(context, outline, unique(userids)),
+  const [calendar, inScope, { triggers, counts }] = await Promise.all([
     readCalendar(context, outline, { from: clock, to: clock + PATIENCE }),
     readHosts(hostids),
     readTriggers(context, selection, outline, { first, hostids, singular }),
@@ -167,7 +178,7 @@ async function readSubjects(
   const hosts = new Map(
     [...inScope, ...outside].map((row) => [row.hostid, { row, host: calendar.hostOf(row) }]),
   );
-  return { rules, hostids, triggers, counts, stage: { clock, hosts, calendar } };
+  return { hostids, triggers, counts, stage: { clock, hosts, calendar } };
 }
 
 export async function readEstate(
@@ -177,12 +188,15 @@ export async function readEstate(
 ): Promise<Estate> {
   context.progress("Reading actions and hosts");
   const selection = { scope, minSeverity };
-  const hindering = readHindrances(context, selection, at === undefined);
+  const outlining = readOutline(context);
+  const ruling = outlining.then((outline) => readRules(context, outline));
+  const hindering = readHindrances(context, selection, ruling, at === undefined);
   // A failure is raised below, where the hindrances themselves are awaited.
   const singular = hindering.then(hinderedIds, () => []);
-  const [hindrances, { rules, hostids, triggers, counts, stage }] = await Promise.all([
+  const [rules, hindrances, { hostids, triggers, counts, stage }] = await Promise.all([
+    ruling,
     hindering,
-    readSubjects(context, selection, singular, at),
+    readSubjects(context, selection, { outlining, singular }, at),
   ]);
   return { rules, hostids, ...firingsOf(context, triggers, counts, { ...stage, ...hindrances }) };
 }

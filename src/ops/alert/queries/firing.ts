@@ -69,7 +69,7 @@ async function readFiring(
     readCalendar(context, outline, { from: clock, to: Math.max(now, clock) + DAY }),
     isResolved(event)
       ? undefined
-      : readDependencyHolds(context, { triggerids: [event.objectid] }, hostids),
+      : readDependencyHolds(context, { triggerids: [event.objectid] }, { nearHosts: hostids }),
     readRuleHolds(context, event),
     // A recovery that a correlation rule made names the event that set the rule off.
     isResolved(event)
