@@ -1,5 +1,5 @@
 // What counts as down by default, and which time is measured at all.
-import { beforeAll, expect, test } from "bun:test";
+import { beforeAll, describe, expect, test } from "bun:test";
 import { TEMPLATES } from "../../lab/index.ts";
 import { eachLab } from "../support/lab.ts";
 import { product } from "../support/product.ts";
@@ -22,6 +22,12 @@ eachLab("report-availability", {}, (lab) => {
       select itemid, hour, 60, 1, 1, 1
       from items join hosts using (hostid), generate_series(${start}, ${end - HOUR}, ${HOUR}) hour
       where host like '${pattern}' and key_ = 'zabbix[host,agent,available]'`);
+
+  const trends = (itemid, [start, end]) =>
+    lab.sql(`
+      insert into trends_uint (itemid, clock, num, value_min, value_avg, value_max)
+      select ${itemid}, hour, 60, 1, 1, 1
+      from generate_series(${start}, ${end - HOUR}, ${HOUR}) hour`);
 
   beforeAll(async () => {
     const stock = await lab.createHost({
@@ -85,6 +91,54 @@ eachLab("report-availability", {}, (lab) => {
     expect(await row("new")).toMatchObject({
       uptime_percent: null,
       not_measured: expect.stringContaining("no sign"),
+    });
+  });
+
+  describe("a life sign that covers only part of the window", () => {
+    const ping = { key: "icmpping", type: 3, delay: "1m", valueType: "unsigned" };
+    const polled = { key: "load", type: 7, delay: "1m", valueType: "unsigned" };
+    const pushed = { key: "pushed", valueType: "unsigned" };
+    const whole = [from - DAY, to];
+
+    test.each([
+      ["newer-than-agent", polled, whole, [[to - HOUR, to]], undefined],
+      ["newer-than-trapper", pushed, whole, [[to - HOUR, to]], undefined],
+      ["newer-than-window", pushed, whole, [], undefined],
+      ["stopped-before-agent", polled, whole, [[from, from + DAY]], undefined],
+      ["stopped-before-trapper", pushed, whole, [[from, from + DAY]], undefined],
+      ["as-new-as-its-host", pushed, [from + 2 * DAY, to], [[from + 2 * DAY, to]], 8 * DAY],
+      [
+        "paused-with-its-host",
+        pushed,
+        [from - 2 * DAY, from - DAY],
+        [
+          [from - 2 * DAY, from - DAY],
+          [from + 2 * DAY, to],
+        ],
+        8 * DAY,
+      ],
+    ])("%s", async (host, other, otherSpan, pingSpans, measured) => {
+      const { hostid, items } = await lab.createHost({
+        host,
+        agent: "up",
+        items: [other, ping],
+        triggers: [{ name: "Down", expression: `last(//${other.key})=9`, severity: "high" }],
+      });
+      await trends(items[other.key], otherSpan);
+      for (const span of pingSpans) await trends(items.icmpping, span);
+      const [{ triggerid }] = await lab.rpc("trigger.get", { hostids: hostid });
+      // Below the highest id, from which the server numbers its own events.
+      const eventid = 800_000 + 2 * Number(hostid);
+      await lab.sql(`
+        insert into events (eventid, objectid, clock, value, name, severity) values
+          (${eventid}, ${triggerid}, ${from + 3 * DAY}, 1, 'Down', 4),
+          (${eventid + 1}, ${triggerid}, ${from + 4 * DAY}, 0, 'Down', 0);
+        insert into event_recovery (eventid, r_eventid) values (${eventid}, ${eventid + 1})`);
+      const { uptime_percent, measured_seconds } = await row(host);
+      expect([uptime_percent, measured_seconds]).toEqual([measured ? 87.5 : 90, measured]);
+      const calm = await report(`--host ${host}`, `--from ${from + 5 * DAY} --to ${to}`);
+      expect(calm.rows[0].uptime_percent).toBe(100);
+      expect(calm.rows[0].measured_seconds).toBeUndefined();
     });
   });
 

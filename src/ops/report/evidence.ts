@@ -1,22 +1,21 @@
 // When each host was being monitored. Zabbix keeps no record of that, so stored values stand in.
-import { indexBy } from "../../core/collections.ts";
-import { DAY, HOUR } from "../../domain/calendar.ts";
+import { uniqueBy } from "../../core/collections.ts";
+import { HOUR } from "../../domain/calendar.ts";
 import { mayDiscard } from "../../domain/silence.ts";
 import { type Window, zabbixSeconds } from "../../domain/time.ts";
 import { INTERNAL, isPolled, SIMPLE_CHECK } from "../../domain/watch/item-types.ts";
 import { inChunks } from "../../zabbix/bulk.ts";
 import type { Row } from "../../zabbix/client/rows.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { hourOf, steadyCoverage, trendClocks } from "./steady-evidence.ts";
+import { gapsAround, monitoredTime, type Traces } from "./model/coverage.ts";
+import { firstEvidence, LOOK_BACK } from "./sporadic-evidence.ts";
+import { hourOf, steadyCoverage } from "./steady-evidence.ts";
 
 const NUMERIC = ["0", "3"];
 const LONGEST_STEADY_INTERVAL = HOUR / 4;
-const HOSTS_PER_CALL = 200;
-const MOST_WITNESSES = 10;
-const IDS_PER_CALL = 10_000;
-const VALUES_PER_CALL = 10_000;
-/** How long before the window a value still shows that a host with no interval was monitored. */
-const LOOK_BACK = 30 * DAY;
+const HOSTS_PER_CALL = 1000;
+const MOST_STEADY = 3;
+const MOST_SPORADIC = 10;
 
 export const WITNESS_QUERY = {
   output: ["itemid", "hostid", "type", "delay", "value_type", "trends"],
@@ -37,101 +36,140 @@ function isSteady({ type, delay, value_type, trends, preprocessing }: Witness): 
   );
 }
 
+const oldestFirst = (items: Witness[]): Witness[] =>
+  items.toSorted((a, b) => Number(a.itemid) - Number(b.itemid));
+
 /** The oldest, among those that have a value also while the host is down if there are any. */
 function steadiest(items: Witness[]): Witness | undefined {
-  const steady = items.filter(isSteady).sort((a, b) => Number(a.itemid) - Number(b.itemid));
+  const steady = oldestFirst(items.filter(isSteady));
   return steady.find(({ type }) => type === INTERNAL || type === SIMPLE_CHECK) ?? steady[0];
-}
-
-const idsOf = (items: Witness[]): string[] => items.map(({ itemid }) => itemid);
-
-/** The time of the first value of each host that has one, among items of one type. */
-async function firstValues(
-  context: Context,
-  items: Witness[],
-  span: Window,
-  lane?: string,
-): Promise<[string, number][]> {
-  const rows = await context.zabbix.get(
-    "history",
-    {
-      output: ["itemid", "clock"],
-      history: items[0]?.value_type,
-      itemids: idsOf(items),
-      time_from: span.from,
-      time_till: span.to,
-      sortfield: "clock",
-      limit: VALUES_PER_CALL,
-    },
-    { lane },
-  );
-  const byId = indexBy(items, "itemid");
-  const firsts = new Map(
-    rows.toReversed().map(({ itemid, clock }) => [byId.get(itemid)?.hostid ?? "", Number(clock)]),
-  );
-  const rest = items.filter(({ hostid }) => !firsts.has(hostid));
-  if (rows.length < VALUES_PER_CALL || rest.length === 0) return [...firsts];
-  return [...firsts, ...(await firstValues(context, rest, span, lane))];
-}
-
-function earliest(entries: [string, number][]): Map<string, number> {
-  const firsts = new Map<string, number>();
-  for (const [hostid, clock] of entries)
-    firsts.set(hostid, Math.min(clock, firsts.get(hostid) ?? clock));
-  return firsts;
-}
-
-/**
- * Where values come at no interval, a gap proves nothing: a host is monitored from its first value
- * on.
- */
-async function firstEvidence(
-  context: Context,
-  items: Witness[],
-  window: Window,
-): Promise<Map<string, number>> {
-  const byId = indexBy(items, "itemid");
-  const trendStarts = async (witnesses: Witness[], span: Window, size: number) => {
-    const rows = await inChunks(context, "trends", idsOf(witnesses), size, (ids, lane = "trends") =>
-      trendClocks(context, ids, span, lane),
-    );
-    return earliest(rows.map(({ itemid, clock }) => [byId.get(itemid)?.hostid ?? "", clock]));
-  };
-  // One hour's trends settle most hosts, at a row an item.
-  const opening = hourOf(window.from);
-  const settled = await trendStarts(items, { from: opening - HOUR, to: opening }, IDS_PER_CALL);
-  const rest = items.filter(({ hostid }) => !settled.has(hostid));
-  const span = { from: window.from - LOOK_BACK, to: window.to };
-  const [hours, ...values] = await Promise.all([
-    trendStarts(rest, span, HOSTS_PER_CALL),
-    ...[...Map.groupBy(rest, ({ value_type }) => value_type).values()].map((own) =>
-      inChunks(context, "first values", own, IDS_PER_CALL, (part, lane) =>
-        firstValues(context, part, span, lane),
-      ),
-    ),
-  ]);
-  const exact = earliest(values.flat());
-  // A trend gives only the hour, so it counts where history no longer reaches that hour.
-  const older = [...hours].filter(
-    ([hostid, hour]) => hour + HOUR <= (exact.get(hostid) ?? Infinity),
-  );
-  return new Map([...exact, ...older, ...settled]);
-}
-
-/** The items that triggers read, of hosts that have no steady sign of life. */
-function triggeredItems(context: Context, hostids: string[]): Promise<Witness[]> {
-  return inChunks(context, "items", hostids, HOSTS_PER_CALL * 5, (chunk, lane = "witnesses") =>
-    context.zabbix.get(
-      "item",
-      { ...WITNESS_QUERY, hostids: chunk, with_triggers: true, monitored: true, webitems: true },
-      { lane },
-    ),
-  );
 }
 
 const byHost = (items: Witness[]): Witness[][] => [
   ...Map.groupBy(items, ({ hostid }) => hostid).values(),
 ];
+
+const oldestOfEach = (items: Witness[], most: number): Witness[] =>
+  byHost(items).flatMap((own) => oldestFirst(own).slice(0, most));
+
+function triggeredItems(context: Context, hostids: string[], where?: object): Promise<Witness[]> {
+  return inChunks(context, "items", hostids, HOSTS_PER_CALL, (chunk, lane = "witnesses") =>
+    context.zabbix.get(
+      "item",
+      { ...WITNESS_QUERY, ...where, hostids: chunk, with_triggers: true, webitems: true },
+      { lane },
+    ),
+  );
+}
+
+/** The start and the end of the window, where a host's witness has no values for them. */
+interface Edges {
+  witness: Witness;
+  before?: Window;
+  after?: Window;
+}
+
+function edgesOf(witness: Witness, covered: Window[], window: Window): Edges {
+  const gaps = gapsAround(covered, window);
+  return {
+    witness,
+    before: gaps.find(({ from }) => from === window.from),
+    after: gaps.find(({ from, to }) => from > window.from && to === window.to),
+  };
+}
+
+const spanOf = (parts: (Window | undefined)[]): Window =>
+  parts.reduce<Window>(
+    (span, part = span) => ({
+      from: Math.min(span.from, part.from),
+      to: Math.max(span.to, part.to),
+    }),
+    { from: Infinity, to: -Infinity },
+  );
+
+/**
+ * A witness that had values before the window is not new. Its host may have been paused, so only
+ * values from inside the window count.
+ */
+async function firstsBeforeWitness(
+  context: Context,
+  witnesses: Witness[],
+  sporadic: Witness[],
+  window: Window,
+): Promise<Map<string, number>> {
+  const hostids = new Set(sporadic.map(({ hostid }) => hostid));
+  const doubted = witnesses.filter(({ hostid }) => hostids.has(hostid));
+  const earlier = { from: window.from - LOOK_BACK, to: hourOf(window.from) };
+  const [firsts, past] = await Promise.all([
+    firstEvidence(context, sporadic, window),
+    steadyCoverage(context, doubted, earlier),
+  ]);
+  const interrupted = sporadic.filter(({ hostid }) => past.get(hostid)?.length);
+  for (const [hostid, [first]] of await steadyCoverage(context, interrupted, window))
+    firsts.set(hostid, first?.from ?? Infinity);
+  return firsts;
+}
+
+/** A witness can be newer than its host, or have stopped. Items since disabled speak here too. */
+async function readEdges(
+  context: Context,
+  edges: Edges[],
+  signs: Witness[],
+  window: Window,
+): Promise<(hostid: string) => Traces> {
+  const open = new Map(edges.map((edge) => [edge.witness.hostid, edge]));
+  const triggered = await triggeredItems(context, [...open.keys()]);
+  const others = uniqueBy([...signs, ...triggered], "itemid").filter(
+    ({ hostid, itemid }) => open.has(hostid) && open.get(hostid)?.witness.itemid !== itemid,
+  );
+  const sporadic = oldestOfEach(
+    others.filter((item) => !isSteady(item)),
+    MOST_SPORADIC,
+  );
+  const [steady, firsts, late] = await Promise.all([
+    steadyCoverage(
+      context,
+      oldestOfEach(others.filter(isSteady), MOST_STEADY),
+      spanOf(edges.flatMap(({ before, after }) => [before, after])),
+    ),
+    firstsBeforeWitness(
+      context,
+      edges.map(({ witness }) => witness),
+      sporadic.filter(({ hostid }) => open.get(hostid)?.before),
+      window,
+    ),
+    steadyCoverage(
+      context,
+      sporadic.filter(({ hostid }) => open.get(hostid)?.after),
+      spanOf(edges.map(({ after }) => after)),
+    ),
+  ]);
+  return (hostid) => ({
+    steady: steady.get(hostid) ?? [],
+    first: firsts.get(hostid),
+    last: late.get(hostid)?.at(-1)?.to,
+  });
+}
+
+/** By host id, for the hosts that have a steady item. Most need only that one witness. */
+async function steadyTraces(
+  context: Context,
+  items: Witness[],
+  window: Window,
+): Promise<Map<string, Traces>> {
+  const witnesses = byHost(items).flatMap((own) => steadiest(own) ?? []);
+  const covered = await steadyCoverage(context, witnesses, window);
+  const edges = witnesses
+    .map((witness) => edgesOf(witness, covered.get(witness.hostid) ?? [], window))
+    .filter(({ before, after }) => before ?? after);
+  const atEdges = await readEdges(context, edges, items, window);
+  return new Map(
+    [...covered].map(([hostid, own]) => {
+      const more = atEdges(hostid);
+      return [hostid, { ...more, steady: [...own, ...more.steady] }];
+    }),
+  );
+}
 
 /** The stretches for which there is evidence that a host was monitored, beside its problems. */
 export type Evidence = (hostid: string, problems: { from: number }[]) => Window[];
@@ -142,28 +180,19 @@ export async function readEvidence(
   signs: Witness[],
   window: Window,
 ): Promise<Evidence> {
-  const chosen = byHost(signs).flatMap((own) => steadiest(own) ?? []);
-  const served = new Set(chosen.map(({ hostid }) => hostid));
+  const served = new Set(signs.filter(isSteady).map(({ hostid }) => hostid));
   const unserved = hostids.filter((hostid) => !served.has(hostid));
-  const others = triggeredItems(context, unserved).then(byHost);
+  const others = triggeredItems(context, unserved, { monitored: true });
   const [ofSigns, ofOthers, firsts] = await Promise.all([
-    steadyCoverage(context, chosen, window),
-    others.then((hosts) => {
-      const steady = hosts.flatMap((own) => steadiest(own) ?? []);
-      return steadyCoverage(context, steady, window);
-    }),
-    others.then((hosts) => {
-      const sporadic = hosts.filter((own) => !own.some(isSteady));
-      const witnesses = sporadic.flatMap((own) => own.slice(0, MOST_WITNESSES));
-      return firstEvidence(context, witnesses, window);
+    steadyTraces(context, signs, window),
+    others.then((items) => steadyTraces(context, items, window)),
+    others.then((items) => {
+      const sporadic = byHost(items).filter((own) => !own.some(isSteady));
+      return firstEvidence(context, oldestOfEach(sporadic.flat(), MOST_SPORADIC), window);
     }),
   ]);
   return (hostid, problems) => {
-    const covered = ofSigns.get(hostid) ?? ofOthers.get(hostid);
-    if (covered) return covered;
-    // A problem outlasts the value that raised it.
-    const first = firsts.get(hostid) ?? Infinity;
-    const from = problems.reduce((clock, problem) => Math.min(clock, problem.from), first);
-    return from < window.to ? [{ from, to: window.to }] : [];
+    const traces = ofSigns.get(hostid) ?? ofOthers.get(hostid);
+    return monitoredTime(traces ?? { steady: [], first: firsts.get(hostid) }, problems, window);
   };
 }

@@ -154,12 +154,13 @@ async function recentStretches(
   return [...[...unbroken].map((itemid) => ({ itemid, ...span })), ...others];
 }
 
-/** By host id, the stretches in which its item had values. */
+/** By host id, the stretches in which any of its items had values. */
 export async function steadyCoverage(
   context: Context,
   items: SteadyItem[],
   window: Window,
 ): Promise<Map<string, Window[]>> {
+  if (items.length === 0) return new Map();
   // An hour's trend is written with the first value after it, or else late in the next hour.
   const recent = hourOf(context.now) - HOUR;
   const hours = { from: hourOf(window.from), to: Math.min(hourOf(window.to - 1), recent - HOUR) };
@@ -167,8 +168,7 @@ export async function steadyCoverage(
     trendedHours(context, items, hours),
     recentStretches(context, items, { from: Math.max(recent, window.from), to: window.to }),
   ]);
-  const byItem = Map.groupBy(stretches.flat(), ({ itemid }) => itemid);
-  return new Map(
-    items.map(({ itemid, hostid }) => [hostid, mergeWindows(byItem.get(itemid) ?? [])]),
-  );
+  const byId = indexBy(items, "itemid");
+  const byHost = Map.groupBy(stretches.flat(), ({ itemid }) => byId.get(itemid)?.hostid);
+  return new Map(items.map(({ hostid }) => [hostid, mergeWindows(byHost.get(hostid) ?? [])]));
 }
