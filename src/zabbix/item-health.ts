@@ -18,16 +18,29 @@ const MOST_RARE_VALUES = 50_000;
 /** Finding when a long-silent item last spoke takes a call of its own. */
 const MOST_DATED = 10;
 
+/** Trends outlast history, so they tell a long-dead host from a new one. */
+async function hasStoredAny({ zabbix }: Context, items: RhythmItem[]): Promise<boolean> {
+  const anyOf = (own: RhythmItem[]) =>
+    ({ output: ["itemid"], itemids: own.map(({ itemid }) => itemid), limit: 1 }) as const;
+  const found = await Promise.all([
+    zabbix.get("trend", anyOf(items)),
+    ...[...Map.groupBy(items, ({ value_type }) => value_type)].map(([history, own]) =>
+      zabbix.get("history", { ...anyOf(own), history }),
+    ),
+  ]);
+  return found.flat().length > 0;
+}
+
 /**
- * When a host that is less than a day old began to deliver, and otherwise 0. Zabbix does not record
- * when a host was added, so the first values of its oldest items stand in. An item without a value
- * is late only from then.
+ * When a host that is less than a day old began to deliver, `undefined` if it never has, and
+ * otherwise 0. Zabbix does not record when a host was added, so the first values of its oldest
+ * items stand in. An item without a value is late only from then.
  */
 export async function firstDelivery(
   context: Context,
   hostid: string,
   all?: RhythmItem[],
-): Promise<number> {
+): Promise<number | undefined> {
   const { zabbix, now } = context;
   const oldest = all
     ? all.toSorted((a, b) => Number(a.itemid) - Number(b.itemid)).slice(0, OLDEST_ITEMS)
@@ -37,6 +50,9 @@ export async function firstDelivery(
         sortfield: "itemid",
         limit: OLDEST_ITEMS,
       });
+  const known = all ?? oldest;
+  const blank = known.filter(({ lastclock }) => lastclock === "0").slice(0, MOST_BLANK_ITEMS);
+  if (blank.length === known.length) return (await hasStoredAny(context, blank)) ? 0 : undefined;
   const witnesses = oldest
     .filter(
       ({ lastclock, history }) =>
@@ -53,9 +69,6 @@ export async function firstDelivery(
       ...order,
     });
   // Any value of an item that has no recent one is older than a day, and so settles it.
-  const blank = (all ?? oldest)
-    .filter(({ lastclock }) => lastclock === "0")
-    .slice(0, MOST_BLANK_ITEMS);
   const firsts = await Promise.all([
     ...witnesses.map((item) => anyValue(item.value_type, [item], { sortfield: "clock" })),
     ...[...Map.groupBy(blank, ({ value_type }) => value_type)].map(([type, items]) =>
@@ -125,7 +138,8 @@ export async function itemTimings(
     const lastValueAt = Number(item.lastclock) || lookedUp.get(item);
     const deadline = deadlines.get(item);
     if (!deadline) return { lastValueAt };
-    if (deadline(lastValueAt || began) < now) return { timing: "silent", lastValueAt };
+    if (began === undefined && !lastValueAt) return { timing: "unheard", lastValueAt };
+    if (deadline(lastValueAt || (began ?? 0)) < now) return { timing: "silent", lastValueAt };
     return { timing: lastValueAt ? "on_time" : "awaited", lastValueAt };
   };
   return new Map(items.map((item) => [item.itemid, timingOf(item)]));

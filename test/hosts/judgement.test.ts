@@ -154,6 +154,21 @@ eachLab("judgement", {}, (lab) => {
     expect(await stale("old")).not.toContain("web.test.error[home]");
   });
 
+  test("a host that has never had a value is neither overdue nor well", async () => {
+    const { items } = await lab.createHost({
+      host: "unheard",
+      items: [{ key: "depth", type: 7, delay: "1m" }],
+      triggers: [{ name: "Deep", key: "depth", severity: "high" }],
+    });
+    const fresh = await data("host status unheard");
+    expect(fresh).toMatchObject({ stale_items: 0, not_watched: [{ code: "no_data" }] });
+    expect(fresh.not_watched[0].message).toContain("no values yet");
+    await lab.sql(`
+      insert into trends (itemid, clock, num, value_min, value_avg, value_max)
+      values (${items.depth}, ${now - 90 * DAY}, 1, 1, 1, 1)`);
+    expect((await data("host status unheard")).stale_items).toBe(1);
+  });
+
   test("one silent active check among fresh trapper items is named, with its type and age", async () => {
     const pushed = Array.from({ length: 6 }, (_, index) => ({ key: `pushed.${index}` }));
     const check = { key: "depth", name: "Queue depth", type: 7, delay: "1m" };

@@ -315,8 +315,15 @@ eachLab("watch-links", { pollers: true }, (lab) => {
     });
   });
 
-  test("a crashed server stays active, and is known by its old heartbeat", async () => {
+  test("a web server whose clock is fast does not make the server stopped", async () => {
     await lab.startDaemon("server");
+    await using fast = await startProxy(lab, { clockAheadSeconds: 7200 });
+    const { meta } = await product({ url: fast.url, token: lab.token }).cli("problems list");
+    expect(meta.clock_offset_seconds).toBeGreaterThan(7000);
+    expect(meta.server_stopped).toBeUndefined();
+  });
+
+  test("a crashed server stays active, and is known by its old heartbeat", async () => {
     expect((await cli("problems list")).meta.server_stopped).toBeUndefined();
     await lab.killServer();
     await lab.sql(`

@@ -177,6 +177,14 @@ export function itemSilent(item: WatchedItem, isMaster: boolean, type: string, n
   };
 }
 
+export const noValuesYet: Break = {
+  link: "item",
+  code: "no_data",
+  finding: "The host has no values yet; if it was just added, wait for the first checks",
+  fix: "If none come within a few minutes, check its agent or address, and test an item in Zabbix.",
+  cause: "no values yet",
+};
+
 export const historyOff = (item: WatchedItem): Break => ({
   link: "item",
   code: "history_off",

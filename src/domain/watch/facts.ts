@@ -121,8 +121,11 @@ export interface WatchedItem {
   interfaceid: string;
   /** A dependent item's master, or the item that a calculated one fails on. */
   sourceid?: string;
-  /** Undefined if it promises no values, or was not judged. `awaited` is not late for its first. */
-  timing?: "on_time" | "awaited" | "silent";
+  /**
+   * Undefined if it promises no values, or was not judged. `awaited` is not late for its first.
+   * `unheard` is on a host that has never had a value, so nothing tells whether it is late.
+   */
+  timing?: "on_time" | "awaited" | "unheard" | "silent";
   /**
    * 0 if it has never had a value; undefined if it has no recent one, and no older was looked for.
    */

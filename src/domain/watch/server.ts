@@ -7,6 +7,7 @@ import type { Break } from "./facts.ts";
 export const NODE_STATES = ["standby", "stopped", "unavailable", "active"] as const;
 /** A node writes every five seconds, and by default is given up after a minute. */
 const NODE_SILENCE = MINUTE;
+const LONGEST_WITNESS_INTERVAL = 5 * MINUTE;
 
 /** A standalone server has one, without a name. */
 export interface ServerNode {
@@ -62,6 +63,15 @@ export function stateOfData(witnesses: readonly Witness[], now: number): ServerS
 /** Heartbeats follow the database's clock. If that is behind, fresh data is newer than they are. */
 export const outlives = (byData: ServerState, byNodes: ServerState): boolean =>
   byData.running === true && (byData.lastSeen ?? 0) > (byNodes.lastSeen ?? 0) + NODE_SILENCE / 2;
+
+/**
+ * Zabbix's clock is learned from the web server, which can be wrong by itself. A last sign of life
+ * that is fresh by this machine's clock then leaves the matter open.
+ */
+export function isFreshAt({ inferred, lastSeen = 0 }: ServerState, localNow: number): boolean {
+  const age = localNow - lastSeen;
+  return age >= -NODE_SILENCE && age <= (inferred ? LONGEST_WITNESS_INTERVAL : NODE_SILENCE);
+}
 
 export function serverBreak({ inferred, lastSeen }: ServerState, now: number): Break {
   const age = formatDuration(Math.max(0, now - (lastSeen ?? 0)));

@@ -34,10 +34,13 @@ export class Watch {
     readonly now: number,
   ) {
     this.hosts = indexBy(facts.hosts, "hostid");
-    this.items = indexBy(facts.items, "itemid");
     this.triggers = indexBy(facts.triggers, "triggerid");
     this.scenarios = facts.scenarios;
     this.server = facts.server;
+    this.items = indexBy(
+      facts.items.map((item) => this.#timed(item)),
+      "itemid",
+    );
   }
 
   /** What keeps data from a host as a whole, or from one of its interfaces. */
@@ -111,6 +114,12 @@ export class Watch {
     return uniqueBy(hosts, "hostid");
   }
 
+  /** Behind a fault that is known, the first values are not merely still to come. */
+  #timed(item: WatchedItem): WatchedItem {
+    const isLate = item.timing === "unheard" && this.ofHost(item.hostid).length > 0;
+    return isLate ? { ...item, timing: "silent" } : item;
+  }
+
   /** The item that collects what a dependent one holds. */
   #originOf(item: WatchedItem): WatchedItem {
     return [item, ...this.sourcesOf(item)].find(({ type }) => type !== DEPENDENT_ITEM) ?? item;
@@ -177,10 +186,11 @@ export class Watch {
     if (!item.enabled) return breaks.itemDisabled(item, isMaster);
     if (item.scenario) return breaks.scenarioFailed(item.scenario);
     if (item.unsupported || item.error) return breaks.itemUnsupported(item, isMaster);
-    if (item.timing !== "silent") return undefined;
+    if (item.timing !== "silent" && item.timing !== "unheard") return undefined;
     // An outdated proxy does not know of items that were added since.
     const proxy = this.hosts.get(item.hostid)?.proxy;
     if (proxy) return breaks.proxyBroken(proxy, this.now);
+    if (item.timing === "unheard") return breaks.noValuesYet;
     return breaks.itemSilent(item, isMaster, this.#originOf(item).type, this.now);
   }
 }

@@ -79,7 +79,7 @@ export function watchedItems(context: Context, rows: ItemRows): WatchedItem[] {
   });
   const items = rows.items.map((item) => {
     const timing = rows.timings?.get(item.itemid);
-    const isOverdue = timing?.timing === "silent" || timing?.timing === "awaited";
+    const isOverdue = timing?.timing !== undefined && timing.timing !== "on_time";
     const scenario =
       item.type === WEB ? starvingFailure(item, rows.scenarios, isOverdue) : undefined;
     return { ...common(item), ...timing, scenario };

@@ -4,6 +4,7 @@ import { mayDiscard } from "../../domain/silence.ts";
 import type { Break } from "../../domain/watch/facts.ts";
 import * as types from "../../domain/watch/item-types.ts";
 import {
+  isFreshAt,
   NODE_STATES,
   outlives,
   type ServerNode,
@@ -15,6 +16,7 @@ import {
   type Witness,
 } from "../../domain/watch/server.ts";
 import type { Reader } from "../client/reader.ts";
+import { isNoticeable } from "../clock.ts";
 import type { Context } from "../context.ts";
 import { storedReading } from "../items.ts";
 import { once } from "../once.ts";
@@ -35,8 +37,10 @@ const UNKNOWN: ServerState = { running: null, inferred: true };
 type Asker = Pick<Context, "zabbix" | "now">;
 
 export interface ServerReport extends ServerState {
-  /** Null unless the token is a Super admin's. */
+  /** Null unless the token is a Super admin's, and their heartbeats can be judged. */
   nodes: ServerNode[] | null;
+  /** It is stopped by the web server's clock, and running by this machine's. */
+  clocksDisagree?: true;
 }
 
 const frequentItems = (type: string[], limit: number): object => ({
@@ -147,9 +151,18 @@ async function readState(context: Asker): Promise<ServerReport> {
   return { ...(outlives(byData, state) ? byData : state), nodes };
 }
 
+async function readStateByBothClocks(context: Asker): Promise<ServerReport> {
+  const state = await readState(context);
+  const hasShutDown = state.nodes?.every((node) => node.state !== "active");
+  if (state.running !== false || hasShutDown) return state;
+  const { clockOffset } = await context.zabbix.server().catch(() => ({ clockOffset: 0 }));
+  const isInDoubt = isNoticeable(clockOffset) && isFreshAt(state, context.now - clockOffset);
+  return isInDoubt ? { ...state, running: null, nodes: null, clocksDisagree: true } : state;
+}
+
 /** It does not fail: what cannot be read leaves `running` null. */
 export const serverState = (context: Asker): Promise<ServerReport> =>
-  once(context.zabbix, "server state", () => readState(context));
+  once(context.zabbix, "server state", () => readStateByBothClocks(context));
 
 /** The break that comes before every other, while the server is stopped. */
 export async function stoppedServer(context: Asker): Promise<Break | undefined> {
