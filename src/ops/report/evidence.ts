@@ -97,13 +97,10 @@ async function firstsBeforeWitness(
   sporadic: Witness[],
   window: Window,
 ): Promise<Map<string, number>> {
-  const hostids = new Set(sporadic.map(({ hostid }) => hostid));
-  const doubted = witnesses.filter(({ hostid }) => hostids.has(hostid));
+  const firsts = await firstEvidence(context, sporadic, window);
+  const doubted = witnesses.filter(({ hostid }) => (firsts.get(hostid) ?? Infinity) < window.from);
   const earlier = { from: window.from - LOOK_BACK, to: hourOf(window.from) };
-  const [firsts, past] = await Promise.all([
-    firstEvidence(context, sporadic, window),
-    steadyCoverage(context, doubted, earlier),
-  ]);
+  const past = await steadyCoverage(context, doubted, earlier);
   const interrupted = sporadic.filter(({ hostid }) => past.get(hostid)?.length);
   for (const [hostid, [first]] of await steadyCoverage(context, interrupted, window))
     firsts.set(hostid, first?.from ?? Infinity);
