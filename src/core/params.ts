@@ -40,7 +40,7 @@ export const json = (description: string): Type.TUnsafe<object> =>
 
 export const host = text("Host name, visible name, address or id");
 export const group = optional(text("Host group, with its subgroups"));
-export const severity = optional(text("Minimum: 0-5 or warning, average, high, disaster"));
+export const severity = optional(text("Minimum: 0-5 or a name"));
 
 export const paging = {
   limit: optional(whole("Rows to return (default 50)", 1, 500)),

@@ -64,7 +64,7 @@ const planCreate: Declaration = {
   tool: "zabbix_plan_create",
   summary: "Plan a change without making it",
   details:
-    "Relay approve_command verbatim to a person. Names are exact or patterns. Below, by operation: example params, then its others; [] takes a list.",
+    "Relay approve_command verbatim to a person. Below: example params, then the others; [] is a list.",
   input: request(halves(catalogue())),
   examples,
 };

@@ -98,6 +98,8 @@ async function checkServer(call: Call, zabbix: Reader, clockOffset: number): Pro
   const now = Math.floor(Date.now() / 1000) + clockOffset;
   const state = await serverState({ zabbix, now });
   if (state.running) return ok(state.inferred ? "running, as data is arriving" : "running");
+  if (state.clocksDisagree)
+    return warning("not known: it is running by this machine's clock; check the web server's");
   if (state.running === null)
     return warning(
       "not known: this token may not read the HA nodes, and sees no polled item that would tell",

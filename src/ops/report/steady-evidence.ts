@@ -10,11 +10,12 @@ import type { Context } from "../../zabbix/context.ts";
 
 /** Trends are counted a tile at a time, and read only from a tile that has holes. */
 const TILE = { items: 50, hours: 168 };
-const TILES_PER_REQUEST = 10;
+const TILES_PER_REQUEST = 15;
 /** Up to this many rows, reading costs less than a round trip for counts. */
 const FEW_ROWS = 10_000;
 const ITEMS_PER_PROBE = 2000;
 const ITEMS_PER_READ = 100;
+const MOST_AT_ONCE = 40_000;
 const PROBE = 3 * MINUTE;
 /** A value this long before a stretch can still vouch for its start. */
 const LEAD_IN = HOUR / 4;
@@ -101,34 +102,40 @@ async function trendedHours(
   );
 }
 
+/**
+ * Many items are first asked for at once. That is enough where values are few, as they are for
+ * hosts that are newer than the span, and otherwise they are read a few items at a time.
+ */
+async function valueClocks(context: Context, items: SteadyItem[], span: Window, lane?: string) {
+  const itemids = items.map(({ itemid }) => itemid);
+  const read = (ids: string[], ownLane?: string, limit?: number) =>
+    context.zabbix.get(
+      "history",
+      { output: ["itemid", "clock"], history: items[0]?.value_type, ...within(ids, span), limit },
+      { lane: ownLane },
+    );
+  if (itemids.length <= ITEMS_PER_READ) return read(itemids, lane);
+  const rows = await read(itemids, lane, MOST_AT_ONCE);
+  if (rows.length < MOST_AT_ONCE) return rows;
+  return inChunks(context, "values", itemids, ITEMS_PER_READ, read);
+}
+
 /** Each value vouches for the time until its item would be called silent. */
 async function storedStretches(
   context: Context,
   items: SteadyItem[],
   span: Window,
-  size: number,
 ): Promise<Stretch[]> {
   const byId = indexBy(items, "itemid");
-  const parts = [...Map.groupBy(items, ({ value_type }) => value_type)].map(([history, own]) =>
-    inChunks(context, "values", own, size, (part, lane) => {
-      const where = within(
-        part.map(({ itemid }) => itemid),
-        span,
-      );
-      return context.zabbix.get(
-        "history",
-        { output: ["itemid", "clock"], history, ...where },
-        { lane },
-      );
-    }),
+  const parts = [...Map.groupBy(items, ({ value_type }) => value_type).values()].map((own) =>
+    inChunks(context, "values", own, ITEMS_PER_PROBE, (part, lane) =>
+      valueClocks(context, part, span, lane),
+    ),
   );
   return (await Promise.all(parts)).flat().map(({ itemid, clock }) => {
     const from = Number(clock);
-    return {
-      itemid,
-      from,
-      to: silenceDeadline(byId.get(itemid)?.delay ?? "", from, "UTC") ?? from,
-    };
+    const deadline = silenceDeadline(byId.get(itemid)?.delay ?? "", from, "UTC");
+    return { itemid, from, to: deadline ?? from };
   });
 }
 
@@ -144,10 +151,10 @@ async function recentStretches(
 ): Promise<Stretch[]> {
   if (span.to <= span.from) return [];
   const whole = (own: SteadyItem[]) =>
-    storedStretches(context, own, { from: span.from - LEAD_IN, to: span.to }, ITEMS_PER_READ);
+    storedStretches(context, own, { from: span.from - LEAD_IN, to: span.to });
   if (items.length <= ITEMS_PER_READ) return whole(items);
   const probe = async (to: number) =>
-    idSet(await storedStretches(context, items, { from: to - PROBE, to }, ITEMS_PER_PROBE));
+    idSet(await storedStretches(context, items, { from: to - PROBE, to }));
   const [atStart, atEnd] = await Promise.all([probe(span.from), probe(span.to)]);
   const unbroken = atStart.intersection(atEnd);
   const others = await whole(items.filter(({ itemid }) => !unbroken.has(itemid)));
