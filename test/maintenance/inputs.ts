@@ -8,10 +8,11 @@ export const small = ({ maintenanceid }) => ({
   "maintenance.delete": { id: maintenanceid },
 });
 
-export const large = ({ maintenanceid, host }) => ({
+export const large = ({ maintenanceid, maintenance, host }) => ({
   "maintenance.list": { host },
   "maintenance.create": { hosts: [`${LARGE.hostFragment}*`], for: "2h" },
   "maintenance.extend": { id: maintenanceid, by: "1h" },
   "maintenance.expire": { id: maintenanceid },
-  "maintenance.delete": { id: maintenanceid },
+  // An undo brings it back with another id.
+  "maintenance.delete": { name: maintenance },
 });

@@ -19,11 +19,11 @@ async function inputsFor(estate, known, lab) {
 async function knownObjects(lab, problemQuery) {
   const first = async (method, params) => (await lab.rpc(method, { ...params, limit: 1 }))[0] ?? {};
   const { eventid: event, objectid: trigger, name } = await first("problem.get", problemQuery);
-  const { maintenanceid } = await first("maintenance.get", {});
+  const { maintenanceid, name: maintenance } = await first("maintenance.get", {});
   const { mediatypeid } = await first("mediatype.get", { filter: { name: "Pager" } });
   const hostids = await lab.hostId(LARGE.stockHost);
   const rule = await first("discoveryrule.get", { hostids, sortfield: "name" });
-  return { event, trigger, name, maintenanceid, mediatypeid, rule };
+  return { event, trigger, name, maintenanceid, maintenance, mediatypeid, rule };
 }
 
 export async function smallInputs(lab) {
@@ -37,7 +37,9 @@ export async function smallInputs(lab) {
 export async function largeInputs(lab, turn) {
   const host = `node-${String(4 + (turn % (LARGE.fullHosts - 3))).padStart(5, "0")}`;
   const known = await knownObjects(lab, { hostids: await lab.hostId(host) });
-  return inputsFor("large", { ...known, host }, lab);
+  const query = { output: ["triggerid"], host, filter: { flags: 0 }, limit: 1 };
+  const [{ triggerid: undiscovered }] = await lab.rpc("trigger.get", query);
+  return inputsFor("large", { ...known, host, undiscovered }, lab);
 }
 
 /** Heavier uses of the same operations, as `[title, operation, input]`. */

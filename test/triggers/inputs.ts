@@ -12,11 +12,11 @@ export const small = ({ trigger, to }) => ({
 
 const cpu = { host: LARGE.stockHost, search: "High CPU utilization" };
 
-export const large = ({ trigger }) => ({
+export const large = ({ undiscovered, trigger }) => ({
   "triggers.list": {},
   "triggers.why": cpu,
   "triggers.backtest": { ...cpu, macros: ["{$CPU.UTIL.CRIT}=95"] },
-  "triggers.update": { id: trigger, severity: "information" },
+  "triggers.update": { id: undiscovered, severity: "information" },
   "triggers.enable": { id: trigger },
   "triggers.disable": { id: trigger },
   "thresholds.set": { host: LARGE.stockHost, macro: "{$CPU.UTIL.CRIT}", value: "95" },
