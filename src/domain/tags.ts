@@ -1,11 +1,17 @@
 import { invalid } from "../core/errors.ts";
+import { isSecretTag } from "./masking/text.ts";
 
 export interface Tag {
   tag: string;
   value: string;
 }
 
-export const formatTag = ({ tag, value }: Tag): string => (value === "" ? tag : `${tag}=${value}`);
+export function formatTag({ tag, value }: Tag): string {
+  if (value === "") return tag;
+  // Masking takes a credential to end at a space or a separator, unless it is in quotes.
+  const needsQuotes = /[\s&;,"']/.test(value) && isSecretTag({ tag, value });
+  return `${tag}=${needsQuotes ? JSON.stringify(value) : value}`;
+}
 
 export interface TagTest {
   tag: string;
