@@ -3,7 +3,7 @@
 import type { Database } from "bun:sqlite";
 import { Failure } from "../core/errors.ts";
 import { ENV_PREFIX } from "../core/product.ts";
-import { WEEK } from "../domain/calendar.ts";
+import { MINUTE, WEEK } from "../domain/calendar.ts";
 import { type ApiCall, sha256 } from "../domain/change.ts";
 import { rfc3339 } from "../domain/time.ts";
 import { transact } from "./database.ts";
@@ -136,6 +136,19 @@ export interface StoreOptions {
   signal?: AbortSignal;
 }
 
+/** Two undos of one plan are two plans, and both may have found Zabbix as the change left it. */
+function refuseSecondUndo(db: Database, planId: string): void {
+  // An entry that has had no outcome for this long is of a process that died.
+  const sql = `SELECT plan_id FROM audit LEFT JOIN outcomes USING (plan_id) WHERE undoes = ?
+    AND (status = 'applied' OR (status IS NULL AND audit.at > ?))`;
+  const rival = db.query<{ plan_id: string }, [string, number]>(sql).get(planId, now() - 5 * MINUTE);
+  if (!rival) return;
+  const message = `plan ${planId} is already being undone by ${rival.plan_id}; nothing was sent`;
+  throw new Failure("PLAN_PRECONDITION_FAILED", message, {
+    suggestion: (suggest) => `see ${suggest("plans.show", { plan_id: rival.plan_id })}`,
+  });
+}
+
 export class Store {
   constructor(
     readonly folder: string,
@@ -196,6 +209,7 @@ export class Store {
     const isClaimed = await this.#transact("write", (db) => {
       const claim = db.query(`UPDATE plans SET state = 'applying', calls = NULL WHERE ${IS_OPEN}`);
       if (claim.run({ id }).changes !== 1) return false;
+if (undoes) refuseSecondUndo(db, undoes.plan_id);
       db.run("INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", [id, now(), ...values]);
       return true;
     });
