@@ -141,7 +141,9 @@ function refuseSecondUndo(db: Database, planId: string): void {
   // An entry that has had no outcome for this long is of a process that died.
   const sql = `SELECT plan_id FROM audit LEFT JOIN outcomes USING (plan_id) WHERE undoes = ?
     AND (status = 'applied' OR (status IS NULL AND audit.at > ?))`;
-  const rival = db.query<{ plan_id: string }, [string, number]>(sql).get(planId, now() - 5 * MINUTE);
+  const rival = db
+    .query<{ plan_id: string }, [string, number]>(sql)
+    .get(planId, now() - 5 * MINUTE);
   if (!rival) return;
   const message = `plan ${planId} is already being undone by ${rival.plan_id}; nothing was sent`;
   throw new Failure("PLAN_PRECONDITION_FAILED", message, {
@@ -209,7 +211,7 @@ export class Store {
     const isClaimed = await this.#transact("write", (db) => {
       const claim = db.query(`UPDATE plans SET state = 'applying', calls = NULL WHERE ${IS_OPEN}`);
       if (claim.run({ id }).changes !== 1) return false;
-if (undoes) refuseSecondUndo(db, undoes.plan_id);
+      if (undoes) refuseSecondUndo(db, undoes.plan_id);
       db.run("INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", [id, now(), ...values]);
       return true;
     });
