@@ -35,3 +35,11 @@ export const firstOf = (names: readonly string[], count = names.length): string 
 
 export const abridge = (names: readonly string[], most = 3): string =>
   firstOf(names.slice(0, most), names.length);
+
+export const words = (text: string): string[] => text.split(/\s+/).filter(Boolean);
+
+/** Leaves out the parts that do not apply. */
+export const joined = (
+  parts: (string | number | false | null | undefined)[],
+  separator: string,
+): string => parts.filter(Boolean).join(separator);

@@ -31,10 +31,15 @@ export const MONTHS = [
 
 export const dateOf = (wall: number): Date => new Date(wall * 1000);
 
+export const hourOf = (clock: number): number => Math.floor(clock / HOUR) * HOUR;
+
 export const midnightOf = (wall: number): number => Math.floor(wall / DAY) * DAY;
 
 /** Monday is 1 and Sunday is 7, as in Zabbix. */
 export const weekdayOf = (wall: number): number => dateOf(wall).getUTCDay() || 7;
+
+/** The midnight at which the week began. */
+export const mondayOf = (wall: number): number => midnightOf(wall) - (weekdayOf(wall) - 1) * DAY;
 
 /** What the clocks in `zone` show at an instant. */
 export const toWall = (at: number, zone: string): number =>

@@ -5,6 +5,7 @@ import {
   HOUR,
   MINUTE,
   midnightOf,
+  mondayOf,
   toWall,
   WEEK,
   weekdayOf,
@@ -119,11 +120,7 @@ function cadenceOf(delay: string): Cadence | undefined {
 function polledBy(week: Stretch[], start: number, checks: number): number {
   if (checks === 0) return start;
   let owed = checks;
-  for (
-    let monday = midnightOf(start) - (weekdayOf(start) - 1) * DAY;
-    week.length && monday < start + HORIZON;
-    monday += WEEK
-  ) {
+  for (let monday = mondayOf(start); week.length && monday < start + HORIZON; monday += WEEK) {
     for (const stretch of week) {
       const from = Math.max(start, monday + stretch.from);
       const length = Math.max(0, monday + stretch.to - from);

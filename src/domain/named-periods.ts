@@ -1,6 +1,6 @@
 // Calendar periods by name, in wall seconds. A week starts on Monday.
 import { invalid } from "../core/errors.ts";
-import { DAY, dateOf, midnightOf, parseWall, WEEK, weekdayOf } from "./calendar.ts";
+import { DAY, dateOf, midnightOf, mondayOf, parseWall, WEEK } from "./calendar.ts";
 
 interface Bounds {
   start: number;
@@ -16,8 +16,6 @@ function month(wall: number, shift: number): Bounds {
     Date.UTC(date.getUTCFullYear(), date.getUTCMonth() + step, 1) / 1000;
   return { start: first(shift), end: first(shift + 1) };
 }
-
-const mondayOf = (day: number): number => day - (weekdayOf(day) - 1) * DAY;
 
 const PERIODS = new Map<string, (today: number) => Bounds>([
   ["today", (today) => lasting(today, DAY)],

@@ -5,6 +5,7 @@ import {
   fromWallExactly,
   MONTHS,
   midnightOf,
+  mondayOf,
   parseWall,
   toWall,
   WEEK,
@@ -114,7 +115,7 @@ function runsOf(period: TimePeriod, since: number, range: Window, zone: string):
   // The server ignores a period until its time of day first comes round inside the active range.
   const opening = fromWall(openingDay + clock, zone);
   let firstDay = type === DAILY ? sinceDay : openingDay;
-  if (type === WEEKLY) firstDay = sinceDay - (weekdayOf(sinceDay) - 1) * DAY;
+  if (type === WEEKLY) firstDay = mondayOf(sinceDay);
   const origin = fromWall(firstDay, zone);
 
   const runs: Window[] = [];

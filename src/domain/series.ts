@@ -14,6 +14,19 @@ export interface Point {
   value: number;
 }
 
+/** A time to the nanosecond, as Zabbix sends it. */
+export interface Moment {
+  clock: string;
+  ns: string;
+}
+
+export const byMoment = (a: Moment, b: Moment): number =>
+  Number(a.clock) - Number(b.clock) || Number(a.ns) - Number(b.ns);
+
+export const byClock = (a: { clock: number }, b: { clock: number }): number => a.clock - b.clock;
+
+export const valuesOf = (points: readonly Point[]): number[] => points.map(({ value }) => value);
+
 export const sampleOf = ({ clock, value }: Point): Sample => ({
   clock,
   min: value,
@@ -57,7 +70,7 @@ export function summarise(samples: readonly Sample[]): Summary | undefined {
  * A sample just outside, such as a trend hour that began earlier, joins the nearest slice.
  */
 export function bucket(samples: readonly Sample[], window: Window, buckets: number): Sample[] {
-  if (samples.length <= buckets) return samples.toSorted((a, b) => a.clock - b.clock);
+  if (samples.length <= buckets) return samples.toSorted(byClock);
   const span = Math.max(1, window.to - window.from);
   const slices = Array.from({ length: buckets }, (): Sample[] => []);
   for (const sample of samples) {

@@ -3,7 +3,7 @@ import { DEPENDENT_ITEM } from "./codes.ts";
 import { silenceDeadline } from "./intervals.ts";
 import { sum } from "./statistics.ts";
 import { zabbixSeconds } from "./time.ts";
-import { ACTIVE_AGENT, isPolled } from "./watch/item-types.ts";
+import { ACTIVE_AGENT, isScheduled } from "./watch/item-types.ts";
 
 export interface PolledItem {
   itemid: string;
@@ -44,7 +44,7 @@ function withMasters(item: PolledItem, byId: Map<string, PolledItem>): PolledIte
 
 function hasInterval({ type, key_ }: PolledItem): boolean {
   if (type === ACTIVE_AGENT && EVENT_DRIVEN_KEY.test(key_)) return false;
-  return isPolled(type) && !OCCASIONAL_KEY.test(key_);
+  return isScheduled(type) && !OCCASIONAL_KEY.test(key_);
 }
 
 /**

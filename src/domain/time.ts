@@ -57,6 +57,10 @@ export function parseDuration(input: string): number {
 export const rfc3339 = (seconds: number | string): string =>
   `${dateOf(Number(seconds)).toISOString().slice(0, -5)}Z`;
 
+/** Zabbix gives 0 for a time that it does not have. */
+export const timeIfSet = (clock: number | undefined): string | undefined =>
+  clock ? rfc3339(clock) : undefined;
+
 /** The largest unit and the one after it: `3d 4h`, `45s`. */
 export function formatDuration(seconds: number): string {
   const total = Math.round(Math.abs(seconds));

@@ -1,6 +1,5 @@
 // Every read that may be sent, and why other methods are refused. The writes are in write-table.ts.
-
-export const words = (text: string): string[] => text.split(/\s+/).filter(Boolean);
+import { words } from "../core/collections.ts";
 
 /**
  * The objects that may be read, with the `select…` parameters that any supported release has for

@@ -1,7 +1,8 @@
 // Every write method and field that may be sent. What is not listed here is refused.
+
 import type { WriteScope } from "../config/config-file.ts";
+import { words } from "../core/collections.ts";
 import { LOST_RESOURCE_FIELDS } from "../domain/lost-resources.ts";
-import { words } from "./method-table.ts";
 
 /** Why a change needs a person. Each completes "… because". */
 export const REASONS = {

@@ -5,3 +5,7 @@ export async function warnOfHidden(context: Context, things: string): Promise<vo
   if (!(await context.zabbix.seesEverything()))
     context.warn(`This covers only the ${things} that this token may read.`);
 }
+
+/** A total over the estate is only a total over what the token sees, and must say so. */
+export const warnOfLimitedSight = (context: Context): Promise<void> =>
+  warnOfHidden(context, "hosts, problems and maintenance");

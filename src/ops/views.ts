@@ -1,5 +1,5 @@
 // Pieces of terminal pages that several operations share.
-import { abridge } from "../core/collections.ts";
+import { abridge, joined } from "../core/collections.ts";
 import type { Ui } from "../core/ui.ts";
 import type { MaintenanceRow } from "../zabbix/maintenance.ts";
 import type { ProblemRow } from "../zabbix/problems.ts";
@@ -31,9 +31,6 @@ export const problemTable = (ui: Ui, rows: readonly ProblemRow[]): string =>
   });
 
 const STATE_STYLES = { active: "yellow", upcoming: "cyan", expired: "dim" } as const;
-
-const joined = (parts: (string | false | undefined)[], separator: string): string =>
-  parts.filter(Boolean).join(separator);
 
 function whatItCovers({ hosts = [], host_count, groups = [], triggers }: MaintenanceRow): string {
   const ofHosts = host_count ? `${host_count} hosts` : abridge(hosts);

@@ -1,7 +1,6 @@
 import type { Ui } from "../core/ui.ts";
 import { formatDuration } from "../domain/time.ts";
 import { cleanText } from "../domain/untrusted.ts";
-import type { Context } from "../zabbix/context.ts";
 
 /**
  * Shortens text from Zabbix. It is cleaned first, so that the cut cannot leave half a credential
@@ -10,12 +9,6 @@ import type { Context } from "../zabbix/context.ts";
 export function clip(text: string, most = 120): string {
   const letters = [...cleanText(text)];
   return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : letters.join("");
-}
-
-/** A total over the estate is only a total over what the token sees, and must say so. */
-export async function warnOfLimitedSight(context: Context): Promise<void> {
-  if (!(await context.zabbix.seesEverything()))
-    context.warn("This covers only the hosts, problems and maintenance that this token may read.");
 }
 
 /** For a table cell or field, which stays empty if there is no duration. */

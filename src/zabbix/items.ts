@@ -5,6 +5,7 @@ import { pickItems, searchWords, stockMetricsFor } from "../domain/item-search.t
 import { expandMacros, type MacroLookup, showMacros } from "../domain/macros.ts";
 import { maskItemKey } from "../domain/masking/keys.ts";
 import { foldCase, isPattern } from "../domain/patterns.ts";
+import { byMoment } from "../domain/series.ts";
 import { type Deadline, deadlinesFor, rhythmTexts } from "../domain/silence.ts";
 import { completeRows, type Reader } from "./client/reader.ts";
 import type { Row } from "./client/rows.ts";
@@ -177,7 +178,7 @@ export async function storedReading(
   });
   const [newest] = rows
     .filter(({ clock, ns }) => clock !== until?.clock || Number(ns) <= Number(until.ns))
-    .sort((a, b) => Number(b.clock) - Number(a.clock) || Number(b.ns) - Number(a.ns));
+    .sort((a, b) => byMoment(b, a));
   return newest && { clock: Number(newest.clock), value: newest.value };
 }
 

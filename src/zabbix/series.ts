@@ -1,6 +1,6 @@
 // One item's values and trends, in parts that fit the frontend's memory.
 import { invalid } from "../core/errors.ts";
-import { HOUR } from "../domain/calendar.ts";
+import { HOUR, hourOf } from "../domain/calendar.ts";
 import { type Sample, sampleOf } from "../domain/series.ts";
 import type { Window } from "../domain/time.ts";
 import type { CallOptions, Reader } from "./client/reader.ts";
@@ -15,7 +15,6 @@ export interface NumericItem {
   value_type: string;
 }
 
-export const hourOf = (clock: number): number => clock - (clock % HOUR);
 export const hourAround = (clock: number): Window => ({
   from: hourOf(clock),
   to: hourOf(clock) + HOUR - 1,

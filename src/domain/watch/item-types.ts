@@ -23,7 +23,8 @@ export const isComputed = (type: string): boolean => type === INTERNAL || type =
 /** A ping or a web check has a value also when the host does not answer. */
 export const isProbe = (type: string): boolean => type === SIMPLE_CHECK || type === WEB;
 
-export const isPolled = (type: string): boolean =>
+/** The others have no interval: their values come when they come. */
+export const isScheduled = (type: string): boolean =>
   ![TRAPPER, SNMP_TRAP, DEPENDENT_ITEM].includes(type);
 
 const NAMES: Record<string, string> = {

@@ -1,11 +1,10 @@
 // Updating an item or trigger of a template overwrites what hosts had set on their own copies.
-import { indexBy, unique } from "../../core/collections.ts";
+import { indexBy, unique, words } from "../../core/collections.ts";
 import { isSame, type Probe } from "../../domain/change.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import { generations } from "../../zabbix/discovery.ts";
 import { listOnce } from "../../zabbix/once.ts";
 import { reachOf } from "../effects/reach.ts";
-import { words } from "../method-table.ts";
 import { type Fields, objectOf } from "../methods.ts";
 import { currentValue } from "./earlier.ts";
 import { memberOf } from "./objects.ts";

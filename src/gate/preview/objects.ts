@@ -1,9 +1,9 @@
 // How to read the objects that a write names, so that its plan can show and restore earlier values.
+import { words } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import { isLaterId, type Probe } from "../../domain/change.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import { listOnce } from "../../zabbix/once.ts";
-import { words } from "../method-table.ts";
 import { type Fields, isId, rowsOf } from "../methods.ts";
 import { WRITES } from "../write-table.ts";
 

@@ -1,5 +1,5 @@
 // The plan for an update: each field before and after, and the update that reverses it.
-import { abridge, isRecord, some, unique } from "../../core/collections.ts";
+import { abridge, isRecord, some, unique, words } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import {
   type ApiCall,
@@ -11,7 +11,6 @@ import {
 import { NO_DATA_COLLECTION } from "../../domain/codes.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import { idsUnder, reachOf } from "../effects/reach.ts";
-import { words } from "../method-table.ts";
 import { denied, type Fields, ORDINARY_ITEM_TYPES, objectOf, rowsOf } from "../methods.ts";
 import { copiesOf, restoringCopies } from "./copies.ts";
 import { earlierState } from "./earlier.ts";

@@ -1,4 +1,4 @@
-import { rfc3339 } from "../../domain/time.ts";
+import { timeIfSet } from "../../domain/time.ts";
 import { interfaceFix, PROXY_FIXES, proxyTrouble } from "../../domain/watch/breaks.ts";
 import { isCutOff, type WatchedHost } from "../../domain/watch/facts.ts";
 
@@ -12,20 +12,17 @@ export interface Fault {
   since?: string;
 }
 
-const timeOf = (clock: number | undefined): string | undefined =>
-  clock ? rfc3339(clock) : undefined;
-
 export function faultsOf({ enabled, proxy, interfaces }: WatchedHost): Fault[] {
   if (!enabled) return [];
   if (isCutOff(proxy)) {
-    const since = timeOf(proxy.lastSeen);
+    const since = timeIfSet(proxy.lastSeen);
     return [{ via: "proxy", proxy: proxy.name, error: proxyTrouble(proxy), since }];
   }
   return interfaces.map(({ via, address, error, since }) => ({
     via,
     address,
     error,
-    since: timeOf(since),
+    since: timeIfSet(since),
   }));
 }
 

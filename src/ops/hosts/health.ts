@@ -1,6 +1,6 @@
 import { some } from "../../core/collections.ts";
 import { type Severity, severityName, worstLevel } from "../../domain/severity.ts";
-import { rfc3339 } from "../../domain/time.ts";
+import { timeIfSet } from "../../domain/time.ts";
 import type { WatchedHost, WatchedItem } from "../../domain/watch/facts.ts";
 import { type Gap, gapsIn } from "../../domain/watch/gaps.ts";
 import type { Watch } from "../../domain/watch/watch.ts";
@@ -109,7 +109,7 @@ export async function hostHealth(context: Context, ref: HostRef): Promise<HostHe
     stale_items: items?.silent.length ?? null,
     unsupported_items: items?.unsupported.length ?? null,
     broken_triggers: watch && gaps.reduce((count, { triggers }) => count + triggers, 0),
-    last_data: lastSpoke ? rfc3339(lastSpoke) : undefined,
+    last_data: timeIfSet(lastSpoke),
     unreachable: some(faults),
   };
   return { status, problems, watch, items, gaps };

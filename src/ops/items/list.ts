@@ -2,11 +2,10 @@ import { unique } from "../../core/collections.ts";
 import { choice, group, host, optional, paging, text } from "../../core/params.ts";
 import type { Style } from "../../core/ui.ts";
 import { DISCOVERED, ENABLED } from "../../domain/codes.ts";
-import { itemTypeName } from "../../domain/watch/item-types.ts";
+import { isScheduled, itemTypeName } from "../../domain/watch/item-types.ts";
 import { showItem } from "../../zabbix/items.ts";
 import { defineRead } from "../define.ts";
 import { itemPage, STATES, type State, stateOf } from "./list-query.ts";
-import { isScheduled } from "./types.ts";
 
 const STATE_STYLES: Record<State, Style> = {
   enabled: "green",

@@ -5,19 +5,23 @@ import { pin } from "../../domain/change.ts";
 import { DEPENDENT_ITEM } from "../../domain/codes.ts";
 import { itemName } from "../../domain/item-names.ts";
 import { pickItems } from "../../domain/item-search.ts";
+import { ACTIVE_AGENT, isScheduled, WEB } from "../../domain/watch/item-types.ts";
 import type { Row } from "../../zabbix/client/rows.ts";
 import { ITEM_FIELDS } from "../../zabbix/items.ts";
 import { probe } from "../../zabbix/probes.ts";
 import { KEY_ORIGIN } from "../../zabbix/shown.ts";
 import { exactHost, hostTarget } from "../../zabbix/write-targets.ts";
 import { defineWrite } from "../define.ts";
-import { isPolled } from "./types.ts";
 
 const CHECK_NOW = 6;
 const WATCHED = ["itemid", "name", "key_", "type", "master_itemid"] as const;
 const ITEM_QUERY = { output: [...ITEM_FIELDS, "master_itemid"], ...KEY_ORIGIN } as const;
 
 type Item = Row<typeof ITEM_QUERY>;
+
+/** The others are pushed to Zabbix, or belong to a web scenario. */
+const isPolled = (type: string): boolean =>
+  isScheduled(type) && type !== ACTIVE_AGENT && type !== WEB;
 
 /** For each of `wanted` that can be polled, the item to poll: itself, or its topmost master. */
 function sourcesOf(wanted: Item[], all: Item[]): Item[] {

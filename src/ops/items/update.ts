@@ -5,10 +5,10 @@ import { DAY } from "../../domain/calendar.ts";
 import { DISCOVERED } from "../../domain/codes.ts";
 import { itemName } from "../../domain/item-names.ts";
 import { parseDuration, zabbixSeconds } from "../../domain/time.ts";
+import { isScheduled } from "../../domain/watch/item-types.ts";
 import { draftCall } from "../../gate/preview/draft.ts";
 import { defineWrite } from "../define.ts";
 import { readTargets, targetParams } from "./targets.ts";
-import { isScheduled } from "./types.ts";
 
 /** A macro or a custom interval, which is passed on for Zabbix to judge. */
 const ZABBIX_SYNTAX = /[;{]/;

@@ -8,7 +8,7 @@ import type { Context } from "../../zabbix/context.ts";
 import { showItem } from "../../zabbix/items.ts";
 import { defineRead } from "../define.ts";
 import { boundedWindow } from "../scope.ts";
-import { warnOfLimitedSight } from "../wording.ts";
+import { warnOfLimitedSight } from "../sight.ts";
 import { hostFields, hostsOf } from "./hosts.ts";
 import { capacityOf } from "./model/capacity.ts";
 import { chooseMetric, type Item, matchingItems } from "./one-metric.ts";

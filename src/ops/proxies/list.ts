@@ -1,7 +1,7 @@
 import { paginate } from "../../core/paging.ts";
 import { group, host, optional, paging, text } from "../../core/params.ts";
 import { plainName, searchMatcher } from "../../domain/names.ts";
-import { rfc3339 } from "../../domain/time.ts";
+import { timeIfSet } from "../../domain/time.ts";
 import { COLLECTOR_FIELDS, readProxyGroups } from "../../zabbix/collectors.ts";
 import { findScope } from "../../zabbix/lookups.ts";
 import { type ProxyState, readProxies } from "../../zabbix/reachability.ts";
@@ -57,7 +57,7 @@ export const proxiesList = defineRead({
         name: proxy.name,
         state: stateOf(proxy),
         hosts: ofProxy.get(proxy.proxyid)?.length ?? 0,
-        last_seen: proxy.lastSeen ? rfc3339(proxy.lastSeen) : undefined,
+        last_seen: timeIfSet(proxy.lastSeen),
         version: proxy.version,
         compatibility: proxy.compatibility === "current" ? undefined : proxy.compatibility,
         proxy_group: groups.find((one) => one.proxy_groupid === proxy.proxy_groupid)?.name,

@@ -1,15 +1,15 @@
 // When each host was being monitored. Zabbix keeps no record of that, so stored values stand in.
 import { uniqueBy } from "../../core/collections.ts";
-import { HOUR } from "../../domain/calendar.ts";
+import { HOUR, hourOf } from "../../domain/calendar.ts";
 import { mayDiscard } from "../../domain/silence.ts";
 import { type Window, zabbixSeconds } from "../../domain/time.ts";
-import { INTERNAL, isPolled, SIMPLE_CHECK } from "../../domain/watch/item-types.ts";
+import { INTERNAL, isScheduled, SIMPLE_CHECK } from "../../domain/watch/item-types.ts";
 import { inChunks } from "../../zabbix/bulk.ts";
 import type { Row } from "../../zabbix/client/rows.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { gapsAround, monitoredTime, type Traces } from "./model/coverage.ts";
 import { firstEvidence, LOOK_BACK } from "./sporadic-evidence.ts";
-import { hourOf, steadyCoverage } from "./steady-evidence.ts";
+import { steadyCoverage } from "./steady-evidence.ts";
 
 const NUMERIC = ["0", "3"];
 const LONGEST_STEADY_INTERVAL = HOUR / 4;
@@ -29,7 +29,7 @@ function isSteady({ type, delay, value_type, trends, preprocessing }: Witness): 
   const interval = zabbixSeconds(delay) || Infinity;
   const hasTrends = NUMERIC.includes(value_type) && zabbixSeconds(trends) !== 0;
   return (
-    isPolled(type) &&
+    isScheduled(type) &&
     interval <= LONGEST_STEADY_INTERVAL &&
     hasTrends &&
     !preprocessing.some(mayDiscard)

@@ -1,10 +1,10 @@
 // When items that have no steady rhythm, such as trappers, first had values.
 import { indexBy } from "../../core/collections.ts";
-import { DAY, HOUR } from "../../domain/calendar.ts";
+import { DAY, HOUR, hourOf } from "../../domain/calendar.ts";
 import type { Window } from "../../domain/time.ts";
 import { inChunks } from "../../zabbix/bulk.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { hourOf, trendClocks } from "./steady-evidence.ts";
+import { trendClocks } from "./steady-evidence.ts";
 
 const HOSTS_PER_CALL = 200;
 const IDS_PER_CALL = 10_000;

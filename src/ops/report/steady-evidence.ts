@@ -1,7 +1,7 @@
 // When items that are checked every few minutes had values: by the hour from trends, and to the
 // minute from history for the last hours, which have no trends yet.
 import { chunks, indexBy } from "../../core/collections.ts";
-import { HOUR, MINUTE } from "../../domain/calendar.ts";
+import { HOUR, hourOf, MINUTE } from "../../domain/calendar.ts";
 import { silenceDeadline } from "../../domain/intervals.ts";
 import { mergeWindows } from "../../domain/periods.ts";
 import type { Window } from "../../domain/time.ts";
@@ -36,8 +36,6 @@ interface Tile {
   /** The starts of its first and last hours. */
   hours: Window;
 }
-
-export const hourOf = (clock: number): number => Math.floor(clock / HOUR) * HOUR;
 
 const within = (itemids: string[], { from, to }: Window): object => ({
   itemids,

@@ -1,7 +1,7 @@
 // The part of the health report that is about Zabbix itself: nodes, load and proxies.
 import { unique } from "../../core/collections.ts";
 import { MINUTE } from "../../domain/calendar.ts";
-import { rfc3339 } from "../../domain/time.ts";
+import { timeIfSet } from "../../domain/time.ts";
 import { proxyBroken } from "../../domain/watch/breaks.ts";
 import type { Break } from "../../domain/watch/facts.ts";
 import { INTERNAL } from "../../domain/watch/item-types.ts";
@@ -74,15 +74,12 @@ const lostNode = ({ name }: ServerNode): Ailment => ({
 const isLost = (node: ServerNode, now: number): boolean =>
   node.name !== "" && node.state !== "stopped" && !isAlive(node, now);
 
-const timeOf = (clock: number | undefined): string | undefined =>
-  clock ? rfc3339(clock) : undefined;
-
 /** Only a running server keeps a proxy's state. */
 const proxyRow = (proxy: ProxyState, { running }: ServerReport) => ({
   name: proxy.name,
   state: running === false ? "unknown" : (proxyFault(proxy)?.state ?? "online"),
   version: proxy.version,
-  last_seen: timeOf(proxy.lastSeen),
+  last_seen: timeIfSet(proxy.lastSeen),
 });
 
 /** All that are high, and at least the first few. */
@@ -92,7 +89,7 @@ const telling = (loads: Load[] | null | undefined): Load[] | null =>
 const nodeRow = (node: ServerNode, now: number) => ({
   name: node.name || "standalone",
   state: isAlive(node, now) || node.state === "stopped" ? node.state : "unavailable",
-  last_seen: timeOf(node.lastSeen),
+  last_seen: timeIfSet(node.lastSeen),
 });
 
 const faultyFirst = (a: ProxyState, b: ProxyState): number =>
@@ -138,7 +135,7 @@ export async function zabbixHealth(context: Context) {
     server: {
       running: server.running,
       inferred: (server.running !== null && server.inferred) || undefined,
-      last_seen: timeOf(server.lastSeen),
+      last_seen: timeIfSet(server.lastSeen),
     },
     nodes: server.nodes?.map((node) => nodeRow(node, now)) ?? null,
     queue_over_10m: vitals?.queue ?? null,

@@ -22,7 +22,7 @@ import { hostsByTrigger, warnOfRetention } from "../../zabbix/outages.ts";
 import { authorNamer } from "../../zabbix/updates.ts";
 import { defineRead } from "../define.ts";
 import { boundedWindow, soleHostLink } from "../scope.ts";
-import { warnOfLimitedSight } from "../wording.ts";
+import { warnOfLimitedSight } from "../sight.ts";
 import { type Entry, KINDS, type Line } from "./model/entries.ts";
 import { KIND_NAMES } from "./model/filter.ts";
 import { readChangeDetails } from "./queries/changes.ts";

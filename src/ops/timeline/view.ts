@@ -1,4 +1,4 @@
-import { abridge, plural } from "../../core/collections.ts";
+import { abridge, joined, plural } from "../../core/collections.ts";
 import type { Block, Style, Ui } from "../../core/ui.ts";
 import { duration, windowTitle } from "../wording.ts";
 import type { AuditedField } from "./model/audit.ts";
@@ -22,13 +22,10 @@ export function fieldText({ field, before, after }: AuditedField): string {
   return before === undefined ? `${field} → ${after}` : `${field} ${before} → ${after}`;
 }
 
-const listed = (parts: (string | number | false | null | undefined)[], separator: string): string =>
-  parts.filter(Boolean).join(separator);
-
 function whoWasTold({ notified, not_reached, media_types = [] }: Entry, ui: Ui): string {
   const told = notified && `told ${notified.join(", ")} by ${media_types.join(", ")}`;
   const missed = not_reached && ui.paint("red", `could not reach ${not_reached.join(", ")}`);
-  return listed([told, missed], "; ");
+  return joined([told, missed], "; ");
 }
 
 function withRemarks(text: string, entry: Entry, ui: Ui): string {
@@ -39,18 +36,18 @@ function withRemarks(text: string, entry: Entry, ui: Ui): string {
     depends_on && `depends on ${depends_on}`,
     whoWasTold(entry, ui),
   ];
-  return remarks.some(Boolean) ? `${text} (${listed(remarks, "; ")})` : text;
+  return remarks.some(Boolean) ? `${text} (${joined(remarks, "; ")})` : text;
 }
 
 function updateSentence({ name, user, message, severity, operations = [] }: Entry): string {
   const did = operations.map((what) => (what === "severity" ? `severity → ${severity}` : what));
-  return listed([`${name}: ${did.join(", ")} by ${user}`, message && `"${message}"`], ": ");
+  return joined([`${name}: ${did.join(", ")} by ${user}`, message && `"${message}"`], ": ");
 }
 
 function changeSentence({ user, action, resource, name, count, changes }: Entry): string {
   const fields = changes?.map(fieldText).join(", ");
   const size = count && `(${count} in all${fields ? "; the first" : ""})`;
-  return listed([listed([user, action, resource, name, size], " "), fields], ": ");
+  return joined([joined([user, action, resource, name, size], " "), fields], ": ");
 }
 
 const SENTENCES: Record<Entry["kind"], (entry: Entry, ui: Ui) => string> = {
@@ -71,7 +68,7 @@ const SENTENCES: Record<Entry["kind"], (entry: Entry, ui: Ui) => string> = {
   change: changeSentence,
   discovery: changeSentence,
   own_change: ({ name, plan_id, action, undone }, ui) => {
-    const state = listed([plan_id, action !== "applied" && action, undone && "since undone"], ", ");
+    const state = joined([plan_id, action !== "applied" && action, undone && "since undone"], ", ");
     return `${name} ${ui.paint("dim", `(${state})`)}`;
   },
 };
@@ -87,7 +84,7 @@ function tallyOf(summary: Timeline["summary"]): string {
     discovery_changes && `${discovery_changes} by discovery, shown with --kind discovery`,
     throughout && `in maintenance throughout: ${abridge(throughout)}`,
   ];
-  return listed(parts, " · ");
+  return joined(parts, " · ");
 }
 
 export function timelineView(data: Timeline, ui: Ui): Block[] {
@@ -103,7 +100,7 @@ export function timelineView(data: Timeline, ui: Ui): Block[] {
     };
   });
   return [
-    listed([windowTitle(ui, "Timeline", data), tally && ui.bullets([tally], "")], "\n"),
+    joined([windowTitle(ui, "Timeline", data), tally && ui.bullets([tally], "")], "\n"),
     ui.table(rows, {
       Day: (row) => row.day,
       Time: (row) => row.clock,

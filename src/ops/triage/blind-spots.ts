@@ -1,7 +1,7 @@
 // What keeps problems from being raised or seen.
 import { abridge, plural } from "../../core/collections.ts";
 import { sum } from "../../domain/statistics.ts";
-import { formatDuration, rfc3339 } from "../../domain/time.ts";
+import { formatDuration, timeIfSet } from "../../domain/time.ts";
 import { proxyBroken } from "../../domain/watch/breaks.ts";
 import { type Break, isCutOff, type ProxyFault } from "../../domain/watch/facts.ts";
 import { cutsOffHost, type Gap, gapsIn } from "../../domain/watch/gaps.ts";
@@ -59,7 +59,7 @@ export function firstFew(
 export const serverSpot = ({ suggest }: Context, { finding, since }: Break): BlindSpot => ({
   kind: "server_stopped",
   message: `${finding}: all of this is as it was then.`,
-  since: since ? rfc3339(since) : undefined,
+  since: timeIfSet(since),
   next: suggest("report", { kind: "health" }),
 });
 
@@ -88,7 +88,7 @@ function proxySpot(
     kind: "dead_proxy",
     message: `${state}: no data from ${hostCount(behind)}.`,
     hosts,
-    since: since ? rfc3339(since) : undefined,
+    since: timeIfSet(since),
     next: suggest("unreachable", { group }),
   };
 }

@@ -15,7 +15,7 @@ import { readEstateWatch } from "../../zabbix/watch/estate.ts";
 import { type TroubledHost, troubledHosts } from "../../zabbix/watch/hosts.ts";
 import { stoppedServer } from "../../zabbix/watch/server.ts";
 import { defineRead } from "../define.ts";
-import { warnOfLimitedSight } from "../wording.ts";
+import { warnOfLimitedSight } from "../sight.ts";
 import { type BlindSpot, serverSpot, unpolledSpots, unwatchedSpots } from "./blind-spots.ts";
 import { type IncidentRow, incidentRow } from "./incident-rows.ts";
 import { foldProblems, type Incident, type OpenProblem, shortlist } from "./model/incidents.ts";

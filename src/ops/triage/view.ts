@@ -1,4 +1,4 @@
-import { firstOf, plural } from "../../core/collections.ts";
+import { firstOf, joined, plural } from "../../core/collections.ts";
 import type { Block, Ui } from "../../core/ui.ts";
 import { SEVERITIES } from "../../domain/severity.ts";
 import type { IncidentRow } from "./incident-rows.ts";
@@ -6,41 +6,44 @@ import type { Triage } from "./triage.ts";
 
 const DOT = " · ";
 
-const joined = (parts: (string | false | 0 | undefined)[]): string =>
-  parts.filter(Boolean).join(DOT);
-
 /** Never wrapped, so that it can be copied. */
 const nextStep = (ui: Ui, command: string, indent: number): string =>
   `${" ".repeat(indent)}${ui.paint("cyan", `→ ${command}`)}`;
 
 function headline({ counts, blind_spots }: Triage, ui: Ui): string {
-  const states = joined([
-    counts.unacknowledged && `${counts.unacknowledged} unacknowledged`,
-    counts.suppressed && `${counts.suppressed} suppressed`,
-    counts.hidden && `${counts.hidden} more hidden by dependencies`,
-  ]);
+  const states = joined(
+    [
+      counts.unacknowledged && `${counts.unacknowledged} unacknowledged`,
+      counts.suppressed && `${counts.suppressed} suppressed`,
+      counts.hidden && `${counts.hidden} more hidden by dependencies`,
+    ],
+    DOT,
+  );
   const severities = SEVERITIES.toReversed().map(
     (name) => counts[name] && `${counts[name]} ${ui.severity(name)}`,
   );
   const total =
     counts.total > 0 ? ui.paint("bold", plural(counts.total, "open problem")) : "No open problems.";
   const isCalm = counts.total + counts.hidden === 0 && blind_spots?.length === 0;
-  const first = `${isCalm ? ui.paint("green", total) : total}  ${joined(severities)}`;
+  const first = `${isCalm ? ui.paint("green", total) : total}  ${joined(severities, DOT)}`;
   return ui.bullets([first.trimEnd(), ui.paint("dim", states)].filter(Boolean), "");
 }
 
 function incidentBlock(row: IncidentRow, ui: Ui, indent: number): string {
   const { hosts, host_count, problems, acknowledged, suppressed_by, evidence } = row;
   const listed = problems - (row.hidden ?? 0);
-  const facts = joined([
-    firstOf(hosts, host_count),
-    problems > 1 && `${problems} problems`,
-    `for ${ui.age(row.started)}`,
-    acknowledged &&
-      ui.paint("green", acknowledged < listed ? `${acknowledged} acknowledged` : "acknowledged"),
-    row.nobody_told && ui.paint("red", "nobody was told"),
-    suppressed_by && ui.paint("yellow", `suppressed by ${suppressed_by.join(", ")}`),
-  ]);
+  const facts = joined(
+    [
+      firstOf(hosts, host_count),
+      problems > 1 && `${problems} problems`,
+      `for ${ui.age(row.started)}`,
+      acknowledged &&
+        ui.paint("green", acknowledged < listed ? `${acknowledged} acknowledged` : "acknowledged"),
+      row.nobody_told && ui.paint("red", "nobody was told"),
+      suppressed_by && ui.paint("yellow", `suppressed by ${suppressed_by.join(", ")}`),
+    ],
+    DOT,
+  );
   const label = ui.severity(row.severity) + " ".repeat(Math.max(1, indent - row.severity.length));
   return [
     ui.bullets([ui.link(ui.paint("bold", row.title), row.url)], label),

@@ -3,7 +3,7 @@ import { flag, group, host, optional, paging, text } from "../../core/params.ts"
 import type { Ui } from "../../core/ui.ts";
 import { ENABLED } from "../../domain/codes.ts";
 import { severityName } from "../../domain/severity.ts";
-import { rfc3339 } from "../../domain/time.ts";
+import { timeIfSet } from "../../domain/time.ts";
 import type { Break } from "../../domain/watch/facts.ts";
 import { NOT_SUPPORTED } from "../../domain/watch/item-types.ts";
 import type { Watch } from "../../domain/watch/watch.ts";
@@ -58,7 +58,7 @@ async function listTriggers(input: Wanted & { host?: string; group?: string }, c
       enabled: trigger ? trigger.status === ENABLED : null,
       host_disabled: trigger?.hosts.some(({ status }) => status !== ENABLED) || undefined,
       state: stateOf(value, trigger),
-      since: changed ? rfc3339(changed) : undefined,
+      since: timeIfSet(changed),
       cannot_fire: (reason && watch?.ofTrigger(triggerid) !== undefined) || undefined,
       reason: reason?.message,
       fix: reason?.fix,

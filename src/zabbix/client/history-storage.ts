@@ -1,7 +1,9 @@
 // Zabbix can keep history in Elasticsearch, and does not say so. Its API then cannot count values,
 // gives numbers for strings, and works out trends from history under other names. This file makes
 // such answers look like those from SQL.
+
 import { Failure } from "../../core/errors.ts";
+import { hourOf } from "../../domain/calendar.ts";
 import type { RpcCall, RpcOutcome } from "./server.ts";
 
 type Fields = Record<string, unknown>;
@@ -27,7 +29,7 @@ const isCount = ({ method, params, verbatim }: RpcCall): boolean =>
 /** SQL selects the hours that start between the two times; Elasticsearch cuts hours at them. */
 function toWholeHours({ time_from: from, time_till: till, ...params }: Fields): Fields {
   if (from !== undefined) params.time_from = Math.ceil(Number(from) / HOUR) * HOUR;
-  if (till !== undefined) params.time_till = Math.floor(Number(till) / HOUR) * HOUR + HOUR - 1;
+  if (till !== undefined) params.time_till = hourOf(Number(till)) + HOUR - 1;
   return params;
 }
 

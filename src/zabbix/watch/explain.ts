@@ -1,4 +1,4 @@
-import { rfc3339 } from "../../domain/time.ts";
+import { timeIfSet } from "../../domain/time.ts";
 import type { Break, BreakCode, Link, Quote } from "../../domain/watch/facts.ts";
 import type { Context } from "../context.ts";
 import { showErrors } from "../shown.ts";
@@ -31,7 +31,7 @@ export function reasonOf(broken: Break, errors: Map<Quote, string> = new Map()):
   const { link, code, finding, quote, fix, since } = broken;
   const error = quote && errors.get(quote)?.replace(/\.?\s*$/, "");
   const message = error ? `${finding}: ${error}.` : `${finding}.`;
-  return { link, code, message, fix, since: since ? rfc3339(since) : undefined };
+  return { link, code, message, fix, since: timeIfSet(since) };
 }
 
 /** A reason for each break, in its place. Pass only those that will be shown. */

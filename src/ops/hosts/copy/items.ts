@@ -1,13 +1,10 @@
 // The item.create rows that give a copy its original's own items.
-import { indexBy } from "../../../core/collections.ts";
+import { indexBy, words } from "../../../core/collections.ts";
 import { createdId, foundId, pick } from "../../../domain/change.ts";
 import { DEPENDENT_ITEM } from "../../../domain/codes.ts";
-import { CALCULATED } from "../../../domain/watch/item-types.ts";
-import { isScheduled } from "../../items/types.ts";
+import { CALCULATED, isScheduled } from "../../../domain/watch/item-types.ts";
 import type { Interface } from "../edit/interfaces.ts";
 import { type ItemRow, MADE_BY_HAND, type Original } from "./original.ts";
-
-const words = (text: string): string[] => text.split(/\s+/);
 
 const COMMON_FIELDS = words(`name key_ type value_type units history trends status description tags
   delay preprocessing logtimefmt inventory_link`);

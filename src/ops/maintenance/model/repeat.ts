@@ -1,7 +1,7 @@
 // Reads a recurrence in words, such as `mon-fri`, `second sunday` or `day 15`.
 import { unique } from "../../../core/collections.ts";
 import { invalid } from "../../../core/errors.ts";
-import { DAY, dateOf, WEEK, WEEKDAYS, weekdayOf } from "../../../domain/calendar.ts";
+import { DAY, dateOf, mondayOf, WEEK, WEEKDAYS, weekdayOf } from "../../../domain/calendar.ts";
 import { isInWeekOfMonth, WEEKS_OF_MONTH } from "../../../domain/periods.ts";
 
 /** Weekdays count from 1 for Monday. */
@@ -129,8 +129,6 @@ function fallsOn(repeat: Repeat, day: number): boolean {
       return dateOf(day + DAY).getUTCDate() === 1;
   }
 }
-
-const mondayOf = (day: number): number => day - (weekdayOf(day) - 1) * DAY;
 
 /** The days of its runs, as midnights on the wall clock. An interval counts from the first. */
 export function* daysOf(repeat: Repeat, earliest: number): Generator<number> {

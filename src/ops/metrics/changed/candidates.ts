@@ -1,10 +1,9 @@
 // Narrows a large field by hourly trends, and by the history that has no trends yet.
-import { HOUR, MINUTE } from "../../../domain/calendar.ts";
+import { HOUR, hourOf, MINUTE } from "../../../domain/calendar.ts";
 import { type Point, sampleOf } from "../../../domain/series.ts";
 import { lengthOf } from "../../../domain/time.ts";
 import { inChunks } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
-import { hourOf } from "../../../zabbix/series.ts";
 import { promiseOf, type Stretch } from "../model/screen.ts";
 import type { Item, Periods } from "./scope.ts";
 import { itemsPerRequest, likelyValues, readPoints, readTrendHours } from "./values.ts";

@@ -1,20 +1,18 @@
 // The values of many items over a span, read in parts that fit the frontend's memory.
 import { chunks } from "../../../core/collections.ts";
 import { invalid } from "../../../core/errors.ts";
-import { HOUR, MINUTE } from "../../../domain/calendar.ts";
-import type { Point } from "../../../domain/series.ts";
-import { type Sample, sampleOf, summarise } from "../../../domain/series.ts";
+import { HOUR, hourOf, MINUTE } from "../../../domain/calendar.ts";
+import { byClock, type Point, type Sample, sampleOf, summarise } from "../../../domain/series.ts";
 import { lengthOf, type Window } from "../../../domain/time.ts";
 import { inChunks } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
-import { hourOf, type NumericItem, TREND_FIELDS, trendSample } from "../../../zabbix/series.ts";
+import { type NumericItem, TREND_FIELDS, trendSample } from "../../../zabbix/series.ts";
 
 /** A row takes about half a kilobyte of the frontend's memory. */
 const USUAL_ROWS = 40_000;
 const MOST_ROWS = 80_000;
 const MAX_VALUES = 1_500_000;
 
-const byClock = (a: { clock: number }, b: { clock: number }): number => a.clock - b.clock;
 const idsOf = (items: NumericItem[]): string[] => items.map(({ itemid }) => itemid);
 
 /** How many values an item holds if it is checked every minute, as most are. */

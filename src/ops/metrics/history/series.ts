@@ -1,7 +1,7 @@
 // One item over a window, from whichever of history and trends holds more of each hour.
-import { HOUR } from "../../../domain/calendar.ts";
+import { HOUR, hourOf } from "../../../domain/calendar.ts";
 import { UNSIGNED } from "../../../domain/codes.ts";
-import type { Sample } from "../../../domain/series.ts";
+import { byClock, type Sample } from "../../../domain/series.ts";
 import { lengthOf, type Window } from "../../../domain/time.ts";
 import type { CallOptions, Reader } from "../../../zabbix/client/reader.ts";
 import {
@@ -9,7 +9,6 @@ import {
   FIRST_CHUNK,
   historyQuery,
   hourAround,
-  hourOf,
   MAX_VALUES,
   type NumericItem,
   readBulk,
@@ -127,7 +126,7 @@ function merge(history: Sample[], wholeHours: Sample[], cutHours: Sample[]): Ser
   const trendHours = new Set(used.map(({ clock }) => clock));
   const kept = history.filter(({ clock }) => !trendHours.has(hourOf(clock)));
   return {
-    samples: used.concat(kept).sort((a, b) => a.clock - b.clock),
+    samples: used.concat(kept).sort(byClock),
     source: sourceOf(kept.length > 0, used.length > 0),
     trendHours,
     cutHours,

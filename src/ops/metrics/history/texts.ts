@@ -1,6 +1,8 @@
 // The values of a log, text or binary item in a window.
+
 import { maskText } from "../../../domain/masking/text.ts";
 import { foldCase } from "../../../domain/patterns.ts";
+import { byMoment } from "../../../domain/series.ts";
 import { rfc3339 } from "../../../domain/time.ts";
 import { BINARY } from "../../../domain/values.ts";
 import type { Context } from "../../../zabbix/context.ts";
@@ -38,9 +40,7 @@ export async function measureText(
   // A match inside a masked credential would let a search spell it out, and so is none.
   const showsMatch = ({ value = "" }: Stored): boolean =>
     !contains || reveals || foldCase(maskText(value)).includes(foldCase(contains));
-  const newest = rows
-    .filter(showsMatch)
-    .sort((a, b) => Number(b.clock) - Number(a.clock) || Number(b.ns) - Number(a.ns));
+  const newest = rows.filter(showsMatch).sort((a, b) => byMoment(b, a));
   const [count, oldest] =
     newest.length < rows.length ? [newest.length, newest.at(-1)] : [stored, first];
 

@@ -1,6 +1,6 @@
 // What one numeric item did in a window, in a word and a few numbers.
 import { HOUR } from "../../../domain/calendar.ts";
-import type { Point } from "../../../domain/series.ts";
+import { type Point, valuesOf } from "../../../domain/series.ts";
 import { median } from "../../../domain/statistics.ts";
 import { lengthOf, type Window } from "../../../domain/time.ts";
 import {
@@ -60,8 +60,6 @@ const FILESYSTEM = /^vfs\.fs\..*(used|free)/;
 /** A filesystem that grows by this share in an hour is worth a look. */
 const LEAST_GROWTH = 0.01;
 const STEPS_IN_WINDOW = 30;
-
-const valuesOf = (points: Point[]): number[] => points.map(({ value }) => value);
 
 function splitAt(points: Point[], { from }: Window): [before: Point[], during: Point[]] {
   return [points.filter(({ clock }) => clock < from), points.filter(({ clock }) => clock >= from)];

@@ -1,7 +1,7 @@
 // When a level that is rising will reach its limit. Medians throughout, so that stray values carry
 // no weight.
 import { DAY, HOUR } from "../../../domain/calendar.ts";
-import type { Point } from "../../../domain/series.ts";
+import { type Point, valuesOf } from "../../../domain/series.ts";
 import { mean, median, sum } from "../../../domain/statistics.ts";
 
 const SLICES = 96;
@@ -36,7 +36,6 @@ export type Refusal = "too_little_data" | "not_filling" | "no_clear_trend";
 
 type Line = Pick<Forecast, "slope" | "r2" | "points">;
 
-const valuesOf = (points: readonly Point[]): number[] => points.map(({ value }) => value);
 const middleOf = (a: number, b: number, c: number): number =>
   Math.max(Math.min(a, b), Math.min(Math.max(a, b), c));
 

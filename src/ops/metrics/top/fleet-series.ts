@@ -2,7 +2,7 @@
 // kept.
 import { invalid } from "../../../core/errors.ts";
 import { HOUR, MINUTE } from "../../../domain/calendar.ts";
-import type { Point } from "../../../domain/series.ts";
+import { byClock, type Point } from "../../../domain/series.ts";
 import { sum } from "../../../domain/statistics.ts";
 import { lengthOf, rfc3339, type Window } from "../../../domain/time.ts";
 import { inChunks } from "../../../zabbix/bulk.ts";
@@ -44,8 +44,6 @@ interface Gap extends Window {
   type: string;
   itemids: string[];
 }
-
-const byClock = (a: Point, b: Point): number => a.clock - b.clock;
 
 function refuseBeyondLimit(values: number): void {
   if (values <= MAX_VALUES) return;

@@ -1,22 +1,16 @@
 // The value that each of a trigger's items had as a problem began.
+
 import { MINUTE } from "../../../domain/calendar.ts";
 import { UNSIGNED } from "../../../domain/codes.ts";
+import { byMoment, type Moment } from "../../../domain/series.ts";
 import type { Reader } from "../../../zabbix/client/reader.ts";
 import { type Reading, storedReading } from "../../../zabbix/items.ts";
 
 const FLOAT = "0";
 const MAX_ROWS = 100;
 
-export interface Moment {
-  clock: string;
-  ns: string;
-}
-
 type StoredValue = Moment & { itemid: string; value: string };
 type Item = Record<"itemid" | "value_type" | "lastclock" | "lastns" | "lastvalue", string>;
-
-const compare = (a: Moment, b: Moment): number =>
-  Number(a.clock) - Number(b.clock) || Number(a.ns) - Number(b.ns);
 
 /**
  * The numbers that some hosts stored in the minute before a problem. They can be asked for before
@@ -59,8 +53,8 @@ export async function readingAt(
     value: item.lastvalue,
   };
   const [newest] = [...atHand, ...(last.clock === "0" ? [] : [last])]
-    .filter((row) => row.itemid === item.itemid && compare(row, moment) <= 0)
-    .sort((a, b) => compare(b, a));
+    .filter((row) => row.itemid === item.itemid && byMoment(row, moment) <= 0)
+    .sort((a, b) => byMoment(b, a));
   if (!newest) return storedReading(zabbix, item, moment);
   return { clock: Number(newest.clock), value: newest.value };
 }

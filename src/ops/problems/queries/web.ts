@@ -3,11 +3,11 @@
 import { uniqueBy } from "../../../core/collections.ts";
 import { keyArguments } from "../../../domain/item-names.ts";
 import { MASK } from "../../../domain/masking/secrets.ts";
+import type { Moment } from "../../../domain/series.ts";
 import { WEB } from "../../../domain/watch/item-types.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import { type Reading, storedReading } from "../../../zabbix/items.ts";
 import { showErrors } from "../../../zabbix/shown.ts";
-import type { Moment } from "./readings.ts";
 
 const FAILED_STEP = "web.test.fail[";
 const LAST_ERROR = "web.test.error[";

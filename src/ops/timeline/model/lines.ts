@@ -1,8 +1,10 @@
 // Turns what each source has recorded into the lines of a timeline.
+
 import { abridge, some, unique } from "../../../core/collections.ts";
 import { MINUTE } from "../../../domain/calendar.ts";
 import type { OwnChange } from "../../../domain/change.ts";
 import { flappingRuns } from "../../../domain/flapping.ts";
+import { byClock } from "../../../domain/series.ts";
 import { severityName } from "../../../domain/severity.ts";
 import { rfc3339, type Window } from "../../../domain/time.ts";
 import type { MaintenancePeriods } from "../../../zabbix/maintenance-periods.ts";
@@ -134,9 +136,8 @@ function ownerOf({ clock, entry }: Line, ofTrigger: Line[] = []): Line | undefin
 /** Folds first messages into their problems' lines. A run of flapping shows its latest. */
 export function withNotifications(problems: Line[], notifications: Line[]): Line[] {
   const byTrigger = Map.groupBy(problems, ({ triggerid }) => triggerid);
-  const byOwner = Map.groupBy(
-    notifications.toSorted((a, b) => a.clock - b.clock),
-    (line) => ownerOf(line, byTrigger.get(line.triggerid)),
+  const byOwner = Map.groupBy(notifications.toSorted(byClock), (line) =>
+    ownerOf(line, byTrigger.get(line.triggerid)),
   );
   const told = problems.map((line) => {
     const { notified, not_reached, media_types } = byOwner.get(line)?.at(-1)?.entry ?? {};

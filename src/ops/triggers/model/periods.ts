@@ -6,9 +6,9 @@ import {
   HOUR,
   MINUTE,
   midnightOf,
+  mondayOf,
   toWall,
   WEEK,
-  weekdayOf,
 } from "../../../domain/calendar.ts";
 import { zabbixSeconds } from "../../../domain/time.ts";
 
@@ -47,7 +47,7 @@ export function addUnits(wall: number, amount: number, unit: string): number {
 }
 
 function roundDown(wall: number, unit: string): number {
-  if (unit === "w") return midnightOf(wall) - (weekdayOf(wall) - 1) * DAY;
+  if (unit === "w") return mondayOf(wall);
   const length = FIXED_UNITS[unit];
   if (length) return wall - (wall % length);
   const date = dateOf(wall);

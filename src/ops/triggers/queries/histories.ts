@@ -1,4 +1,5 @@
 // An item's values as the server's functions see them: unrounded, and timed to the nanosecond.
+import { byClock, byMoment } from "../../../domain/series.ts";
 import type { Window } from "../../../domain/time.ts";
 import type { Reader } from "../../../zabbix/client/reader.ts";
 import { historyQuery } from "../../../zabbix/series.ts";
@@ -27,12 +28,9 @@ type ValueRow = Record<"clock" | "ns" | "value", string> & LogDetails;
 const tooMuch = (): CannotReplay =>
   new CannotReplay("unmodelled", "its items have too many values in so long a window");
 
-const inOrder = (a: ValueRow, b: ValueRow): number =>
-  Number(a.clock) - Number(b.clock) || Number(a.ns) - Number(b.ns);
-
 function append(history: ItemHistory, rows: ValueRow[]): void {
   const { kind } = history;
-  for (const row of rows.sort(inOrder)) {
+  for (const row of rows.sort(byMoment)) {
     history.clocks.push(Number(row.clock));
     history.nanoseconds.push(Number(row.ns));
     history.values.push(readValue(kind, row.value));
@@ -62,7 +60,7 @@ async function readTrends(
       avg: Number(row.value_avg),
       max: Number(row.value_max),
     }))
-    .sort((a, b) => a.clock - b.clock);
+    .sort(byClock);
 }
 
 /** Each item has a request to itself, since a batch's results share the frontend's memory. */

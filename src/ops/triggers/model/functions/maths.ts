@@ -1,4 +1,5 @@
 // Mathematical, bitwise and operator functions.
+import { mean, sum } from "../../../../domain/statistics.ts";
 import {
   checked,
   fatal,
@@ -53,8 +54,6 @@ function ofBits(count: number, calculate: (a: bigint, b: bigint) => bigint): Val
   });
 }
 
-const total = (numbers: number[]): number => numbers.reduce((sum, number) => sum + number, 0);
-
 /** `toWhole` is applied to the size of the number, so halves round away from zero. */
 const toPlaces = (toWhole: (size: number) => number): ValueFunction =>
   stepwise(
@@ -94,8 +93,8 @@ export const MATHS_FUNCTIONS: Record<string, ValueFunction> = {
   e: ofNumbers(0, 0, () => Math.E),
   min: ofNumbers(1, Infinity, Math.min),
   max: ofNumbers(1, Infinity, Math.max),
-  sum: ofNumbers(1, Infinity, (...numbers) => total(numbers)),
-  avg: ofNumbers(1, Infinity, (...numbers) => total(numbers) / numbers.length),
+  sum: ofNumbers(1, Infinity, (...numbers) => sum(numbers)),
+  avg: ofNumbers(1, Infinity, (...numbers) => mean(numbers)),
   between: stepwise(ofNumbers(3, 3, (x, low, high) => Number(low <= x && x <= high))),
   in: stepwise({ operands: [2, Infinity], apply: isAmong }),
   bitand: ofBits(2, (a, b) => a & b),

@@ -1,5 +1,5 @@
 // Functions of hourly trends.
-import { HOUR } from "../../../../domain/calendar.ts";
+import { HOUR, hourOf } from "../../../../domain/calendar.ts";
 import type { ItemHistory, Trend } from "../history.ts";
 import type { Dialect, Evaluate, Moment } from "../moment.ts";
 import { addUnits, parseTrendPeriod, type TrendPeriod } from "../periods.ts";
@@ -31,7 +31,7 @@ function overTrends(
   return (moment, clock = moment.clock) => {
     const { from, to: end } = period(clock);
     // An hour has no trend until it is over.
-    const to = Math.min(end, moment.clock - (moment.clock % HOUR) - HOUR);
+    const to = Math.min(end, hourOf(moment.clock) - HOUR);
     return results.getOrInsertComputed(`${from} ${to}`, () => {
       moment.spend(history.trends.length);
       return summarise(history.trends.filter((trend) => trend.clock >= from && trend.clock <= to));
