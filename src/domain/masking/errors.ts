@@ -27,13 +27,21 @@ const COMPOUND = /\b[a-z][a-z\d]*(?:[-_][a-z\d]+)+/gi;
 const MACRO_NAME = /\{[$#]?[A-Z\d_.]+(?=[:}])/g;
 /** A secret may mix familiar words with others, so the mask covers all that is joined to it. */
 const JOINED_TEXT = /[^\s"'<>()[\]{}/\\=,;:&?]*[^\s"'<>()[\]{}/\\=,;:&?.]/g;
+/**
+ * A password may be a familiar word, and is then struck only where it stands as a value: a gap in a
+ * well-known sentence would give it away. Zabbix's own sentences quote types and status codes.
+ */
+const QUOTED_WORD = /(?<=(?<!\b(?:type|codes?) )["'`])[\p{L}\p{N}]{3,}(?=["'`])/giu;
+const AFTER_LOGIN_WORD =
+  /(?<=\b(?:pass(?:word|wd|phrase|code)|pin|secret|token|community)[ :=]{1,3})[\p{L}\p{N}]{3,}/giu;
 
 /** Whether an error is all in Zabbix's own words, and so needs no origin to be shown. */
 export const quotesNothing = (error: string): boolean =>
-  maskError(error, UNKNOWN_ORIGIN) === error.trim();
+  !error.match(AFTER_LOGIN_WORD) && maskError(error, UNKNOWN_ORIGIN) === error.trim();
 
 /** Whether an error holds a word that `origin` does not account for, as a macro's value is. */
 export const hasStrangeWords = (error: string, origin: Origin): boolean =>
+  error.match(AFTER_LOGIN_WORD) !== null ||
   maskError(error, { ...origin, isIncomplete: true }) !== maskError(error, origin);
 
 function strikeWhole(error: string, secrets: string[]): string {
@@ -70,18 +78,23 @@ export function maskError(error: string, { items, isIncomplete, ...origin }: Ori
   const openTexts = [...origin.open, ...(error.match(MACRO_NAME) ?? [])];
   const openWords = new Set(openTexts.flatMap((text) => wordsOf(text.toLowerCase())));
   const isOpen = (word: string): boolean => openWords.has(word.toLowerCase()) || isFamiliar(word);
-  const secrets = origin.secrets
+  const given = origin.secrets
     .map((text) => text.trim().toWellFormed())
-    .filter((text) => text.length > 2 && !origin.open.includes(text) && !isFamiliar(text));
+    .filter((text) => text.length > 2 && !origin.open.includes(text));
+  const secrets = given.filter((text) => !isFamiliar(text));
   const isPartOfSecret = partFinder(secrets, isOpen);
   const isHidden = (word: string): boolean =>
     !isOpen(word) && (isIncomplete || isPartOfSecret(word.toLowerCase()));
+  const isHiddenInQuotes = (word: string): boolean =>
+    given.includes(word) || (isIncomplete && !openWords.has(word.toLowerCase()));
 
   const isStrangeCompound = (text: string): boolean =>
     isIncomplete && !FAMILIAR_COMPOUND.test(text) && !openTexts.some((open) => open.includes(text));
 
   const withoutKeys = maskQueriedKeys(error, items, origin.open.join("\n"));
   return strikeWhole(withoutKeys.replace(URL_TAIL, `$1${MASK}`), secrets)
+    .replace(QUOTED_WORD, (word) => (isHiddenInQuotes(word) ? MASK : word))
+    .replace(AFTER_LOGIN_WORD, (word) => (given.includes(word) ? MASK : word))
     .replace(COMPOUND, (text) => (isStrangeCompound(text) ? MASK : text))
     .replace(WORD, (word) => (isHidden(word) ? MASK : word))
     .replace(ISSUED_KEY, (key) => (wordsOf(key).every(isOpen) ? key : MASK))
