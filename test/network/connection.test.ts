@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { until } from "../../lab/index.ts";
 import { eachLab } from "../support/lab.ts";
 import { newerHooks } from "../support/newer-zabbix.ts";
 import { product, scratch, variables } from "../support/product.ts";
@@ -113,6 +114,8 @@ eachLab("connection", {}, (lab) => {
       await using proxy = await startProxy(lab);
       await using server = await through(proxy).mcp();
       await server.call("zabbix_hosts");
+      // The directory of names loads beside that answer, and its reply tells the old version.
+      await until(() => proxy.inFlight === 0, "the first requests to end");
       proxy.hooks = newerHooks("7.4.0");
       // This is still 6.0 underneath, which reads the token from the body only.
       const { onCall } = proxy.hooks;
