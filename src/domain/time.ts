@@ -9,6 +9,13 @@ export interface Window {
 
 export const lengthOf = ({ from, to }: Window): number => Math.max(0, to - from);
 
+/** From the first start to the last end. Of no windows, it ends before it starts. */
+export const spanOf = (windows: readonly Window[]): Window =>
+  windows.reduce(
+    (span, { from, to }) => ({ from: Math.min(span.from, from), to: Math.max(span.to, to) }),
+    { from: Infinity, to: -Infinity },
+  );
+
 export const overlapOf = (a: Window, b: Window): Window => ({
   from: Math.max(a.from, b.from),
   to: Math.min(a.to, b.to),

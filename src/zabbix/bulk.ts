@@ -5,7 +5,7 @@ import { invalid } from "../core/errors.ts";
 import type { Query, Row } from "./client/rows.ts";
 import type { Context } from "./context.ts";
 
-const ROWS_PER_CALL = 5000;
+export const ROWS_PER_CALL = 5000;
 const EVENTS_PER_CALL = 20_000;
 const MAX_ROWS = 100_000;
 /** Leaves the frontend some of its PHP workers for people. */
@@ -65,8 +65,14 @@ export async function allRows<const Q extends Query>(
   const first = await zabbix.get<Q>(object, { ...query, ...where, limit: ROWS_PER_CALL }, { lane });
   if (first.length < ROWS_PER_CALL) return first;
 
-  const count = await zabbix.count(object, where, { lane });
-  if (count > MAX_ROWS) {
+  const field = idField(object);
+  const all = await zabbix.get(
+    object,
+    { output: [field], ...where, limit: MAX_ROWS + 1 },
+    { lane },
+  );
+  if (all.length > MAX_ROWS) {
+    const count = await zabbix.count(object, where, { lane });
     const narrower =
       object === "item" ? "name a group, or search for an exact item name or key" : "name a group";
     throw invalid(
@@ -74,9 +80,7 @@ export async function allRows<const Q extends Query>(
       narrower,
     );
   }
-  const field = idField(object);
   const idOf = (row: object): string => (row as Record<string, string>)[field] as string;
-  const all = await zabbix.get(object, { output: [field], ...where }, { lane });
   const missing = new Set(all.map(idOf)).difference(new Set(first.map(idOf)));
   return first.concat(await rowsById(context, object, [...missing], query));
 }

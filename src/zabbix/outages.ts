@@ -64,6 +64,27 @@ export function problemEvents<const Q extends Query>(
   });
 }
 
+type Recovery = Record<"eventid" | "clock", string>;
+
+/** Most problems of a window also end in it, and asking for those ends at once saves a round trip. */
+export const recoveriesDuring = (
+  { zabbix }: Context,
+  { hostids, groupids, objectids }: PeriodQuery,
+  window: Window,
+): Promise<Recovery[]> =>
+  zabbix.get(
+    "event",
+    {
+      output: ["eventid", "clock"],
+      ...{ hostids, groupids, objectids },
+      value: 0,
+      time_from: window.from,
+      time_till: window.to,
+      limit: IDS_PER_CALL * 2,
+    },
+    { lane: hostids || objectids ? undefined : "recoveries" },
+  );
+
 /**
  * Every trigger problem that overlaps the window, oldest first: also those that began before it or
  * are still open.
@@ -72,25 +93,13 @@ export async function problemPeriods(
   context: Context,
   query: PeriodQuery,
   window: Window,
+  recoveries = recoveriesDuring(context, query, window),
 ): Promise<ProblemPeriod[]> {
   const { zabbix } = context;
-  const { hostids, groupids, objectids } = query;
   const output = ["eventid", "objectid", "clock", "name", "severity", "r_eventid"] as const;
   const [problems, inWindow] = await Promise.all([
     problemEvents(context, { ...query, ...overlapping(window) }, { output }),
-    // Most recoveries fall inside the window, and asking for those at once saves a round trip.
-    zabbix.get(
-      "event",
-      {
-        output: ["eventid", "clock"],
-        ...{ hostids, groupids, objectids },
-        value: 0,
-        time_from: window.from,
-        time_till: window.to,
-        limit: IDS_PER_CALL * 2,
-      },
-      { lane: hostids || objectids ? undefined : "recoveries" },
-    ),
+    recoveries,
   ]);
 
   const ends = new Map(inWindow.map(({ eventid, clock }) => [eventid, Number(clock)]));

@@ -81,6 +81,16 @@ export class Watch {
     return trigger.error === undefined || isExplained ? undefined : breaks.triggerUnknown(trigger);
   }
 
+  /** By trigger id, why each that cannot fire cannot. */
+  brokenTriggers(): Map<string, Break> {
+    const broken = new Map<string, Break>();
+    for (const triggerid of this.triggers.keys()) {
+      const found = this.ofTrigger(triggerid);
+      if (found) broken.set(triggerid, found);
+    }
+    return broken;
+  }
+
   /**
    * Why Zabbix calls a trigger unknown that can still fire: it needs more values, or only one side
    * of an `or` is broken.

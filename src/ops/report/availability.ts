@@ -1,4 +1,4 @@
-import { plural } from "../../core/collections.ts";
+import { plural, uniqueBy } from "../../core/collections.ts";
 import { type Paging, paginate } from "../../core/paging.ts";
 import { SEVERITIES, severitiesFrom, severityName } from "../../domain/severity.ts";
 import { mean, sum, typical } from "../../domain/statistics.ts";
@@ -8,8 +8,9 @@ import type { Context } from "../../zabbix/context.ts";
 import { HOST_NAMES, type Scope } from "../../zabbix/lookups.ts";
 import { takesEveryProblem } from "../../zabbix/maintenance.ts";
 import { type GroupedHost, maintenancePeriods } from "../../zabbix/maintenance-periods.ts";
-import { type HostDowntime, readDowntime, readLifeSigns, type Terms } from "./downtime.ts";
-import { readEvidence } from "./evidence.ts";
+import { type Counted, hostidsOf, isLive, readCounted, type Terms } from "./counted-triggers.ts";
+import { type HostDowntime, readDowntime } from "./downtime.ts";
+import { type Evidence, readEvidence } from "./evidence.ts";
 import { type Availability, measureAvailability, uptimePercent } from "./model/availability.ts";
 
 const HOST_QUERY = { output: HOST_NAMES, selectHostGroups: ["name"] } as const;
@@ -68,6 +69,29 @@ async function plannedTime(
         if (isExcluded) context.warn("Maintenance that is limited by tags is not excluded.");
         return [];
       });
+}
+
+/** A host with no trigger that counts has no uptime, and needs no evidence unless it had problems. */
+async function neededEvidence(
+  context: Context,
+  hostids: string[],
+  { severe, ofLoss, signs }: Counted,
+  downtime: Promise<(hostid: string) => HostDowntime>,
+  window: Window,
+): Promise<Evidence> {
+  const triggers = [...severe, ...ofLoss];
+  const counted = uniqueBy(
+    triggers.flatMap(({ items }) => items),
+    "itemid",
+  );
+  const read = (ids: string[]) => readEvidence(context, new Set(ids), { signs, counted }, window);
+  const triggered = new Set(triggers.filter(isLive).flatMap(hostidsOf));
+  const others = hostids.filter((hostid) => !triggered.has(hostid));
+  const [ofTriggered, ofOthers] = await Promise.all([
+    read(hostids.filter((hostid) => triggered.has(hostid))),
+    downtime.then((of) => read(others.filter((hostid) => of(hostid).problems.length > 0))),
+  ]);
+  return (hostid, problems) => (triggered.has(hostid) ? ofTriggered : ofOthers)(hostid, problems);
 }
 
 /** A host that could not have been down, or was not being looked at, has no uptime. */
@@ -129,23 +153,26 @@ export async function availabilityReport(
     "hosts",
   );
   const hostids = listing.then((hosts) => hosts.map(({ hostid }) => hostid));
-  const signs = readLifeSigns(context, scope);
+  const counting = readCounted(context, scope, hostids, terms);
+  const downtime = readDowntime(context, { scope, counting }, window, terms);
   const [hosts, downtimeOf, evidence, plannedFor] = await Promise.all([
     listing,
-    readDowntime(context, { scope, hostids, signs }, window, terms),
-    Promise.all([hostids, signs]).then((found) => readEvidence(context, ...found, window)),
+    downtime,
+    Promise.all([hostids, counting]).then((found) =>
+      neededEvidence(context, ...found, downtime, window),
+    ),
     plannedTime(context, window, excluded),
   ]);
   if (scope.hostids && hosts.length < scope.hostids.length)
     context.warn("Only monitored hosts are measured.");
 
   const measured = hosts.map((host) => {
-    const downtime = downtimeOf(host.hostid);
-    const observed = evidence(host.hostid, downtime.problems);
+    const own = downtimeOf(host.hostid);
+    const observed = evidence(host.hostid, own.problems);
     const maintenance = { periods: plannedFor(host), excluded };
-    const result = measureAvailability(downtime.problems, window, maintenance, observed);
+    const result = measureAvailability(own.problems, window, maintenance, observed);
     const wasSeen = observed.some(({ from, to }) => from < window.to && to > window.from);
-    return { host, faults: downtime.faults, ...judge(downtime, result, wasSeen) };
+    return { host, faults: own.faults, ...judge(own, result, wasSeen) };
   });
   warnOfBlindness(context, input, terms, measured);
 

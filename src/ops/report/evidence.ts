@@ -1,91 +1,37 @@
 // When each host was being monitored. Zabbix keeps no record of that, so stored values stand in.
 import { uniqueBy } from "../../core/collections.ts";
-import { HOUR, hourOf } from "../../domain/calendar.ts";
-import { mayDiscard } from "../../domain/silence.ts";
-import { type Window, zabbixSeconds } from "../../domain/time.ts";
-import { INTERNAL, isScheduled, SIMPLE_CHECK } from "../../domain/watch/item-types.ts";
-import { inChunks } from "../../zabbix/bulk.ts";
-import type { Row } from "../../zabbix/client/rows.ts";
+import { hourOf } from "../../domain/calendar.ts";
+import { spanOf, type Window } from "../../domain/time.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { gapsAround, monitoredTime, type Traces } from "./model/coverage.ts";
 import { firstEvidence, LOOK_BACK } from "./sporadic-evidence.ts";
 import { steadyCoverage } from "./steady-evidence.ts";
+import {
+  bestOfEach,
+  findWitnesses,
+  hostsOf,
+  isSporadic,
+  isSteady,
+  MOST_STEADY,
+  onHosts,
+  type Witness,
+  withSteps,
+} from "./witnesses.ts";
 
-const NUMERIC = ["0", "3"];
-const LONGEST_STEADY_INTERVAL = HOUR / 4;
-const HOSTS_PER_CALL = 1000;
-const MOST_STEADY = 3;
 const MOST_SPORADIC = 10;
+/** Asking this many items that may not be needed costs less than a round trip. */
+const FEW_ITEMS = 1000;
 
-export const WITNESS_QUERY = {
-  output: ["itemid", "hostid", "type", "delay", "value_type", "trends"],
-  selectPreprocessing: ["type", "error_handler"],
-} as const;
-
-export type Witness = Row<typeof WITNESS_QUERY>;
-
-/** It stores a value several times in every hour in which its host is monitored. */
-function isSteady({ type, delay, value_type, trends, preprocessing }: Witness): boolean {
-  const interval = zabbixSeconds(delay) || Infinity;
-  const hasTrends = NUMERIC.includes(value_type) && zabbixSeconds(trends) !== 0;
-  return (
-    isScheduled(type) &&
-    interval <= LONGEST_STEADY_INTERVAL &&
-    hasTrends &&
-    !preprocessing.some(mayDiscard)
-  );
+/** A part of the window in which a host's witness has no values. */
+interface Gap extends Window {
+  hostid: string;
 }
 
-const oldestFirst = (items: Witness[]): Witness[] =>
-  items.toSorted((a, b) => Number(a.itemid) - Number(b.itemid));
-
-/** The oldest, among those that have a value also while the host is down if there are any. */
-function steadiest(items: Witness[]): Witness | undefined {
-  const steady = oldestFirst(items.filter(isSteady));
-  return steady.find(({ type }) => type === INTERNAL || type === SIMPLE_CHECK) ?? steady[0];
+/** When those of `items` that are on hosts with gaps had values in them. */
+function coverageIn(context: Context, items: Witness[], gaps: Gap[]) {
+  const asked = onHosts(items, hostsOf(gaps));
+  return steadyCoverage(context, asked, spanOf(onHosts(gaps, hostsOf(asked))));
 }
-
-const byHost = (items: Witness[]): Witness[][] => [
-  ...Map.groupBy(items, ({ hostid }) => hostid).values(),
-];
-
-const oldestOfEach = (items: Witness[], most: number): Witness[] =>
-  byHost(items).flatMap((own) => oldestFirst(own).slice(0, most));
-
-function triggeredItems(context: Context, hostids: string[], where?: object): Promise<Witness[]> {
-  return inChunks(context, "items", hostids, HOSTS_PER_CALL, (chunk, lane = "witnesses") =>
-    context.zabbix.get(
-      "item",
-      { ...WITNESS_QUERY, ...where, hostids: chunk, with_triggers: true, webitems: true },
-      { lane },
-    ),
-  );
-}
-
-/** The start and the end of the window, where a host's witness has no values for them. */
-interface Edges {
-  witness: Witness;
-  before?: Window;
-  after?: Window;
-}
-
-function edgesOf(witness: Witness, covered: Window[], window: Window): Edges {
-  const gaps = gapsAround(covered, window);
-  return {
-    witness,
-    before: gaps.find(({ from }) => from === window.from),
-    after: gaps.find(({ from, to }) => from > window.from && to === window.to),
-  };
-}
-
-const spanOf = (parts: (Window | undefined)[]): Window =>
-  parts.reduce<Window>(
-    (span, part = span) => ({
-      from: Math.min(span.from, part.from),
-      to: Math.max(span.to, part.to),
-    }),
-    { from: Infinity, to: -Infinity },
-  );
 
 /**
  * A witness that had values before the window is not new. Its host may have been paused, so only
@@ -107,89 +53,89 @@ async function firstsBeforeWitness(
   return firsts;
 }
 
-/** A witness can be newer than its host, or have stopped. Items since disabled speak here too. */
-async function readEdges(
+/**
+ * By host id. Most hosts need only their one witness. But it can be newer than its host, or have
+ * stopped, and then the host's `others` are asked.
+ */
+async function steadyTraces(
   context: Context,
-  edges: Edges[],
-  signs: Witness[],
+  witnesses: Witness[],
+  others: Promise<Witness[]> | Witness[],
   window: Window,
-): Promise<(hostid: string) => Traces> {
-  const open = new Map(edges.map((edge) => [edge.witness.hostid, edge]));
-  const triggered = await triggeredItems(context, [...open.keys()]);
-  const others = uniqueBy([...signs, ...triggered], "itemid").filter(
-    ({ hostid, itemid }) => open.has(hostid) && open.get(hostid)?.witness.itemid !== itemid,
-  );
-  const sporadic = oldestOfEach(
-    others.filter((item) => !isSteady(item)),
-    MOST_SPORADIC,
-  );
-  const [steady, firsts, late] = await Promise.all([
-    steadyCoverage(
-      context,
-      oldestOfEach(others.filter(isSteady), MOST_STEADY),
-      spanOf(edges.flatMap(({ before, after }) => [before, after])),
-    ),
-    firstsBeforeWitness(
-      context,
-      edges.map(({ witness }) => witness),
-      sporadic.filter(({ hostid }) => open.get(hostid)?.before),
-      window,
-    ),
-    steadyCoverage(
-      context,
-      sporadic.filter(({ hostid }) => open.get(hostid)?.after),
-      spanOf(edges.map(({ after }) => after)),
-    ),
+): Promise<Map<string, Traces>> {
+  const chosen = new Set(witnesses.map(({ itemid }) => itemid));
+  const readReserves = async () => {
+    const items = (await others).filter(({ itemid }) => !chosen.has(itemid));
+    const steady = bestOfEach(items.filter(isSteady), MOST_STEADY);
+    const sporadic = bestOfEach(items.filter(isSporadic), MOST_SPORADIC);
+    const early = steady.length <= FEW_ITEMS && (await steadyCoverage(context, steady, window));
+    return { steady, sporadic, early };
+  };
+  const [covered, { steady, sporadic, early }] = await Promise.all([
+    steadyCoverage(context, witnesses, window),
+    readReserves(),
   ]);
-  return (hostid) => ({
-    steady: steady.get(hostid) ?? [],
+  const gaps = [...covered].flatMap(([hostid, own]) =>
+    gapsAround(own, window).map((gap) => ({ hostid, ...gap })),
+  );
+  const opening = gaps.filter(({ from }) => from === window.from);
+  const closing = gaps.filter(({ from, to }) => from > window.from && to === window.to);
+  const [more, firsts, late] = await Promise.all([
+    early || coverageIn(context, steady, gaps),
+    firstsBeforeWitness(context, witnesses, onHosts(sporadic, hostsOf(opening)), window),
+    coverageIn(context, sporadic, closing),
+  ]);
+  const tracesOf = (hostid: string, own: Window[]): Traces => ({
+    steady: [...own, ...(more.get(hostid) ?? [])],
     first: firsts.get(hostid),
     last: late.get(hostid)?.at(-1)?.to,
   });
+  return new Map([...covered].map(([hostid, own]) => [hostid, tracesOf(hostid, own)]));
 }
 
-/** By host id, for the hosts that have a steady item. Most need only that one witness. */
-async function steadyTraces(
+/** By host id, for hosts that have no steady life sign. */
+async function otherTraces(
   context: Context,
-  items: Witness[],
+  hostids: Set<string>,
+  atHand: Witness[],
   window: Window,
 ): Promise<Map<string, Traces>> {
-  const witnesses = byHost(items).flatMap((own) => steadiest(own) ?? []);
-  const covered = await steadyCoverage(context, witnesses, window);
-  const edges = witnesses
-    .map((witness) => edgesOf(witness, covered.get(witness.hostid) ?? [], window))
-    .filter(({ before, after }) => before ?? after);
-  const atEdges = await readEdges(context, edges, items, window);
-  return new Map(
-    [...covered].map(([hostid, own]) => {
-      const more = atEdges(hostid);
-      return [hostid, { ...more, steady: [...own, ...more.steady] }];
-    }),
-  );
+  const items = await findWitnesses(context, hostids, atHand);
+  const witnesses = bestOfEach(items.filter(isSteady), 1);
+  const served = hostsOf(witnesses);
+  const sporadic = bestOfEach(onHosts(items, hostids.difference(served)), MOST_SPORADIC);
+  const [traces, firsts] = await Promise.all([
+    steadyTraces(context, witnesses, onHosts(items, served), window),
+    firstEvidence(context, sporadic, window),
+  ]);
+  for (const [hostid, first] of firsts) traces.set(hostid, { steady: [], first });
+  return traces;
 }
 
 /** The stretches for which there is evidence that a host was monitored, beside its problems. */
 export type Evidence = (hostid: string, problems: { from: number }[]) => Window[];
 
+export interface Candidates {
+  /** The enabled life signs. */
+  signs: Witness[];
+  /** The items that the triggers which count read, also those that are disabled now. */
+  counted: Witness[];
+}
+
 export async function readEvidence(
   context: Context,
-  hostids: string[],
-  signs: Witness[],
+  hostids: Set<string>,
+  { signs, counted }: Candidates,
   window: Window,
 ): Promise<Evidence> {
-  const served = new Set(signs.filter(isSteady).map(({ hostid }) => hostid));
-  const unserved = hostids.filter((hostid) => !served.has(hostid));
-  const others = triggeredItems(context, unserved, { monitored: true });
-  const [ofSigns, ofOthers, firsts] = await Promise.all([
-    steadyTraces(context, signs, window),
-    others.then((items) => steadyTraces(context, items, window)),
-    others.then((items) => {
-      const sporadic = byHost(items).filter((own) => !own.some(isSteady));
-      return firstEvidence(context, oldestOfEach(sporadic.flat(), MOST_SPORADIC), window);
-    }),
+  const witnesses = bestOfEach(onHosts(signs, hostids).filter(isSteady), 1);
+  const served = hostsOf(witnesses);
+  const unserved = hostids.difference(served);
+  const atHand = onHosts(uniqueBy([...counted, ...signs], "itemid"), unserved);
+  const [ofSigns, ofOthers] = await Promise.all([
+    steadyTraces(context, witnesses, withSteps(context, onHosts(counted, served)), window),
+    otherTraces(context, unserved, atHand, window),
   ]);
-  return (hostid, problems) => {
-    const traces = ofSigns.get(hostid) ?? ofOthers.get(hostid);
-    return monitoredTime(traces ?? { steady: [], first: firsts.get(hostid) }, problems, window);
-  };
+  return (hostid, problems) =>
+    monitoredTime(ofSigns.get(hostid) ?? ofOthers.get(hostid) ?? { steady: [] }, problems, window);
 }

@@ -4,9 +4,8 @@ import { DAY, HOUR, hourOf } from "../../domain/calendar.ts";
 import type { Window } from "../../domain/time.ts";
 import { inChunks } from "../../zabbix/bulk.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { trendClocks } from "./steady-evidence.ts";
+import { atOnceIfFew, trendClocks } from "./steady-evidence.ts";
 
-const HOSTS_PER_CALL = 200;
 const IDS_PER_CALL = 10_000;
 const VALUES_PER_CALL = 10_000;
 /** How long before the window a value still shows that a host with no interval was monitored. */
@@ -62,19 +61,19 @@ export async function firstEvidence(
   window: Window,
 ): Promise<Map<string, number>> {
   const byId = indexBy(items, "itemid");
-  const trendStarts = async (witnesses: SporadicItem[], span: Window, size: number) => {
-    const rows = await inChunks(context, "trends", idsOf(witnesses), size, (ids, lane = "trends") =>
-      trendClocks(context, ids, span, lane),
+  const trendStarts = async (witnesses: SporadicItem[], span: Window) => {
+    const rows = await atOnceIfFew(context, "trends", idsOf(witnesses), (ids, lane, limit) =>
+      trendClocks(context, ids, span, lane, limit),
     );
     return earliest(rows.map(({ itemid, clock }) => [byId.get(itemid)?.hostid ?? "", clock]));
   };
   // One hour's trends settle most hosts, at a row an item.
   const opening = hourOf(window.from);
-  const settled = await trendStarts(items, { from: opening - HOUR, to: opening }, IDS_PER_CALL);
+  const settled = await trendStarts(items, { from: opening - HOUR, to: opening });
   const rest = items.filter(({ hostid }) => !settled.has(hostid));
   const span = { from: window.from - LOOK_BACK, to: window.to };
   const [hours, ...values] = await Promise.all([
-    trendStarts(rest, span, HOSTS_PER_CALL),
+    trendStarts(rest, span),
     ...[...Map.groupBy(rest, ({ value_type }) => value_type).values()].map((own) =>
       inChunks(context, "first values", own, IDS_PER_CALL, (part, lane) =>
         firstValues(context, part, span, lane),

@@ -10,10 +10,10 @@ import type { Context } from "../../zabbix/context.ts";
 
 /** Trends are counted a tile at a time, and read only from a tile that has holes. */
 const TILE = { items: 50, hours: 168 };
-const TILES_PER_REQUEST = 15;
+const TILES_PER_REQUEST = 25;
 /** Up to this many rows, reading costs less than a round trip for counts. */
 const FEW_ROWS = 10_000;
-const ITEMS_PER_PROBE = 2000;
+const ITEMS_PER_PROBE = 4000;
 const ITEMS_PER_READ = 100;
 const MOST_AT_ONCE = 40_000;
 const PROBE = 3 * MINUTE;
@@ -48,10 +48,11 @@ export async function trendClocks(
   itemids: string[],
   span: Window,
   lane?: string,
+  limit?: number,
 ) {
   const rows = await zabbix.get(
     "trend",
-    { output: ["itemid", "clock"], ...within(itemids, span) },
+    { output: ["itemid", "clock"], ...within(itemids, span), limit },
     { lane },
   );
   return rows.map(({ itemid, clock }) => ({ itemid, clock: Number(clock) }));
@@ -101,21 +102,32 @@ async function trendedHours(
 }
 
 /**
- * Many items are first asked for at once. That is enough where values are few, as they are for
- * hosts that are newer than the span, and otherwise they are read a few items at a time.
+ * Many items are first asked for at once. That is enough where rows are few, as they are for hosts
+ * that are newer than the span, and otherwise they are read a few items at a time.
  */
-async function valueClocks(context: Context, items: SteadyItem[], span: Window, lane?: string) {
+export function atOnceIfFew<Row>(
+  context: Context,
+  what: string,
+  itemids: string[],
+  read: (itemids: string[], lane?: string, limit?: number) => Promise<Row[]>,
+): Promise<Row[]> {
+  return inChunks(context, what, itemids, ITEMS_PER_PROBE, async (part, lane) => {
+    if (part.length <= ITEMS_PER_READ) return read(part, lane);
+    const rows = await read(part, lane, MOST_AT_ONCE);
+    if (rows.length < MOST_AT_ONCE) return rows;
+    return inChunks(context, what, part, ITEMS_PER_READ, read);
+  });
+}
+
+function valueClocks(context: Context, items: SteadyItem[], span: Window) {
   const itemids = items.map(({ itemid }) => itemid);
-  const read = (ids: string[], ownLane?: string, limit?: number) =>
+  return atOnceIfFew(context, "values", itemids, (ids, lane, limit) =>
     context.zabbix.get(
       "history",
       { output: ["itemid", "clock"], history: items[0]?.value_type, ...within(ids, span), limit },
-      { lane: ownLane },
-    );
-  if (itemids.length <= ITEMS_PER_READ) return read(itemids, lane);
-  const rows = await read(itemids, lane, MOST_AT_ONCE);
-  if (rows.length < MOST_AT_ONCE) return rows;
-  return inChunks(context, "values", itemids, ITEMS_PER_READ, read);
+      { lane },
+    ),
+  );
 }
 
 /** Each value vouches for the time until its item would be called silent. */
@@ -126,9 +138,7 @@ async function storedStretches(
 ): Promise<Stretch[]> {
   const byId = indexBy(items, "itemid");
   const parts = [...Map.groupBy(items, ({ value_type }) => value_type).values()].map((own) =>
-    inChunks(context, "values", own, ITEMS_PER_PROBE, (part, lane) =>
-      valueClocks(context, part, span, lane),
-    ),
+    valueClocks(context, own, span),
   );
   return (await Promise.all(parts)).flat().map(({ itemid, clock }) => {
     const from = Number(clock);

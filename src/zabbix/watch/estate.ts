@@ -2,9 +2,9 @@
 // broken or disabled, so it does not find an item that is merely silent.
 import { unique, uniqueBy } from "../../core/collections.ts";
 import { DEPENDENT_ITEM, DISABLED, ENABLED } from "../../domain/codes.ts";
-import { soundHost } from "../../domain/watch/facts.ts";
+import { type Break, soundHost } from "../../domain/watch/facts.ts";
 import { NOT_SUPPORTED } from "../../domain/watch/item-types.ts";
-import { Watch } from "../../domain/watch/watch.ts";
+import { blamesItems, Watch } from "../../domain/watch/watch.ts";
 import { allRows, inChunks, rowsById } from "../bulk.ts";
 import type { Row } from "../client/rows.ts";
 import type { Context } from "../context.ts";
@@ -13,9 +13,10 @@ import {
   ITEM_QUERY,
   type ItemRow,
   readRules,
-  TRIGGER_QUERY,
+  UNNAMED_TRIGGER_QUERY,
   watchedItems,
   watchedTriggers,
+  withMasters,
 } from "./facts.ts";
 import { troubledHosts } from "./hosts.ts";
 import { stoppedServer } from "./server.ts";
@@ -25,7 +26,8 @@ const IDS_PER_CALL = 5000;
 const selectHosts = ["hostid", "name"] as const;
 const selectTriggers = ["triggerid", "status"] as const;
 const ITEMS = { ...ITEM_QUERY, selectHosts, selectTriggers } as const;
-const TRIGGERS = { ...TRIGGER_QUERY, selectHosts, selectItems: ITEM_QUERY.output } as const;
+const TRIGGERS = { ...UNNAMED_TRIGGER_QUERY, selectHosts, selectItems: ITEM_QUERY.output } as const;
+const NAMES = { output: ["triggerid", "description"], expandDescription: true } as const;
 const BROKEN = { monitored: true, filter: { state: NOT_SUPPORTED } };
 
 interface Used {
@@ -66,8 +68,8 @@ interface Marked {
 async function allMarked(context: Context, scope: Scope): Promise<Marked> {
   const off = { ...scope, templated: false, filter: { status: DISABLED } };
   const [unsupported, disabled, unknown] = await Promise.all([
-    allRows(context, "item", { ...scope, ...BROKEN }, ITEMS, "unsupported items"),
-    allRows(context, "item", off, { output: ["itemid"], selectTriggers }, "disabled items"),
+    allRows(context, "item", { ...scope, ...BROKEN }, ITEMS, "marked items"),
+    allRows(context, "item", off, { output: ["itemid"], selectTriggers }, "marked items"),
     allRows(context, "trigger", { ...scope, ...BROKEN }, TRIGGERS, "unknown triggers"),
   ]);
   return { unsupported, disabled, unknown };
@@ -85,6 +87,24 @@ async function someMarked({ zabbix }: Context, scope: Scope, limit: number): Pro
   return { unsupported, disabled: [], unknown };
 }
 
+/** A break names the trigger only where it is unknown and no item of its own is to blame. */
+function mayBeNamed({ description, state, error, items }: Trigger): boolean {
+  if (state !== NOT_SUPPORTED || !description.includes("{")) return false;
+  return !blamesItems(error) || !items.some((item) => item.state === NOT_SUPPORTED);
+}
+
+async function judgeTriggers(context: Context, rows: Trigger[]) {
+  const items = rows.flatMap((trigger) => trigger.items);
+  const ids = rows.filter(mayBeNamed).map(({ triggerid }) => triggerid);
+  const [judged, expanded] = await Promise.all([
+    watchedTriggers(context, rows, items),
+    rowsById(context, "trigger", ids, NAMES),
+  ]);
+  const names = new Map(expanded.map(({ triggerid, description }) => [triggerid, description]));
+  const facts = judged.map((fact) => ({ ...fact, name: names.get(fact.triggerid) ?? fact.name }));
+  return { rows, items, facts };
+}
+
 /** Zabbix calls a trigger unknown only once it has tried it, so the marked items' are read too. */
 async function withAffected(context: Context, { unsupported, disabled, unknown }: Marked) {
   const known = new Set(unknown.map(({ triggerid }) => triggerid));
@@ -92,10 +112,7 @@ async function withAffected(context: Context, { unsupported, disabled, unknown }
     const ids = unique(enabledTriggers(items)).filter((id) => !known.has(id));
     return rowsById(context, "trigger", ids, { ...TRIGGERS, active: true });
   };
-  const judged = async (rows: Trigger[]) => {
-    const items = rows.flatMap((trigger) => trigger.items);
-    return { rows, items, facts: await watchedTriggers(context, rows, items) };
-  };
+  const judged = (rows: Trigger[]) => judgeTriggers(context, rows);
   const orphans = orphansOf(context, disabled);
   const [orphaned, ...parts] = await Promise.all([
     orphans,
@@ -111,14 +128,27 @@ async function withAffected(context: Context, { unsupported, disabled, unknown }
   };
 }
 
-/** The model of items and triggers alone, as though the server and every host were well. */
-export async function readTriggerFaults(context: Context, scope: Scope): Promise<Watch> {
-  const { hosts, items, triggers } = await withAffected(context, await allMarked(context, scope));
-  const judged = watchedItems(context, { items, rules: [], scenarios: [] });
-  return new Watch(
-    { hosts: hosts.map(soundHost), items: judged, triggers, scenarios: [] },
-    context.now,
-  );
+/** By trigger id, why each cannot fire, as though the server and every host were well. */
+export async function readTriggerFaults(
+  context: Context,
+  triggerids: string[],
+): Promise<Map<string, Break>> {
+  const rows = await rowsById(context, "trigger", triggerids, TRIGGERS);
+  const [{ facts }, items] = await Promise.all([
+    judgeTriggers(context, rows),
+    withMasters(
+      context,
+      ITEM_QUERY,
+      rows.flatMap((trigger) => trigger.items),
+    ),
+  ]);
+  const model = {
+    hosts: rows.flatMap(({ hosts }) => hosts).map(soundHost),
+    items: watchedItems(context, { items, rules: [], scenarios: [] }),
+    triggers: facts,
+    scenarios: [],
+  };
+  return new Watch(model, context.now).brokenTriggers();
 }
 
 /**

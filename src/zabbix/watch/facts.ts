@@ -13,6 +13,7 @@ import type { Timing } from "../item-health.ts";
 import { showItem } from "../items.ts";
 import { loadMacroDefinitions } from "../macros.ts";
 import { KEY_FIELDS } from "../shown.ts";
+import { walkLinks } from "../walk.ts";
 import { starvingFailure, type WebFailure } from "./web.ts";
 
 export const ITEM_QUERY = {
@@ -30,12 +31,14 @@ export const ITEM_QUERY = {
   ],
 } as const;
 
-export const TRIGGER_QUERY = {
+/** Expanding the macros in names can cost Zabbix more than all the rest. */
+export const UNNAMED_TRIGGER_QUERY = {
   output: ["triggerid", "description", "priority", "status", "state", "error", "expression"],
   // Asked for by name, `function` is silently left out.
   selectFunctions: "extend" as unknown as ["functionid", "itemid", "function", "parameter"],
-  expandDescription: true,
 } as const;
+
+export const TRIGGER_QUERY = { ...UNNAMED_TRIGGER_QUERY, expandDescription: true } as const;
 
 export type ItemRow = Row<typeof ITEM_QUERY>;
 export type TriggerRow = Row<typeof TRIGGER_QUERY>;
@@ -53,6 +56,23 @@ export async function readRules(context: Context, where: object) {
     (await context.optional("the discovery rules", context.zabbix.get("discoveryrule", query))) ??
     []
   );
+}
+
+/** The items, with their masters and with the items in `more`. */
+export async function withMasters<Item extends ItemRow>(
+  { zabbix }: Context,
+  query: object,
+  items: Item[],
+  more: string[] = [],
+): Promise<Item[]> {
+  const known = new Map(items.map((item) => [item.itemid, item]));
+  await walkLinks([...known.keys(), ...more], {
+    key: "itemid",
+    known,
+    read: (itemids) => zabbix.list<Item>("item", { ...query, itemids }),
+    next: ({ type, master_itemid }) => (type === DEPENDENT_ITEM ? [master_itemid] : []),
+  });
+  return [...known.values()];
 }
 
 /** A calculated item's error quotes the key of the item that it could not read. */

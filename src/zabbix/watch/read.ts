@@ -1,6 +1,5 @@
 // The model of watching for a few hosts, triggers or items, with silence judged item by item.
 import { unique } from "../../core/collections.ts";
-import { DEPENDENT_ITEM } from "../../domain/codes.ts";
 import { WEB } from "../../domain/watch/item-types.ts";
 import { Watch } from "../../domain/watch/watch.ts";
 import { allRows } from "../bulk.ts";
@@ -11,14 +10,13 @@ import { itemTimings, type Timing } from "../item-health.ts";
 import { RHYTHM_QUERY } from "../items.ts";
 import { HOST_STATE_QUERY } from "../reachability.ts";
 import { KEY_ORIGIN } from "../shown.ts";
-import { walkLinks } from "../walk.ts";
 import {
   ITEM_QUERY,
   readRules,
   TRIGGER_QUERY,
-  type TriggerRow,
   watchedItems,
   watchedTriggers,
+  withMasters,
 } from "./facts.ts";
 import { readSurroundings, watchedHosts } from "./hosts.ts";
 import { stoppedServer } from "./server.ts";
@@ -39,24 +37,6 @@ const UNTIMED_ITEM_QUERY = {
 };
 
 type TimedItem = Row<typeof TIMED_ITEM_QUERY>;
-
-/** The items, with their masters and with whatever else the triggers read. */
-async function withSources(
-  context: Context,
-  query: typeof TIMED_ITEM_QUERY,
-  items: TimedItem[],
-  triggers: TriggerRow[],
-): Promise<TimedItem[]> {
-  const known = new Map(items.map((item) => [item.itemid, item]));
-  const used = triggers.flatMap(({ functions }) => functions.map(({ itemid }) => itemid));
-  await walkLinks([...known.keys(), ...used], {
-    key: "itemid",
-    known,
-    read: (itemids) => context.zabbix.get("item", { ...query, itemids }),
-    next: ({ type, master_itemid }) => (type === DEPENDENT_ITEM ? [master_itemid] : []),
-  });
-  return [...known.values()];
-}
 
 async function timingsOf(
   context: Context,
@@ -93,7 +73,8 @@ export async function readWatch(
     allRows(context, "trigger", subjects, TRIGGER_QUERY),
     wholeHosts.length > 0 ? readRules(context, subjects) : [],
   ]);
-  const items = await withSources(context, query, ownItems, triggers);
+  const used = triggers.flatMap(({ functions }) => functions.map(({ itemid }) => itemid));
+  const items = await withMasters(context, query, ownItems, used);
   const hostids = unique([...ownHosts, ...items].map(({ hostid }) => hostid));
   const withWeb = unique(items.filter(({ type }) => type === WEB).map(({ hostid }) => hostid));
 
