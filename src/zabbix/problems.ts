@@ -8,6 +8,7 @@ import type { Context } from "./context.ts";
 import { rememberSubject, subjectOf } from "./event-subjects.ts";
 import { HOST_NAMES, type HostRef, rememberHosts, type Scope } from "./lookups.ts";
 import { maintenanceNamer } from "./maintenance.ts";
+import { once } from "./once.ts";
 import { isSet, ruleNamer, SUPPRESSIONS, suppressionName } from "./suppressions.ts";
 
 export const PROBLEM_FIELDS = [
@@ -53,6 +54,7 @@ export interface OpenProblems {
 /** Up to this many hosts or triggers are asked about in one light request. */
 const FEW = 10;
 const TRIGGER_FIRING = 1;
+const LATEST_TRIGGERS_FIRST = { sortfield: ["lastchange"], sortorder: "DESC" };
 const WORST_TRIGGERS_FIRST = {
   sortfield: ["priority", "lastchange", "triggerid"],
   sortorder: "DESC",
@@ -81,36 +83,51 @@ export const problemRow = (
 
 type Visibility = "shown" | "dependent" | "disabled";
 
+interface Triggers extends Scope {
+  triggerids?: string[];
+  filter?: object;
+}
+
+const isFew = ({ hostids, triggerids }: Triggers): boolean =>
+  (hostids ?? triggerids ?? { length: Infinity }).length <= FEW;
+
+/** Given that filter and a few hosts, the database can start from the estate's firing triggers. */
+const likelyFiring = (scope: Scope): Triggers =>
+  isFew(scope) ? scope : { ...scope, filter: { value: TRIGGER_FIRING } };
+
 /**
  * The web UI shows the problems of triggers that are monitored, and that no firing trigger hides.
  */
 async function triggerVisibility(
   { zabbix }: Context,
-  where: { hostids?: string[]; triggerids?: string[]; filter?: object },
+  where: Triggers,
 ): Promise<Map<string, Visibility>> {
-  const isFew = (where.hostids ?? where.triggerids ?? { length: Infinity }).length <= FEW;
-  // Given the filter, the database would start from every firing trigger rather than these hosts'.
-  const joined = isFew ? { ...where, filter: undefined } : where;
-  const ids = async (query: object, lane?: string): Promise<Set<string>> => {
+  const ids = async (query: object): Promise<Set<string>> => {
     const rows = await zabbix.get(
       "trigger",
-      { output: ["triggerid"], ...query },
-      { lane: isFew ? undefined : lane },
+      { output: ["triggerid"], ...where, ...query },
+      { lane: isFew(where) ? undefined : "triggers" },
     );
     return new Set(rows.map(({ triggerid }) => triggerid));
   };
-  const [all, monitored, dependents, unhidden] = await Promise.all([
-    ids(where),
-    ids({ ...joined, monitored: true }, "triggers"),
-    ids({ ...joined, dependent: true }, "triggers"),
-    ids({ ...joined, dependent: true, skipDependent: true }, "triggers"),
+  // In this order, one that stops firing meanwhile is not taken for hidden.
+  const [monitored, unhidden, all] = await Promise.all([
+    ids({ monitored: true }),
+    ids({ skipDependent: true }),
+    ids({}),
   ]);
   const visibilityOf = (id: string): Visibility => {
     if (!monitored.has(id)) return "disabled";
-    return dependents.has(id) && !unhidden.has(id) ? "dependent" : "shown";
+    return unhidden.has(id) ? "shown" : "dependent";
   };
-  return new Map([...all.union(monitored)].map((id) => [id, visibilityOf(id)]));
+  return new Map([...all].map((id) => [id, visibilityOf(id)]));
 }
+
+/** All that are open and match, whether or not the web UI would show them. */
+export const listProblems = ({ zabbix }: Context, where: object): Promise<Problem[]> =>
+  once(zabbix, ["problems", where], () =>
+    allEvents((page) => zabbix.get("problem", { output: PROBLEM_FIELDS, ...where, ...page })),
+  );
 
 /**
  * Every open problem that matches, of any age. Zabbix can sort problems by id only, so a limit
@@ -124,13 +141,12 @@ export async function openProblems(
   expected: number,
 ): Promise<OpenProblems> {
   const { zabbix } = context;
-  const firing = { ...scope, filter: { value: TRIGGER_FIRING } };
+  const firing = likelyFiring(scope);
+  const order = isFew(scope) ? LATEST_TRIGGERS_FIRST : WORST_TRIGGERS_FIRST;
   const withHosts = (query: object) =>
     zabbix.get("trigger", { output: ["triggerid"], selectHosts: HOST_NAMES, ...query });
   const [problems, suppressed, visibility, nameWindow, likely] = await Promise.all([
-    allEvents((page) =>
-      zabbix.get("problem", { output: PROBLEM_FIELDS, ...scope, ...filter, ...page }),
-    ),
+    listProblems(context, { ...scope, ...filter }),
     allEvents((page) =>
       zabbix.get("problem", {
         output: ["eventid"],
@@ -144,9 +160,7 @@ export async function openProblems(
     triggerVisibility(context, firing),
     maintenanceNamer(context),
     // Only a guess, so its failure costs nothing but a second request.
-    expected > 0
-      ? withHosts({ ...firing, ...WORST_TRIGGERS_FIRST, limit: expected * 2 }).catch(() => [])
-      : [],
+    expected > 0 ? withHosts({ ...firing, ...order, limit: expected * 2 }).catch(() => []) : [],
   ]);
 
   // A problem can outlive its trigger's firing state, or open between two calls of the batch.

@@ -6,6 +6,7 @@ import { type Gap, gapsIn } from "../../domain/watch/gaps.ts";
 import type { Watch } from "../../domain/watch/watch.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { type HostRef, hostNotFound } from "../../zabbix/lookups.ts";
+import { expectItemErrors } from "../../zabbix/origins/checks.ts";
 import { type OpenProblems, openProblems } from "../../zabbix/problems.ts";
 import { HOST_STATE_QUERY, hostAvailability, isInMaintenance } from "../../zabbix/reachability.ts";
 import { readSurroundings, watchedHosts } from "../../zabbix/watch/hosts.ts";
@@ -90,6 +91,7 @@ async function hostState(context: Context, { hostid, host: name }: HostRef) {
 /** A part that cannot be read is null, and the rest still stands. */
 export async function hostHealth(context: Context, ref: HostRef): Promise<HostHealth> {
   const hostids = [ref.hostid];
+  expectItemErrors(context.zabbix, hostids);
   const [{ host, watched, maintenance }, problems, watch] = await Promise.all([
     hostState(context, ref),
     context.optional("the host's problems", openProblems(context, { hostids }, {}, 0)),

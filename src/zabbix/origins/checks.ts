@@ -6,8 +6,8 @@ import {
   maskItemKey,
   queriedKeys,
 } from "../../domain/masking/keys.ts";
-import { CALCULATED } from "../../domain/watch/item-types.ts";
-import type { Reader } from "../client/reader.ts";
+import { CALCULATED, NOT_SUPPORTED } from "../../domain/watch/item-types.ts";
+import { completeRows, type Reader } from "../client/reader.ts";
 import { walkLinks } from "../walk.ts";
 import {
   type Check,
@@ -31,6 +31,7 @@ const ITEM_SECRETS = [
 const SCENARIO_SECRETS = [...HTTP_FIELDS, "http_user", "http_password", "variables"];
 const STEP_SECRETS = ["headers", "posts", "query_fields", "variables"];
 const JAVASCRIPT_STEP = "21";
+const MOST_READ_AHEAD = 50;
 
 type Item = Check &
   Required<KeyOwner> &
@@ -103,8 +104,27 @@ function givenToItem(item: Item, family: Item[]): Given {
   };
 }
 
-const listItems = (zabbix: Reader, itemids: string[]): Promise<Item[]> =>
-  zabbix.list("item", { ...ITEM_QUERY, selectItemDiscovery: ["key_"], webitems: true, itemids });
+const queryItems = (zabbix: Reader, where: object): Promise<Item[]> =>
+  zabbix.list("item", { ...ITEM_QUERY, selectItemDiscovery: ["key_"], webitems: true, ...where });
+
+const readAhead = new WeakMap<Reader, Promise<Item[]>>();
+
+/** For a run that will show the errors of these hosts' items, which then cost no round trip. */
+export function expectItemErrors(zabbix: Reader, hostids: string[]): void {
+  const failing = { hostids, filter: { state: NOT_SUPPORTED }, limit: MOST_READ_AHEAD };
+  readAhead.set(
+    zabbix,
+    queryItems(zabbix, failing).catch(() => []),
+  );
+}
+
+async function listItems(zabbix: Reader, ids: string[]): Promise<Item[]> {
+  const atHand = (await readAhead.get(zabbix)) ?? [];
+  const items = await completeRows("itemid", ids, atHand, (itemids) =>
+    queryItems(zabbix, { itemids }),
+  );
+  return ids.flatMap((id) => items.get(id) ?? []);
+}
 
 async function withMasters(zabbix: Reader, items: Item[]): Promise<Given[]> {
   const known = indexBy(items, "itemid");

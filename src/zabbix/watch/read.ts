@@ -62,6 +62,8 @@ export async function readWatch(
   const query = silence ? TIMED_ITEM_QUERY : UNTIMED_ITEM_QUERY;
   const { zabbix } = context;
   const wholeHosts = "hostids" in subjects ? subjects.hostids : [];
+  // A whole host's items and triggers take Zabbix as long as all else that an answer asks.
+  const lane = wholeHosts.length > 0 ? "whole hosts" : undefined;
   const ofWholeHosts = wholeHosts.length > 0 ? failedScenarios(context, subjects) : undefined;
   // Awaited below, unless another read fails first.
   ofWholeHosts?.catch(() => {});
@@ -69,8 +71,8 @@ export async function readWatch(
     stoppedServer(context),
     readSurroundings(context),
     zabbix.get("host", { ...HOST_STATE_QUERY, ...subjects }),
-    allRows(context, "item", { ...subjects, webitems: true }, query),
-    allRows(context, "trigger", subjects, TRIGGER_QUERY),
+    allRows(context, "item", { ...subjects, webitems: true }, query, lane),
+    allRows(context, "trigger", subjects, TRIGGER_QUERY, lane),
     wholeHosts.length > 0 ? readRules(context, subjects) : [],
   ]);
   const used = triggers.flatMap(({ functions }) => functions.map(({ itemid }) => itemid));
