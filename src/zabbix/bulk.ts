@@ -11,6 +11,9 @@ const MAX_ROWS = 100_000;
 /** Leaves the frontend some of its PHP workers for people. */
 const PARALLEL_CHUNKS = 4;
 
+/** The lane for slow reads whose answers lead to no further read, and so can share a request. */
+export const UNHURRIED = "unhurried";
+
 /**
  * Runs `work` on each chunk, a few at a time, and gives each a lane of its own unless there is only
  * one.

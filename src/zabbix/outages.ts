@@ -3,7 +3,7 @@ import { invalid } from "../core/errors.ts";
 import { DAY } from "../domain/calendar.ts";
 import { type Severity, severityName } from "../domain/severity.ts";
 import { formatDuration, type Window, zabbixSeconds } from "../domain/time.ts";
-import { allEvents, inChunks, rowsById } from "./bulk.ts";
+import { allEvents, inChunks, rowsById, UNHURRIED } from "./bulk.ts";
 import type { Query, Row } from "./client/rows.ts";
 import type { Context } from "./context.ts";
 import { recoveryClocks, TRIGGER_EVENTS } from "./events.ts";
@@ -82,7 +82,7 @@ export const recoveriesDuring = (
       time_till: window.to,
       limit: IDS_PER_CALL * 2,
     },
-    { lane: hostids || objectids ? undefined : "recoveries" },
+    { lane: hostids || objectids ? undefined : UNHURRIED },
   );
 
 /**

@@ -194,7 +194,7 @@ export function describeUse(lab, stage) {
       expect(text).toContain("fix: Tick High");
     });
 
-    test("takes two requests once connected, and no more than 2,000 characters", async () => {
+    test("takes two round trips once connected, and no more than 2,000 characters", async () => {
       await using proxy = await startProxy(lab);
       await using mcp = await product({ url: proxy.url, token: lab.token }).mcp();
       const ask = () =>
@@ -202,7 +202,7 @@ export function describeUse(lab, stage) {
       await ask();
       proxy.reset();
       expect(JSON.stringify(await ask()).length).toBeLessThan(2000);
-      expect(proxy.requests).toBe(2);
+      expect(proxy.waves).toBe(2);
       expect(JSON.stringify(proxy.calls)).not.toMatch(/select_?alerts/i);
     });
 

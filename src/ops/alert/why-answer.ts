@@ -113,7 +113,7 @@ function sightOf(
   };
 }
 
-/** Two requests: the event with the outline of the rules, then its hosts and its recipients. */
+/** Two round trips: the event with the outline of the rules, then its hosts and its recipients. */
 async function gatherEvidence(input: Input, context: Context) {
   const { zabbix } = context;
   const [event, outline, alerts, user] = await Promise.all([

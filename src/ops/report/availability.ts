@@ -145,13 +145,7 @@ export async function availabilityReport(
   const excluded = input.exclude_maintenance ?? false;
   const severities = severitiesFrom(input.severity ?? HIGH) as number[];
   const terms = { severities, countsLoss: input.severity === undefined };
-  const listing = allRows(
-    context,
-    "host",
-    { ...scope, monitored_hosts: true },
-    HOST_QUERY,
-    "hosts",
-  );
+  const listing = allRows(context, "host", { ...scope, monitored_hosts: true }, HOST_QUERY);
   const hostids = listing.then((hosts) => hosts.map(({ hostid }) => hostid));
   const counting = readCounted(context, scope, hostids, terms);
   const downtime = readDowntime(context, { scope, counting }, window, terms);

@@ -2,7 +2,7 @@
 import { indexBy, plural, unique } from "../../core/collections.ts";
 import type { Window } from "../../domain/time.ts";
 import type { Break } from "../../domain/watch/facts.ts";
-import { rowsById } from "../../zabbix/bulk.ts";
+import { rowsById, UNHURRIED } from "../../zabbix/bulk.ts";
 import { completeRows } from "../../zabbix/client/reader.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { type Scope, tagFilter } from "../../zabbix/lookups.ts";
@@ -74,7 +74,7 @@ async function problemsByHost(context: Context, all: ProblemPeriod[], atHand: Co
 async function warnOfMilder(context: Context, where: object, counted: Promise<ProblemPeriod[]>) {
   const query = { output: ["eventid"], ...where, tags: tagFilter([AVAILABILITY_TAG]) } as const;
   const [events, losses] = await Promise.all([
-    context.optional("milder problems", context.zabbix.get("event", query, { lane: "hosts" })),
+    context.optional("milder problems", context.zabbix.get("event", query, { lane: UNHURRIED })),
     counted,
   ]);
   const known = new Set(losses.map(({ eventid }) => eventid));

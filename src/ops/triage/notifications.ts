@@ -4,13 +4,15 @@ import { DAY } from "../../domain/calendar.ts";
 import { ALERT_STATUS, MESSAGE_ALERT } from "../../zabbix/alerts.ts";
 import type { Context } from "../../zabbix/context.ts";
 import type { Scope } from "../../zabbix/lookups.ts";
+import { listProblems } from "../../zabbix/problems.ts";
 import { showErrors } from "../../zabbix/shown.ts";
 import { clip } from "../wording.ts";
 import type { BlindSpot } from "./blind-spots.ts";
 import { type Incident, isSuppressed } from "./model/incidents.ts";
 
 const MOST_FAILURES = 5000;
-const NEWEST_ALERTS = 1000;
+const MOST_ALERTS = 1000;
+const MOST_PROBLEMS_ASKED = 5000;
 const NO_EVENT = "0";
 const NEWEST_FIRST = { sortfield: "alertid", sortorder: "DESC" };
 /** Being sent, sent, or new. */
@@ -55,27 +57,40 @@ export async function notificationSpots(context: Context, scope: Scope): Promise
 export type Untold = (incidents: Incident[]) => Promise<Incident[]>;
 
 /**
- * The newest messages are read with the problems, and settle most incidents without a second
- * request.
+ * The newest messages are read with the problems, and those of the other problems while the
+ * incidents are being found. Only where these are too many is each listed incident asked about.
  */
-export async function untoldFinder({ zabbix }: Context): Promise<Untold> {
-  const alerts = (where: object) =>
-    zabbix.get("alert", {
+export async function untoldFinder(context: Context, scope: Scope): Promise<Untold> {
+  const { zabbix } = context;
+  const told = new Set<string>();
+  /** Whether it read all that match. */
+  async function learn(where: object): Promise<boolean> {
+    const alerts = await zabbix.get("alert", {
       output: ["eventid", "alerttype"],
       filter: { status: NOT_FAILED },
+      limit: MOST_ALERTS,
       ...where,
     });
+    for (const { eventid } of alerts.filter(isMessage)) told.add(eventid);
+    return alerts.length < MOST_ALERTS;
+  }
+  async function learnOfOpen(): Promise<boolean> {
+    const open = (await listProblems(context, scope)).map(({ eventid }) => eventid);
+    const eventids = open.filter((id) => !told.has(id));
+    return eventids.length <= MOST_PROBLEMS_ASKED && learn({ eventids });
+  }
   // Any other token than a Super admin's may be shown only its own messages.
   const mayKnow = (zabbix.knownRole ?? "super_admin") === "super_admin";
-  const newest = mayKnow ? await alerts({ ...NEWEST_FIRST, limit: NEWEST_ALERTS }) : [];
+  const areFew = mayKnow && (await learn(NEWEST_FIRST));
   if (!(await zabbix.seesEverything())) return async () => [];
-  const told = new Set(newest.filter(isMessage).map(({ eventid }) => eventid));
+  const knowsAll = areFew || (await learnOfOpen());
 
   async function isUntold(incident: Incident): Promise<boolean> {
     const eventids = incident.members.map(({ eventid }) => eventid);
-    if (isSuppressed(incident) || eventids.some((id) => told.has(id))) return false;
-    if (newest.length < NEWEST_ALERTS) return true;
-    return !(await alerts({ eventids, limit: NEWEST_ALERTS })).some(isMessage);
+    const isTold = (): boolean => eventids.some((id) => told.has(id));
+    if (isSuppressed(incident) || isTold()) return false;
+    if (!knowsAll) await learn({ eventids });
+    return !isTold();
   }
   return async (incidents) => {
     const verdicts = await Promise.all(incidents.map(isUntold));

@@ -21,7 +21,7 @@ import { type IncidentRow, incidentRow } from "./incident-rows.ts";
 import { foldProblems, type Incident, type OpenProblem, shortlist } from "./model/incidents.ts";
 import { notificationSpots, untoldFinder } from "./notifications.ts";
 import { maintenanceSpots } from "./suppressions.ts";
-import { firingTriggers, triggerFacts } from "./trigger-facts.ts";
+import { triggerFacts } from "./trigger-facts.ts";
 import { triageView } from "./view.ts";
 
 const MAX_INCIDENTS = 10;
@@ -150,12 +150,10 @@ async function runTriage(
   const troubled = context.optional("which hosts are unreachable", troubledHosts(context, scope));
   const [open, triggers, hosts, spots, findUntold, server] = await Promise.all([
     problems,
-    Promise.all([problems, firingTriggers(context, scope)]).then((found) =>
-      triggerFacts(context, ...found),
-    ),
+    triggerFacts(context, scope, problems),
     troubled,
     blindSpots(context, scope, { problems, troubled }, group),
-    context.optional("who was told", untoldFinder(context)),
+    context.optional("who was told", untoldFinder(context, scope)),
     stoppedServer(context),
     warnOfLimitedSight(context),
   ]);

@@ -5,7 +5,7 @@ import { DEPENDENT_ITEM, DISABLED, ENABLED } from "../../domain/codes.ts";
 import { type Break, soundHost } from "../../domain/watch/facts.ts";
 import { NOT_SUPPORTED } from "../../domain/watch/item-types.ts";
 import { blamesItems, Watch } from "../../domain/watch/watch.ts";
-import { allRows, inChunks, rowsById } from "../bulk.ts";
+import { allRows, inChunks, rowsById, UNHURRIED } from "../bulk.ts";
 import type { Row } from "../client/rows.ts";
 import type { Context } from "../context.ts";
 import type { Scope } from "../lookups.ts";
@@ -23,12 +23,15 @@ import { stoppedServer } from "./server.ts";
 import { failedScenarios } from "./web.ts";
 
 const IDS_PER_CALL = 5000;
+const LANE = "marked";
 const selectHosts = ["hostid", "name"] as const;
 const selectTriggers = ["triggerid", "status"] as const;
 const ITEMS = { ...ITEM_QUERY, selectHosts, selectTriggers } as const;
 const TRIGGERS = { ...UNNAMED_TRIGGER_QUERY, selectHosts, selectItems: ITEM_QUERY.output } as const;
 const NAMES = { output: ["triggerid", "description"], expandDescription: true } as const;
 const BROKEN = { monitored: true, filter: { state: NOT_SUPPORTED } };
+/** A rule that could not create something stays supported. Every error holds a space. */
+const FAILING_RULES = { monitored: true, search: { error: " " } };
 
 interface Used {
   itemid: string;
@@ -68,9 +71,9 @@ interface Marked {
 async function allMarked(context: Context, scope: Scope): Promise<Marked> {
   const off = { ...scope, templated: false, filter: { status: DISABLED } };
   const [unsupported, disabled, unknown] = await Promise.all([
-    allRows(context, "item", { ...scope, ...BROKEN }, ITEMS, "marked items"),
-    allRows(context, "item", off, { output: ["itemid"], selectTriggers }, "marked items"),
-    allRows(context, "trigger", { ...scope, ...BROKEN }, TRIGGERS, "unknown triggers"),
+    allRows(context, "item", { ...scope, ...BROKEN }, ITEMS, LANE),
+    allRows(context, "item", off, { output: ["itemid"], selectTriggers }, LANE),
+    allRows(context, "trigger", { ...scope, ...BROKEN }, TRIGGERS, LANE),
   ]);
   return { unsupported, disabled, unknown };
 }
@@ -79,7 +82,7 @@ async function allMarked(context: Context, scope: Scope): Promise<Marked> {
 async function someMarked({ zabbix }: Context, scope: Scope, limit: number): Promise<Marked> {
   const where = { ...scope, ...BROKEN, limit };
   const worstFirst = { sortfield: ["priority", "triggerid"], sortorder: "DESC" };
-  const options = { lane: "broken" };
+  const options = { lane: LANE };
   const [unsupported, unknown] = await Promise.all([
     zabbix.get("item", { ...ITEMS, ...where }, options),
     zabbix.get("trigger", { ...TRIGGERS, ...where, ...worstFirst }, options),
@@ -165,8 +168,7 @@ export async function readEstateWatch(
     stoppedServer(context),
     troubledHosts(context, scope),
     marking.then((marked) => withAffected(context, marked)),
-    // A rule that could not create something stays supported. Every error holds a space.
-    readRules(context, { ...scope, monitored: true, search: { error: " " }, limit: sample }),
+    readRules(context, { ...scope, ...FAILING_RULES, limit: sample }, UNHURRIED),
     failedScenarios(context, scope),
   ]);
   const named = [...hosts, ...[...rules, ...scenarios].flatMap((row) => row.hosts)];

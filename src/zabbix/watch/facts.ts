@@ -50,12 +50,10 @@ interface ItemRows {
   timings?: Map<string, Timing>;
 }
 
-export async function readRules(context: Context, where: object) {
+export async function readRules(context: Context, where: object, lane?: string) {
   const query = { ...ITEM_QUERY, selectHosts: ["hostid", "name"], ...where } as const;
-  return (
-    (await context.optional("the discovery rules", context.zabbix.get("discoveryrule", query))) ??
-    []
-  );
+  const reading = context.zabbix.get("discoveryrule", query, { lane });
+  return (await context.optional("the discovery rules", reading)) ?? [];
 }
 
 /** The items, with their masters and with the items in `more`. */

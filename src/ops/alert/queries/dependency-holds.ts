@@ -17,7 +17,7 @@ const HOLDER = {
 } as const;
 const FIRING = "1";
 const USUAL_ON_A_HOST = 300;
-export const MANY_DEPENDENTS = 2000;
+export const MANY_DEPENDENTS = 500;
 const UNSEEN = "a trigger that its trigger depends on, and that this token cannot read,";
 
 type Link = Row<typeof LINKS>;
@@ -77,7 +77,7 @@ async function readDependents(
   dependent: object,
   { nearHosts, minSeverity }: Hints,
 ): Promise<Link[]> {
-  const lane = nearHosts ? undefined : "dependencies";
+  const lane = nearHosts ? undefined : "triggers";
   const query = { ...LINKS, ...dependent, limit: MANY_DEPENDENTS };
   const first = await context.zabbix.get("trigger", query, { lane });
   if (first.length < MANY_DEPENDENTS) return first;

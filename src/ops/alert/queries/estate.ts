@@ -13,7 +13,7 @@ import { maintenanceHolds } from "../model/suppression.ts";
 import { PATIENCE } from "../reasons/coverage.ts";
 import { NO_ANCESTRY } from "./ancestry.ts";
 import { readDependencyHolds } from "./dependency-holds.ts";
-import { type Faults, readFaults } from "./faults.ts";
+import { type Faults, faultsOf, readBreaks } from "./faults.ts";
 import { type Calendar, HOST_QUERY, type HostRow, readCalendar } from "./hosts.ts";
 import { TAGS } from "./item-tags.ts";
 import { completeRules, type Outline, readOutline } from "./rules.ts";
@@ -125,26 +125,22 @@ function firingsOf(context: Context, triggers: Trigger[], counts: TriggerCounts,
   return { firings, exampleOf };
 }
 
-async function readHindrances(
-  context: Context,
-  selection: Selection,
-  ruling: Promise<Rules>,
-  isNow: boolean,
-): Promise<Hindrances> {
-  // A dependency is named only where someone would otherwise be told.
+/** A dependency is named only where someone would otherwise be told. */
+async function readDependencies(context: Context, selection: Selection, ruling: Promise<Rules>) {
   const minSeverity = ruling.then((rules) => lowestSeverityTold(rules, selection.minSeverity));
-  const [dependencies, faults] = await Promise.all([
-    isNow ? readDependencyHolds(context, matching(selection), { minSeverity }) : undefined,
-    context.optional("which triggers cannot fire", readFaults(context, selection.scope, isNow)),
+  const [holds] = await Promise.all([
+    readDependencyHolds(context, matching(selection), { minSeverity }),
     minSeverity,
   ]);
-  return { dependencies, faults };
+  return holds;
 }
 
-const hinderedIds = ({ dependencies, faults }: Hindrances): string[] => [
-  ...(dependencies?.keys() ?? []),
-  ...(faults?.ofTrigger.keys() ?? []),
-];
+/** A failure is raised where the triggers' hindrances themselves are awaited. */
+const idsIn = (reading: Promise<Map<string, unknown> | undefined>): Promise<string[]> =>
+  reading.then(
+    (byId) => [...(byId?.keys() ?? [])],
+    () => [],
+  );
 
 function readRules(context: Context, outline: Outline): Promise<Rules> {
   const userids = outline.actions.flatMap((action) => recipientsOf(action, outline.members));
@@ -154,7 +150,7 @@ function readRules(context: Context, outline: Outline): Promise<Rules> {
 async function readSubjects(
   context: Context,
   selection: Selection,
-  { outlining, singular }: { outlining: Promise<Outline>; singular: Promise<string[]> },
+  { outlining, singular }: { outlining: Promise<Outline>; singular: Promise<string[]>[] },
   at?: number,
 ) {
   const [outline, monitored, first] = await Promise.all([
@@ -190,13 +186,19 @@ export async function readEstate(
   const selection = { scope, minSeverity };
   const outlining = readOutline(context);
   const ruling = outlining.then((outline) => readRules(context, outline));
-  const hindering = readHindrances(context, selection, ruling, at === undefined);
-  // A failure is raised below, where the hindrances themselves are awaited.
-  const singular = hindering.then(hinderedIds, () => []);
-  const [rules, hindrances, { hostids, triggers, counts, stage }] = await Promise.all([
+  const isNow = at === undefined;
+  const holding = isNow ? readDependencies(context, selection, ruling) : Promise.resolve(undefined);
+  const breaking = context.optional(
+    "which triggers cannot fire",
+    readBreaks(context, scope, isNow),
+  );
+  const singular = [holding, breaking.then((breaks) => breaks?.ofTrigger)].map(idsIn);
+  const [rules, dependencies, faults, { hostids, triggers, counts, stage }] = await Promise.all([
     ruling,
-    hindering,
+    holding,
+    breaking.then((breaks) => breaks && faultsOf(context, breaks)),
     readSubjects(context, selection, { outlining, singular }, at),
   ]);
+  const hindrances = { dependencies, faults };
   return { rules, hostids, ...firingsOf(context, triggers, counts, { ...stage, ...hindrances }) };
 }

@@ -9,11 +9,13 @@ import { readEstateWatch } from "../../../zabbix/watch/estate.ts";
 import { explain, reasonOf } from "../../../zabbix/watch/explain.ts";
 import {
   ITEM_QUERY,
-  TRIGGER_QUERY,
+  UNNAMED_TRIGGER_QUERY,
   watchedItems,
   watchedTriggers,
 } from "../../../zabbix/watch/facts.ts";
+import { troubledHosts } from "../../../zabbix/watch/hosts.ts";
 import { readWatch } from "../../../zabbix/watch/read.ts";
+import { stoppedServer } from "../../../zabbix/watch/server.ts";
 import type { Fault } from "../model/firing.ts";
 
 /** For this many hosts, each item's silence is judged too. */
@@ -24,12 +26,16 @@ const MAX_ERRORS_READ = 100;
 /** An outage says nothing of another time, but a fault in the configuration will still be there. */
 const isOutage = ({ code }: Break): boolean => code === "no_data" || code === "maintenance_no_data";
 
-/**
- * An estate's model names the hosts that are cut off. This adds what that does to their triggers.
- */
-async function readCutOff(context: Context, estate: Watch): Promise<Watch[]> {
-  const cutOff = [...estate.hosts.keys()].filter((hostid) => estate.ofHost(hostid).some(isOutage));
-  if (cutOff.length === 0 || estate.server) return [];
+/** An estate's model names the hosts that are cut off. This is what that does to their triggers. */
+async function readCutOff(context: Context, scope: Scope): Promise<Map<string, Break>> {
+  const [server, troubled] = await Promise.all([
+    stoppedServer(context),
+    troubledHosts(context, scope),
+  ]);
+  const bare = { hosts: troubled.map(({ watched }) => watched), scenarios: [] };
+  const ofHosts = new Watch({ ...bare, items: [], triggers: [] }, context.now);
+  const cutOff = [...ofHosts.hosts.keys()].filter((id) => ofHosts.ofHost(id).some(isOutage));
+  if (cutOff.length === 0 || server) return new Map();
   if (cutOff.length > MAX_CUT_OFF_HOSTS) {
     const more = plural(cutOff.length - MAX_CUT_OFF_HOSTS, "more host");
     context.incomplete(
@@ -39,34 +45,33 @@ async function readCutOff(context: Context, estate: Watch): Promise<Watch[]> {
   const hostids = cutOff.slice(0, MAX_CUT_OFF_HOSTS);
   const [items, triggers] = await Promise.all([
     allRows(context, "item", { hostids, webitems: true }, ITEM_QUERY),
-    allRows(context, "trigger", { hostids, active: true }, TRIGGER_QUERY),
+    allRows(context, "trigger", { hostids, active: true }, UNNAMED_TRIGGER_QUERY),
   ]);
   const facts = {
-    hosts: [...estate.hosts.values()],
+    ...bare,
     items: watchedItems(context, { items, rules: [], scenarios: [] }),
     triggers: await watchedTriggers(context, triggers, items),
-    scenarios: [],
   };
-  return [new Watch(facts, estate.now)];
+  return new Watch(facts, context.now).brokenTriggers();
 }
 
-async function readBreaks(
-  context: Context,
-  scope: Scope,
-  isNow: boolean,
-): Promise<{ ofTrigger: Map<string, Break>; ofServer?: Break }> {
+export interface Breaks {
+  ofTrigger: Map<string, Break>;
+  ofServer?: Break;
+}
+
+export async function readBreaks(context: Context, scope: Scope, isNow: boolean): Promise<Breaks> {
   const { hostids } = scope;
   const isFew = hostids !== undefined && hostids.length <= FEW_HOSTS;
-  const first = await (isFew ? readWatch(context, { hostids }) : readEstateWatch(context, scope));
-  const watches = [first, ...(isNow && !isFew ? await readCutOff(context, first) : [])];
-  const ofTrigger = new Map<string, Break>();
-  for (const watch of watches) {
-    for (const triggerid of watch.triggers.keys()) {
-      const broken = watch.ofTrigger(triggerid);
-      if (broken && (isNow || !isOutage(broken))) ofTrigger.set(triggerid, broken);
-    }
-  }
-  return { ofTrigger, ofServer: isNow ? first.server : undefined };
+  const [watch, cutOff] = await Promise.all([
+    isFew ? readWatch(context, { hostids }) : readEstateWatch(context, scope),
+    isNow && !isFew ? readCutOff(context, scope) : [],
+  ]);
+  const lasting = [...watch.brokenTriggers()].filter(([, broken]) => isNow || !isOutage(broken));
+  const ofTrigger = new Map(lasting);
+  for (const [triggerid, broken] of cutOff)
+    if (isOutage(broken) || !ofTrigger.has(triggerid)) ofTrigger.set(triggerid, broken);
+  return { ofTrigger, ofServer: isNow ? watch.server : undefined };
 }
 
 export interface Faults {
@@ -76,8 +81,7 @@ export interface Faults {
 }
 
 /** Triggers that are broken by one cause get the same fault, in the words of the first of them. */
-export async function readFaults(context: Context, scope: Scope, isNow: boolean): Promise<Faults> {
-  const { ofTrigger, ofServer } = await readBreaks(context, scope, isNow);
+export async function faultsOf(context: Context, { ofTrigger, ofServer }: Breaks): Promise<Faults> {
   const byCause = new Map<string, Break>();
   for (const broken of [ofServer, ...ofTrigger.values()])
     if (broken) byCause.getOrInsert(broken.cause, broken);

@@ -31,6 +31,16 @@ type UserRow = Record<"userid" | "username", string> & {
   role?: { type?: string };
 };
 
+/** Actions and people take Zabbix about as long as all else that an answer asks. */
+const APART = { lane: "rules" };
+const selectTagFilters = ["groupid", "tag", "value"] as const;
+const MEMBERSHIP = { output: ["usrgrpid"], selectUsers: ["userid"], selectTagFilters } as const;
+const RIGHTS = {
+  output: ["usrgrpid", "name", "users_status"],
+  selectHostGroupRights: ["id", "permission"],
+  selectTagFilters,
+} as const;
+
 type WindowOutline = Pick<
   Maintenance,
   "maintenanceid" | "active_since" | "active_till" | "tags" | "triggers" | "event_names"
@@ -45,14 +55,15 @@ export interface Outline extends Omit<Rules, "users" | "nameOf"> {
 }
 
 async function readActions(zabbix: Reader): Promise<Action[]> {
-  const rows = await zabbix.list<ActionRow>("action", {
+  const query = {
     output: ["actionid", "name", "status", "esc_period", "pause_suppressed", "pause_symptoms"],
     filter: { eventsource: TRIGGER_SOURCE },
     // Zabbix writes `eval_formula` for all four evaluation types.
     selectFilter: ["eval_formula", "conditions"],
     selectOperations: "extend",
     sortfield: "actionid",
-  });
+  };
+  const rows = await zabbix.list<ActionRow>("action", query, APART);
   return rows.map(({ filter, ...action }) => ({
     ...action,
     formula: parseFormula(filter.eval_formula),
@@ -120,11 +131,7 @@ export async function readOutline({ zabbix, serverZone }: Context): Promise<Outl
       readActions(zabbix),
       readMediaTypes(zabbix),
       readExpander(zabbix),
-      zabbix.get("usergroup", {
-        output: ["usrgrpid"],
-        selectUsers: ["userid"],
-        selectTagFilters: ["groupid", "tag", "value"],
-      }),
+      zabbix.get("usergroup", MEMBERSHIP, APART),
       zabbix.get("hostgroup", { output: ["groupid", "name"] }),
       zabbix.list<WindowOutline>("maintenance", {
         output: ["maintenanceid", "active_since", "active_till"],
@@ -174,13 +181,9 @@ async function readUsers(
   const groupidsOf = new Map(userids.map((userid): [string, string[]] => [userid, []]));
   for (const [usrgrpid, ids] of members)
     for (const userid of ids) groupidsOf.get(userid)?.push(usrgrpid);
+  const usrgrpids = unique([...groupidsOf.values()].flat());
   const [groups, ...parts] = await Promise.all([
-    zabbix.get("usergroup", {
-      output: ["usrgrpid", "name", "users_status"],
-      usrgrpids: unique([...groupidsOf.values()].flat()),
-      selectHostGroupRights: ["id", "permission"],
-      selectTagFilters: ["groupid", "tag", "value"],
-    }),
+    zabbix.get("usergroup", { ...RIGHTS, usrgrpids }, APART),
     ...chunks(userids, USERS_PER_REQUEST).map((ids, index) =>
       zabbix.list<UserRow>(
         "user",
@@ -190,7 +193,7 @@ async function readUsers(
           selectMedias: ["mediatypeid", "active", "severity", "period"],
           selectRole: ["type"],
         },
-        { lane: index > 0 ? `users ${index}` : undefined },
+        index > 0 ? { lane: `users ${index}` } : APART,
       ),
     ),
   ]);

@@ -1,5 +1,5 @@
 // Reads no more of an estate's triggers than the rules can tell apart.
-import { unique } from "../../../core/collections.ts";
+import { unique, uniqueBy } from "../../../core/collections.ts";
 import type { Tag } from "../../../domain/tags.ts";
 import { inChunks } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
@@ -62,7 +62,7 @@ export async function readTriggerids(
 ): Promise<string[]> {
   const query = { output: ["triggerid"], ...matching(selection), ...more } as const;
   const rows = await zabbix.get("trigger", query, {
-    lane: selection.scope.hostids ? undefined : "ids",
+    lane: selection.scope.hostids ? undefined : "triggers",
   });
   return rows.map(({ triggerid }) => triggerid);
 }
@@ -120,6 +120,11 @@ async function readEach(
   });
 }
 
+interface Listing {
+  triggers: Trigger[];
+  counts: TriggerCounts;
+}
+
 interface Reading {
   selection: Selection;
   outline: Outline;
@@ -144,22 +149,30 @@ async function countAndList(
   context: Context,
   reading: Reading,
   hostids: string[],
-  singular: Promise<string[]>,
-): Promise<{ triggerids: string[]; counts: TriggerCounts } | undefined> {
+  singular: Promise<string[]>[],
+): Promise<Listing | undefined> {
   const { selection, outline, borrowing } = reading;
   const { tagTests } = outline;
-  const [{ counts, uncounted }, tagged, { ofItems, mayInherit }, others] = await Promise.all([
+  const read = (ids: string[]) => readEach(context, unique(ids), reading, true);
+  const readTagged = async (): Promise<Trigger[] | undefined> => {
+    const [tagged, { ofItems, mayInherit }] = await Promise.all([
+      tagTests.length > 0 ? readTriggerids(context, selection, tagFilterFor(tagTests)) : [],
+      borrowing,
+    ]);
+    return mayInherit ? undefined : read([...tagged, ...ofItems.keys()]);
+  };
+  const [{ counts, uncounted }, tagged, ...others] = await Promise.all([
     countTriggers(context, matching(selection), hostids, selection.minSeverity),
-    tagTests.length > 0 ? readTriggerids(context, selection, tagFilterFor(tagTests)) : [],
-    borrowing,
-    singular,
+    readTagged(),
+    ...singular.map((ids) => ids.then(read)),
   ]);
-  if (mayInherit || counts.size === 0) return undefined;
-  const ofLevels =
-    uncounted.length > 0
-      ? await readTriggerids(context, selection, { filter: { priority: uncounted } })
-      : [];
-  return { counts, triggerids: unique([...tagged, ...ofLevels, ...ofItems.keys(), ...others]) };
+  if (!tagged) return undefined;
+  const differing = uniqueBy([tagged, ...others].flat(), "triggerid");
+  if (uncounted.length === 0) return { counts, triggers: differing };
+  const known = new Set(differing.map(({ triggerid }) => triggerid));
+  const ofLevels = await readTriggerids(context, selection, { filter: { priority: uncounted } });
+  const rest = ofLevels.filter((id) => !known.has(id));
+  return { counts, triggers: [...differing, ...(await readEach(context, rest, reading, false))] };
 }
 
 /**
@@ -170,23 +183,22 @@ export async function readTriggers(
   context: Context,
   selection: Selection,
   outline: Outline,
-  known: { first: string[]; hostids: string[]; singular: Promise<string[]> },
-): Promise<{ triggers: Trigger[]; counts: TriggerCounts }> {
+  known: { first: string[]; hostids: string[]; singular: Promise<string[]>[] },
+): Promise<Listing> {
   const reading = {
     selection,
     outline,
     borrowing: readBorrowedTags(context, selection.scope, outline),
   };
-  const choose = async () => {
-    if (known.first.length <= FEW_TRIGGERS) return { triggerids: known.first };
+  const listed = async (triggerids: string[]): Promise<Listing> => ({
+    counts: new Map(),
+    triggers: await readEach(context, triggerids, reading, false),
+  });
+  const read = async (): Promise<Listing> => {
+    if (known.first.length <= FEW_TRIGGERS) return listed(known.first);
     const counted =
       canCount(reading) && (await countAndList(context, reading, known.hostids, known.singular));
-    return counted || { triggerids: await readTriggerids(context, selection) };
-  };
-  const read = async () => {
-    const { triggerids, counts = new Map() }: { triggerids: string[]; counts?: TriggerCounts } =
-      await choose();
-    return { counts, triggers: await readEach(context, triggerids, reading, counts.size > 0) };
+    return counted || listed(await readTriggerids(context, selection));
   };
   const [result] = await Promise.all([read(), reading.borrowing]);
   return result;
