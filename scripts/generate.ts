@@ -2,7 +2,7 @@
 // A test fails while they are out of date.
 import { join } from "node:path";
 import { ROOT } from "./compile.ts";
-import { namesSource, registrySource } from "./registry.ts";
+import { catalogueSource, namesSource, registrySource } from "./registry.ts";
 
 /** Each file's text by its path. */
 export const generated: Record<string, string> = {};
@@ -22,6 +22,7 @@ await generate("src/ops/registry.ts", await registrySource());
 const { commands } = await import("../src/cli/registry.ts");
 const { bundleManifest, reference } = await import("./reference.ts");
 await Promise.all([
+  generate("src/cli/catalogue.ts", await catalogueSource(commands)),
   generate("src/core/param-names.ts", namesSource(commands)),
   generate("manifest.json", bundleManifest()),
   generate("docs/reference.md", reference()),

@@ -74,20 +74,23 @@ function tokenise(args: string[], params: Param[]) {
   });
 }
 
-export interface Route {
+export interface Route<Entry = Command> {
   /** The words that name a command, or the noun of several. */
   words: string[];
-  command?: Command;
+  command?: Entry;
   /** The commands that begin with `words`. */
-  family: Command[];
+  family: Entry[];
   /** The arguments without those words. */
   rest: string[];
   /** A word that continues no command. */
   stray?: string;
 }
 
-export function route(args: string[], commands: Command[]): Route {
-  const found: Route = { words: [], family: commands, rest: args };
+export function route<Entry extends { name: string }>(
+  args: string[],
+  commands: Entry[],
+): Route<Entry> {
+  const found: Route<Entry> = { words: [], family: commands, rest: args };
   const taken = new Set<number>();
   for (const token of tokenise(args, globals)) {
     if (token.kind !== "positional") continue;

@@ -13,8 +13,8 @@ export interface Shell {
   ui: Ui;
   /** Whether a person is there to answer a prompt. */
   interactive: boolean;
-  /** Everything that the command line offers. */
-  commands: readonly Command[];
+  /** The commands that are loaded: all of them, unless a read is running. */
+  commands: Command[];
 }
 
 /**
@@ -34,6 +34,13 @@ export interface Local<Params extends TProperties = TProperties, Data = unknown>
 }
 
 export type Command = Operation | Local;
+
+/** Enough to recognise and to suggest a command, without loading its code. */
+export interface CatalogueEntry
+  extends Pick<Declaration, "name" | "positional" | "image" | "file"> {
+  /** For a read, which can run with no other command loaded. */
+  load?(): Promise<Operation>;
+}
 
 export const defineLocal = <Params extends TProperties, Data>(
   local: Omit<Local<Params, Data>, "kind">,

@@ -12,7 +12,6 @@ import { Runtime } from "../execute/runtime.ts";
 import type { Log } from "../execute/settings.ts";
 import type { GLOBAL_FLAGS } from "./arguments.ts";
 import type { Command } from "./command.ts";
-import { commands } from "./registry.ts";
 import { readStdin, withSources } from "./sources.ts";
 import { startSpinner } from "./spinner.ts";
 
@@ -25,6 +24,7 @@ export interface Invocation {
   system: System;
   ui: Ui;
   log: Log;
+  commands: Command[];
 }
 
 async function saveImage({ envelope, image }: Reply, name: string, file: string): Promise<void> {
@@ -72,7 +72,7 @@ function run(
   invocation: Invocation,
 ): Promise<Reply> {
   if (command.kind !== "local") return execute(command, raw, caller);
-  const { flags, system, ui } = invocation;
+  const { flags, system, ui, commands } = invocation;
   const interactive = system.stdin.isTerminal && system.stderr.isTerminal && !flags.token_stdin;
   return respond(command, raw, caller, (values, call) => {
     const shell = { system, runtime: caller.runtime, call, ui, interactive, commands };

@@ -1,32 +1,34 @@
-import type { Suggest } from "../core/errors.ts";
-import { commandLine } from "../core/spelling.ts";
+import { operations } from "../ops/registry.ts";
 import type { Command } from "./command.ts";
-import { agentCommands } from "./commands/agents.ts";
+import { approve } from "./commands/approve.ts";
+import { auditList } from "./commands/audit.ts";
 import { authStatus, logout } from "./commands/auth.ts";
-import { operationCommands, planCommands } from "./commands/changes.ts";
+import { completion } from "./commands/completion.ts";
 import { doctor } from "./commands/doctor.ts";
 import { login } from "./commands/login.ts";
+import { mcp } from "./commands/mcp.ts";
+import { plansList, plansShow, reject } from "./commands/plans.ts";
 import { profileCommands } from "./commands/profile.ts";
 import { schema, version } from "./commands/schema.ts";
+import { skillCommands } from "./commands/skills.ts";
+import { operationCommand } from "./operation-command.ts";
 
+/** In the order of the help. */
 export const commands: Command[] = [
-  ...operationCommands,
-  ...planCommands,
+  ...operations.map(operationCommand),
+  plansList,
+  plansShow,
+  approve,
+  reject,
+  auditList,
   login,
   logout,
   authStatus,
   doctor,
   ...profileCommands,
-  ...agentCommands,
+  mcp,
+  ...skillCommands,
+  completion,
   schema,
   version,
 ];
-
-/** Suggested commands keep `--profile`, so that pasting one asks the same Zabbix. */
-export const commandSuggester =
-  (profile: string | undefined): Suggest =>
-  (name, input) =>
-    commandLine(commands.find((command) => command.name === name) ?? { name }, {
-      ...input,
-      profile: input?.profile ?? profile,
-    });

@@ -6,11 +6,12 @@ import { cleanDeep } from "../domain/untrusted.ts";
 import { readInput } from "../execute/input.ts";
 import { errorBody, logDefect, type Reply } from "../execute/respond.ts";
 import { GLOBAL_FLAGS, type Route, readArguments, route } from "./arguments.ts";
+import { catalogue } from "./catalogue.ts";
 import type { Command } from "./command.ts";
 import { type GlobalFlags, invoke } from "./invoke.ts";
 import { createLog } from "./log.ts";
 import { renderError, renderNotes, renderPage } from "./page.ts";
-import { commandSuggester, commands } from "./registry.ts";
+import { commandSuggester } from "./suggestions.ts";
 import { createUi } from "./ui.ts";
 
 type Format = "json" | "table" | "csv";
@@ -66,8 +67,16 @@ async function print({ envelope, forView, rowsIn }: Reply, printer: Printer): Pr
   await stdout.write(renderPage(command, { ...envelope, data: forView?.() ?? envelope.data }, ui));
 }
 
+/** A read is loaded alone, which saves a quarter of its processor time. */
+async function loadCommands(args: string[]): Promise<Command[]> {
+  const load = route(args, catalogue).command?.load;
+  if (load) return [await load()];
+  return (await import("./registry.ts")).commands;
+}
+
 /** Returns the exit code. */
 export async function runCli(args: string[], system: System): Promise<number> {
+  const commands = await loadCommands(args);
   const found = route(args, commands);
   const { command, words, stray } = found;
   const { global, input, fault } = readArguments(found);
@@ -92,7 +101,7 @@ export async function runCli(args: string[], system: System): Promise<number> {
     if (formatOf(flags, system) === "csv" && input.apply !== undefined) {
       throw invalid("a change has no list of rows to write as CSV", "use --output json");
     }
-    return await finish(await invoke(command, input, { flags, system, ui, log }));
+    return await finish(await invoke(command, input, { flags, system, ui, log, commands }));
   } catch (error) {
     logDefect(log, error);
     return finish({ envelope: cleanDeep({ ok: false, error: errorBody(error, suggest) }) });

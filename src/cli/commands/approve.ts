@@ -11,9 +11,9 @@ import type { Verdict } from "../../gate/policy.ts";
 import { isChange } from "../../ops/define.ts";
 import { operations } from "../../ops/registry.ts";
 import { defineLocal, type Shell } from "../command.ts";
+import { stopSignal } from "../interrupt.ts";
 import { ask } from "../prompts.ts";
 import { createUi } from "../ui.ts";
-import { stopSignal } from "./interrupt.ts";
 import { locatePlan, withConnection } from "./plan-place.ts";
 
 const INPUT = {

@@ -96,7 +96,7 @@ export const completion = defineLocal({
     const output =
       before === undefined
         ? SCRIPTS[shell]
-        : candidates(before.split(/\s+/).slice(1), word, [...commands], system.env)
+        : candidates(before.split(/\s+/).slice(1), word, commands, system.env)
             .filter(([value]) => value.startsWith(word))
             .map((candidate) => `${candidate.join("\t")}\n`)
             .join("");

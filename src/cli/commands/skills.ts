@@ -2,12 +2,11 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Env } from "../../config/environment.ts";
 import { readIfPresent, writePrivate } from "../../config/files.ts";
-import type { Suggest } from "../../core/errors.ts";
 import { choice, flag } from "../../core/params.ts";
-import { commandLine } from "../../core/spelling.ts";
 import { skillFile, skillName } from "../../guidance/render.ts";
 import { SKILLS } from "../../guidance/skills.ts";
 import { defineLocal } from "../command.ts";
+import { commandSuggester } from "../suggestions.ts";
 
 const AGENT_FOLDERS = { claude: ".claude", codex: ".agents" };
 
@@ -44,10 +43,9 @@ const skillsInstall = defineLocal({
     "For Claude Code": { agent: "claude" },
     "For Codex, in this project": { agent: "codex", project: true },
   },
-  async run({ agent, project, force }, { system, commands, call }) {
+  async run({ agent, project, force }, { system, call }) {
     const folder = skillsFolder(system.env, agent, project);
-    const spell: Suggest = (name, input) =>
-      commandLine(commands.find((known) => known.name === name) ?? { name }, input);
+    const spell = commandSuggester();
     const data = SKILLS.map((skill) => {
       const name = skillName(skill);
       const path = join(folder, name, "SKILL.md");

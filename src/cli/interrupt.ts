@@ -1,4 +1,4 @@
-import type { System } from "../../core/system.ts";
+import type { System } from "../core/system.ts";
 
 /**
  * Takes over Ctrl-C and SIGTERM, so that a change which has been sent is still recorded and told.

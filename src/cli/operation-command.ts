@@ -1,15 +1,11 @@
-import { invalid } from "../../core/errors.ts";
-import { flag, optional, text } from "../../core/params.ts";
-import { change } from "../../execute/change.ts";
-import type { PresentedPlan } from "../../gate/plan.ts";
-import { planView } from "../../gate/plan-view.ts";
-import { type Change, isChange } from "../../ops/define.ts";
-import { operations } from "../../ops/registry.ts";
-import type { Command, Local } from "../command.ts";
-import { approve } from "./approve.ts";
-import { auditList } from "./audit.ts";
+import { invalid } from "../core/errors.ts";
+import { flag, optional, text } from "../core/params.ts";
+import { change } from "../execute/change.ts";
+import type { PresentedPlan } from "../gate/plan.ts";
+import { planView } from "../gate/plan-view.ts";
+import { type Change, isChange, type Operation } from "../ops/define.ts";
+import type { Command, Local } from "./command.ts";
 import { stopSignal } from "./interrupt.ts";
-import { plansList, plansShow, reject } from "./plans.ts";
 
 /** `--apply` and `--confirm` are added here, so that no tool's schema can hold them. */
 const changeCommand = (operation: Change): Local => ({
@@ -38,7 +34,5 @@ const changeCommand = (operation: Change): Local => ({
       : (operation.view?.(data, ui) ?? []),
 });
 
-export const operationCommands: Command[] = operations.map((operation) =>
-  isChange(operation) ? changeCommand(operation) : operation,
-);
-export const planCommands: Command[] = [plansList, plansShow, approve, reject, auditList];
+export const operationCommand = (operation: Operation): Command =>
+  isChange(operation) ? changeCommand(operation) : operation;
