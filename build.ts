@@ -5,22 +5,24 @@
 // The `build` script in package.json is empty on purpose: npm cannot install globally from a git
 // URL a package that has one. So `npm run build` gets here through `prebuild`, and `bun run build`
 // by this file's name.
-import { existsSync } from "node:fs";
+import { existsSync, mkdtempDisposableSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
 import { dependencies } from "./package.json";
+import { recordBytecodeOrder } from "./scripts/bytecode-order.ts";
 import { compile, PLATFORMS, type Platform, ROOT } from "./scripts/compile.ts";
 import { PRODUCT } from "./src/core/product.ts";
 
 const DIST = join(ROOT, "dist");
 
-async function release(platforms: readonly Platform[]): Promise<void> {
+async function release(platforms: readonly Platform[], bytecodeOrder: string[]): Promise<void> {
   const { licences, pack, suffixOf } = await import("./scripts/pack.ts");
   let checksums = "";
   for (const platform of platforms) {
     const stem = join(DIST, `${PRODUCT}-${platform}`);
     const binary = stem + suffixOf(platform);
-    const licenceText = licences(await compile(binary, platform));
+    const licenceText = licences(await compile(binary, { platform, bytecodeOrder }));
     for (const path of [binary, ...(await pack(binary, platform, stem, licenceText))]) {
       const bytes = await Bun.file(path).bytes();
       checksums += `${Bun.SHA256.hash(bytes, "hex")}  ${basename(path)}\n`;
@@ -45,9 +47,14 @@ if (unknown !== undefined) {
   process.exit(2);
 }
 
-await compile(join(DIST, PRODUCT));
+using profiles = mkdtempDisposableSync(join(tmpdir(), `${PRODUCT}-`));
+const ownBinary = join(DIST, PRODUCT);
+await compile(ownBinary);
+const bytecodeOrder = await recordBytecodeOrder(ownBinary, profiles.path);
+await compile(ownBinary, { bytecodeOrder });
+
 const platforms = PLATFORMS.filter((platform) => values.all || values.platform?.includes(platform));
-if (platforms.length > 0) await release(platforms);
+if (platforms.length > 0) await release(platforms, bytecodeOrder);
 else
   console.log(
     `Built dist/${PRODUCT}. \`npm run build:all\` builds the downloads for every platform.`,

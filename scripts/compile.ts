@@ -42,12 +42,18 @@ const EXECUTABLE = {
  * Compiles the product, for this machine unless a platform is given. Returns the files that went
  * into it.
  */
-export async function compile(outfile: string, platform?: Platform): Promise<string[]> {
+export async function compile(
+  outfile: string,
+  { platform, bytecodeOrder }: { platform?: Platform; bytecodeOrder?: string[] } = {},
+): Promise<string[]> {
+  const target = platform && { target: `bun-${platform}` as const };
   const { metafile } = await Bun.build({
     entrypoints: [join(ROOT, "src/main.ts")],
-    compile: { ...EXECUTABLE, outfile, ...(platform && { target: `bun-${platform}` }) },
+    compile: { ...EXECUTABLE, ...target, outfile, bytecodeOrder },
     format: "esm",
     splitting: true,
+    // Each chunk costs time and memory to load, so as many as can be are merged.
+    minChunkSize: 1_000_000,
     minify: true,
     bytecode: true,
     metafile: true,
