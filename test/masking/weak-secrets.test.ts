@@ -50,4 +50,24 @@ eachLab("masking-weak-secrets", { pollers: true }, (lab) => {
     expect(stdout).toContain("***");
     expect(stdout).not.toMatch(/manager|48213|password zabbix|master/);
   });
+
+  test("an expanded expression shows no part of a secret as the macro beside it", async () => {
+    const comparisons = ['="{$PIN}{$SLOT}"', '="{$PASSWORD}:{$SLOT}:{$SLOT}"', ">{$SLOT}-{$PIN}"];
+    const { hostid } = await lab.createHost({
+      host: "till1",
+      macros: { "{$PIN}": "4321", "{$PASSWORD}": "ab:9917", "{$SLOT}": "7" },
+      items: [{ key: "code" }],
+      triggers: comparisons.map((comparison, index) => ({
+        name: `Trigger ${index}`,
+        expression: `last(//code)${comparison}`,
+      })),
+    });
+    const query = { hostids: hostid, expandExpression: true, sortfield: "description" };
+    const { result } = await zabbix.data(["api", "call", "trigger.get", JSON.stringify(query)]);
+    expect(result.map(({ expression }) => expression)).toEqual([
+      'last(/till1/code)="{$PIN}{$SLOT}"',
+      'last(/till1/code)="{$PASSWORD}:{$SLOT}:{$SLOT}"',
+      "last(/till1/code)>7-{$PIN}",
+    ]);
+  });
 });

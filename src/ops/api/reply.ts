@@ -94,11 +94,21 @@ async function shownEventNames(context: Context, rows: Row[], query: Fields): Pr
   return (await showEventNames(context, events)).map(({ row, name }) => [row, "name", name]);
 }
 
+/**
+ * What stands between the fixed `texts` in `expanded`. Nothing if it can be divided in two ways,
+ * since a part of a secret could then pass for its neighbour's value.
+ */
+function valuesBetween(texts: string[], expanded: string): string[] {
+  const divide = (gap: string): string[] =>
+    new RegExp(`^${texts.map(RegExp.escape).join(gap)}$`, "s").exec(expanded)?.slice(1) ?? [];
+  const [shortestFirst, longestFirst] = [divide("(.*?)"), divide("(.*)")];
+  return Bun.deepEquals(shortestFirst, longestFirst) ? shortestFirst : [];
+}
+
 /** `written` with those macros filled in whose values, read off Zabbix's `expanded`, may show. */
 function withOpenMacros(written: string, expanded: string): string {
   const texts = expandMacros(written, (macro) => ({ macro, value: GAP, origin: "" })).split(GAP);
-  const pattern = new RegExp(`^${texts.map(RegExp.escape).join("(.*?)")}$`, "s");
-  const values = pattern.exec(expanded)?.slice(1) ?? [];
+  const values = valuesBetween(texts, expanded);
   const fillings = macrosIn(written).map((macro, index) => {
     // Zabbix quotes a value that is no number.
     const value = values[index];
