@@ -1,6 +1,6 @@
 // An item's name and key as they are shown, and the name of what it measures.
 import { DISCOVERED } from "./codes.ts";
-import { type KeyOwner, maskItemKey } from "./masking/keys.ts";
+import { type KeyOwner, maskItemKey, parseKey, unquoted } from "./masking/keys.ts";
 import { stockMetricOf } from "./stock-metrics.ts";
 
 export interface NamedItem extends KeyOwner {
@@ -11,7 +11,6 @@ export interface NamedItem extends KeyOwner {
 }
 
 const POSITIONAL_MACRO = /\$([1-9])/g;
-const ARGUMENT = /,\s*(?:"((?:[^"\\]|\\.)*)"|([^,]*))/g;
 /** By Zabbix's convention a name opens with its instance: "Interface eth0: Bits sent". */
 const PREFIX = /^.*?: /s;
 /** A mount point or a drive, but not the "I/O" or "reads/s" that says what is measured. */
@@ -19,11 +18,9 @@ const PATH = /^\W?(\/|[A-Z]:)/;
 
 export const keyFamily = ({ key_ }: { key_: string }): string => key_.replace(/\[.*/s, "");
 
-export function keyArguments(key: string): string[] {
-  const [, list] = /\[(.*)\]$/s.exec(key) ?? [];
-  if (list === undefined) return [];
-  return [...`,${list}`.matchAll(ARGUMENT)].map(([, quoted, bare]) => quoted ?? bare ?? "");
-}
+/** As Zabbix reads them: an argument without quotes keeps its trailing spaces. */
+export const keyArguments = (key: string): string[] =>
+  parseKey(key).args.map((arg) => (/^ *"/.test(arg) ? unquoted(arg) : arg.trimStart()));
 
 /** Zabbix no longer fills in `$1`, which leaves the items of an older template with one name. */
 export function itemName(item: NamedItem): string {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { itemName } from "../../src/domain/item-names.ts";
+import { itemName, keyArguments } from "../../src/domain/item-names.ts";
 import { pickItems, rankItems } from "../../src/domain/item-search.ts";
 
 const item = (name, key_, units = "", more = {}) => ({
@@ -114,4 +114,14 @@ test("a search cannot spell out a masked argument", () => {
   expect(names(items, "hunter")).toEqual([]);
   expect(names(items, "*hunter*")).toEqual([]);
   expect(names(items, "ping")[0]).not.toContain("hunter");
+});
+
+test.each([
+  ["agent.ping", []],
+  ["system.cpu.util[,user]", ["", "user"]],
+  ['web.test.fail["The \\"new\\" shop, EU"]', ['The "new" shop, EU']],
+  ["web.test.time[Shop , Login,resp]", ["Shop ", "Login", "resp"]],
+  ["check[[a,b],c]", ["[a,b]", "c"]],
+])("the arguments of %s", (key, expected) => {
+  expect(keyArguments(key)).toEqual(expected);
 });

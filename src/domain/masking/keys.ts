@@ -59,7 +59,8 @@ const QUERIED_KEY = new RegExp(
 
 export const hasOpenArguments = (family: string): boolean => OPEN_KEY.test(family);
 
-function parseKey(key: string): { family: string; args: string[] } {
+/** The arguments are as written, with their quotes and spaces. */
+export function parseKey(key: string): { family: string; args: string[] } {
   const [, family = key, list] = /^([^[]*)\[(.*?)\]?$/s.exec(key) ?? [];
   if (list === undefined) return { family, args: [] };
   // The leading space keeps an empty first argument from swallowing the second.
@@ -67,7 +68,7 @@ function parseKey(key: string): { family: string; args: string[] } {
   return { family, args: args.with(0, args[0]?.slice(1) ?? "") };
 }
 
-const unquoted = (arg: string): string =>
+export const unquoted = (arg: string): string =>
   arg
     .trim()
     .replace(/^"(.*)"$/s, "$1")
