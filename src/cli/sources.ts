@@ -1,32 +1,33 @@
 // Input that only a command line can take from a file or from standard input.
-import { statSync } from "node:fs";
-import { decodeText, readText } from "../config/files.ts";
-import { invalid } from "../core/errors.ts";
+import { decodeText, unreadable } from "../config/files.ts";
+import { Failure, invalid } from "../core/errors.ts";
 import type { System } from "../core/system.ts";
 import { FILE } from "./arguments.ts";
 import type { Command } from "./command.ts";
 
 const MAX_BYTES = 4 * 1024 * 1024;
 
-const tooLarge = (what: string): Error => invalid(`${what} is larger than 4 MiB`);
-
-export async function readStdin({ stdin }: System): Promise<string> {
+/** A pipe or a device has no size to check beforehand, so the bytes are counted as they come. */
+async function readBounded(stream: ReadableStream<Uint8Array>, what: string): Promise<string> {
+  const parts: Uint8Array[] = [];
   let size = 0;
-  const bounded = new TransformStream<Uint8Array, Uint8Array>({
-    transform(part, controller) {
-      size += part.length;
-      if (size > MAX_BYTES) throw tooLarge("standard input");
-      controller.enqueue(part);
-    },
-  });
-  const bytes = await new Response(stdin.stream().pipeThrough(bounded)).bytes();
-  return decodeText(bytes, "standard input");
+  for await (const part of stream) {
+    size += part.length;
+    if (size > MAX_BYTES) throw invalid(`${what} is larger than 4 MiB`);
+    parts.push(part);
+  }
+  return decodeText(Buffer.concat(parts), what);
 }
 
-function readFile(path: string): string {
-  const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-  if (size > MAX_BYTES) throw tooLarge(path);
-  return readText(path, "the file");
+export const readStdin = ({ stdin }: System): Promise<string> =>
+  readBounded(stdin.stream(), "standard input");
+
+async function readFile(path: string): Promise<string> {
+  try {
+    return await readBounded(Bun.file(path).stream(), `the file ${path}`);
+  } catch (error) {
+    throw error instanceof Failure ? error : unreadable("the file", path, error);
+  }
 }
 
 /** Where an input's text is to be read from: a path, `-`, or nowhere. */
@@ -34,9 +35,10 @@ function sourceOf(command: Command, name: string, value: unknown): string | unde
   if (typeof value !== "string") return undefined;
   if (command.file && name === FILE) return value;
   if (name === command.stdin && value === "-") return value;
-  // JSON starts with neither sign, so it can take both.
+  // No JSON object starts with `@` or `-`.
   const isJson = (command.input[name] as { type?: string } | undefined)?.type === "object";
-  return isJson ? /^(?:@(.+)|(-))$/.exec(value)?.slice(1).join("") : undefined;
+  if (!isJson) return undefined;
+  return value === "-" ? value : /^@(.+)$/.exec(value)?.[1];
 }
 
 /** The input, with the text of each file or of standard input in place of its name. */
@@ -54,7 +56,7 @@ export async function withSources(
     const source = sourceOf(command, name, value);
     const target = command.file && name === FILE ? command.file : name;
     if (source === undefined) read[target] = value;
-    else if (source !== "-") read[target] = readFile(source);
+    else if (source !== "-") read[target] = await readFile(source);
     else if (stdinIsTaken) throw invalid("standard input cannot hold both the token and the text");
     else read[target] = await readStdin(system);
   }

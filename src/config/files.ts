@@ -23,6 +23,9 @@ const reasonOf = (error: unknown): string => {
   return REASONS[code] ?? code;
 };
 
+export const unreadable = (what: string, path: string, error: unknown): Error =>
+  invalid(`cannot read ${what} ${path}: ${reasonOf(error)}`);
+
 export function decodeText(bytes: Uint8Array, what: string): string {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
@@ -35,7 +38,7 @@ export function readBytes(path: string, what: string): Buffer {
   try {
     return readFileSync(path);
   } catch (error) {
-    throw invalid(`cannot read ${what} ${path}: ${reasonOf(error)}`);
+    throw unreadable(what, path, error);
   }
 }
 

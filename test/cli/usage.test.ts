@@ -127,3 +127,16 @@ test("output appends to a file, and a closed pipe is no error", async () => {
   const piped = await Bun.$`sh -c ${`${BINARY} --help | true`}`.env(env()).quiet();
   expect(piped.stderr.toString()).toBe("");
 });
+
+test.each([
+  ["/dev/zero", "the file /dev/zero is larger than 4 MiB"],
+  [".", "cannot read the file .: it is a folder"],
+  ["absent.csv", "cannot read the file absent.csv: it does not exist"],
+])("%s is refused as a file to read", async (path, message) => {
+  expect((await cli(`host import ${path}`)).error.message).toBe(message);
+});
+
+test("a suggested login does not name the profile that cannot be stored", async () => {
+  const { error } = await cli("triage --profile environment");
+  expect(error.suggestion).toContain("login --url https://zabbix.example.com, or set");
+});
