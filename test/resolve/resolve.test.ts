@@ -288,4 +288,19 @@ eachLab("resolve", {}, (lab) => {
     for (const text of [name, name.toUpperCase()])
       expect((await resolve(`Fan failed - ${text}`)).data.event?.eventid, text).toBe(eventid);
   });
+
+  test("of a problem's hosts, the one that the text names is given", async () => {
+    await lab.createHost({ host: "pump-a", items: [{ key: "flow" }] });
+    const expression = "last(/pump-a/flow)+last(//flow)>0";
+    const { triggers } = await lab.createHost({
+      host: "pump-b",
+      name: "Pump № 2",
+      items: [{ key: "flow" }],
+      triggers: [{ name: "Both pumps run", expression }],
+    });
+    await lab.send(["pump-a", "pump-b"].map((host) => ({ host, key: "flow", value: 1 })));
+    const eventid = await lab.problemOf(triggers["Both pumps run"]);
+    const { data } = await resolve(`Both pumps run\nHost: Pump № 2\nEvent ID: ${eventid}`);
+    expect(data.host.host).toBe("pump-b");
+  });
 });

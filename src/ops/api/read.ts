@@ -1,4 +1,4 @@
-import { isRecord } from "../../core/collections.ts";
+import { isRecord, plural } from "../../core/collections.ts";
 import type { Result } from "../../core/declaration.ts";
 import { invalid } from "../../core/errors.ts";
 import { DEFAULT_LIMIT } from "../../core/paging.ts";
@@ -70,12 +70,13 @@ export async function readRaw(call: ApiCall, context: Context): Promise<Result> 
   });
   if (limit === undefined || !Array.isArray(answer)) {
     if (isRecord(answer) && Object.keys(answer).length === limit)
-      warn(`There may be more than these ${limit} rows; raise 'limit'.`);
+      warn(`There may be more than ${plural(limit, "row")}; raise 'limit'.`);
     return { data: await dataOf(answer) };
   }
   const rows = answer.slice(0, limit);
   const more = answer.length > limit;
-  if (more) warn(`There are more than these ${limit} rows; narrow the query, or raise 'limit'.`);
+  if (more)
+    warn(`There are more than ${plural(limit, "row")}; narrow the query, or raise 'limit'.`);
   warnOfIgnored(query, rows[0], warn);
   if (method === "history.get" && rows.length === 0 && query.history === undefined)
     warn(OTHER_VALUE_TYPES);

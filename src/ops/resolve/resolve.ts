@@ -9,6 +9,7 @@ import { showEventNames } from "../../zabbix/shown.ts";
 import { defineRead } from "../define.ts";
 import { hostTitle, problemState, problemTable, timeAndAge } from "../views.ts";
 import type { Fit } from "./model/evidence.ts";
+import { fold, plainLines } from "./model/paste.ts";
 import type { Candidate } from "./queries.ts";
 import type { Outcome } from "./search.ts";
 
@@ -45,7 +46,7 @@ function warnOfStrayIds({ warn }: Context, { fits, reading }: Outcome): void {
 async function certainAnswer(context: Context, fit: Fit<Candidate>): Promise<Resolution> {
   const { record, hosts } = fit.event;
   const named = hosts.find(({ host, name }) =>
-    [host, name].some((text) => fit.hosts.includes(text.toLowerCase())),
+    [host, name].some((text) => fit.hosts.includes(fold(text))),
   );
   const host = named ?? hosts[0];
   return {
@@ -87,9 +88,8 @@ async function candidateAnswer(context: Context, outcome: Outcome): Promise<Reso
 }
 
 async function resolveText(context: Context, paste: string): Promise<Resolution> {
-  const [{ search }, { plainLines }, { isDiscoveryNotice }] = await Promise.all([
+  const [{ search }, { isDiscoveryNotice }] = await Promise.all([
     import("./search.ts"),
-    import("./model/paste.ts"),
     import("./model/clues.ts"),
   ]);
   const lines = plainLines(paste);
