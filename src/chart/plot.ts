@@ -90,13 +90,16 @@ export function runsOf({ window, points, gaps }: Plot, columns: number): Sample[
 export const across = ({ from, to }: Window, clock: number): number =>
   Math.max(0, Math.min(1, (clock - from) / (to - from)));
 
+/** Which of `count` columns holds an instant. */
+export const columnAt = (window: Window, clock: number, count: number): number =>
+  Math.min(count - 1, Math.floor(across(window, clock) * count));
+
 /**
  * What each of `count` columns shows: its points, else the line between its neighbours, else
  * nothing.
  */
 export function columnsOf(plot: Plot, count: number): (Omit<Sample, "clock"> | undefined)[] {
-  const columnOf = ({ clock }: Sample): number =>
-    Math.min(count - 1, Math.floor(across(plot.window, clock) * count));
+  const columnOf = ({ clock }: Sample): number => columnAt(plot.window, clock, count);
   const own = Map.groupBy(plot.points, columnOf);
   const columns = Array.from({ length: count }, (_, x): Omit<Sample, "clock"> | undefined =>
     summarise(own.get(x) ?? []),

@@ -3,7 +3,7 @@ import { unique } from "../core/collections.ts";
 import { SEVERITIES, type Severity } from "../domain/severity.ts";
 import type { Window } from "../domain/time.ts";
 import { across, type Plot, tracesOf } from "./plot.ts";
-import { type Box, element, GRID, INK, LINE_COLOURS, text, widthOf } from "./svg-parts.ts";
+import { type Box, element, GRID, INK, lineColour, text, widthOf } from "./svg-parts.ts";
 
 export type Problem = Window & { name: string; severity: Severity };
 
@@ -90,7 +90,9 @@ export function lineKey(plot: Plot, { left, width }: Box, top: number): string[]
   return tracesOf(plot).flatMap(({ label = "" }, index) => {
     const x = left + (index % NAMES_IN_A_ROW) * room;
     const y = top + Math.floor(index / NAMES_IN_A_ROW) * LINE_HEIGHT;
-    const fill = LINE_COLOURS[index % LINE_COLOURS.length] as string;
-    return [swatch(x, y, fill), text(label, x + 16, y, { room: room - 24, fill: INK })];
+    return [
+      swatch(x, y, lineColour(index)),
+      text(label, x + 16, y, { room: room - 24, fill: INK }),
+    ];
   });
 }

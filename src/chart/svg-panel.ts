@@ -1,5 +1,5 @@
 // One panel of a picture: its axes, lines and marks.
-import { wallText } from "../domain/calendar.ts";
+import { wallMinute } from "../domain/calendar.ts";
 import type { Sample } from "../domain/series.ts";
 import { shortValue, timeTicks, valueAxis } from "./axes.ts";
 import { across, PICTURE_POINTS, type Plot, runsOf, type Trace, tracesOf } from "./plot.ts";
@@ -17,7 +17,7 @@ import {
   type Box,
   element,
   INK,
-  LINE_COLOURS,
+  lineColour,
   rule,
   text,
   WIDTH,
@@ -72,9 +72,7 @@ function line(panel: Panel, trace: Trace, colour: string, place: Place): string[
 /** The first is drawn last, and so on top. */
 const lines = (panel: Panel, place: Place): string[] =>
   tracesOf(panel)
-    .map((trace, index) =>
-      line(panel, trace, LINE_COLOURS[index % LINE_COLOURS.length] as string, place),
-    )
+    .map((trace, index) => line(panel, trace, lineColour(index), place))
     .reverse()
     .flat();
 
@@ -87,7 +85,7 @@ function labelAt(words: string, x: number, y: number, { left, width }: Box): str
 function peakMark({ summary, units }: Panel, place: Place, box: Box, zone: string): string[] {
   if (!summary || summary.min === summary.max) return [];
   const [cx, cy] = place(summary.peakAt, summary.max);
-  const time = wallText(summary.peakAt, zone).slice(0, 16);
+  const time = wallMinute(summary.peakAt, zone);
   const when = `${summary.isPeakExact ? "at" : "around"} ${time}`;
   const full = `peak ${shortValue(summary.max, units)} ${when}`;
   const fits = widthOf(full) < Math.max(cx - box.left, box.left + box.width - cx);

@@ -12,6 +12,9 @@ const SMALL = 12;
 /** The width of an average character, as a share of the font's size. */
 const GLYPH = 0.62;
 
+export const lineColour = (index: number): string =>
+  LINE_COLOURS[index % LINE_COLOURS.length] as string;
+
 export interface Box {
   left: number;
   top: number;

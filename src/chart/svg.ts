@@ -1,10 +1,10 @@
 import { chunks } from "../core/collections.ts";
-import { wallText } from "../domain/calendar.ts";
+import { wallMinute } from "../domain/calendar.ts";
 import { sum } from "../domain/statistics.ts";
 import type { Window } from "../domain/time.ts";
 import { valueAxis } from "./axes.ts";
 import { BAND_OPACITY, drawPanel, legendHeight, type Panel } from "./svg-panel.ts";
-import { element, INK, LINE_COLOURS, text, WIDTH, widthOf } from "./svg-parts.ts";
+import { element, INK, lineColour, text, WIDTH, widthOf } from "./svg-parts.ts";
 
 export type { Panel };
 
@@ -27,7 +27,7 @@ const WIDEST_GUTTER = 150;
 
 function footer(note: string, y: number): string[] {
   const x = WIDTH - MARGIN - 180;
-  const colour = LINE_COLOURS[0] as string;
+  const colour = lineColour(0);
   const band = { x: x + 88, y: y - 10, width: 18, height: 11 };
   return [
     text(note, MARGIN, y, { room: x - MARGIN }),
@@ -39,7 +39,7 @@ function footer(note: string, y: number): string[] {
 }
 
 function header({ title, window, zone }: Picture): string[] {
-  const [from, to] = [window.from, window.to].map((clock) => wallText(clock, zone).slice(0, 16));
+  const [from, to] = [window.from, window.to].map((clock) => wallMinute(clock, zone));
   const period = `${from} to ${to} (${zone})`;
   return [
     text(title, MARGIN, 34, { size: 19, fill: INK, room: WIDTH - 2 * MARGIN - widthOf(period) }),

@@ -2,7 +2,7 @@ import type { Style, Ui } from "../core/ui.ts";
 import { sparkline } from "../domain/series.ts";
 import type { Window } from "../domain/time.ts";
 import { timeTicks, valueAxis } from "./axes.ts";
-import { across, columnsOf, type Plot, tracesOf } from "./plot.ts";
+import { columnAt, columnsOf, type Plot, tracesOf } from "./plot.ts";
 
 const ROWS = 8;
 const VALUE_STEPS = 4;
@@ -59,7 +59,7 @@ function timeAxis({ window }: Plot, zone: string, width: number): [rule: string,
   const rule = [..."└".padEnd(width + 1, "─")];
   let labels = "";
   for (const { at, label } of timeTicks(window, zone, Math.max(2, width / TIME_LABEL_ROOM))) {
-    const column = 1 + Math.min(width - 1, Math.floor(across(window, at) * width));
+    const column = 1 + columnAt(window, at, width);
     const start = Math.max(0, Math.min(width + 1 - label.length, column - (label.length >> 1)));
     if (labels !== "" && start <= labels.length) continue;
     rule[column] = "┬";
@@ -86,8 +86,7 @@ function overlay(layers: string[][], background: string, ui: Ui): string {
 }
 
 function strip(spans: Window[], window: Window, width: number, ui: Ui): string {
-  const columnOf = (clock: number): number =>
-    Math.min(width - 1, Math.floor(across(window, clock) * width));
+  const columnOf = (clock: number): number => columnAt(window, clock, width);
   const cells = new Array<string>(width).fill("·");
   for (const { from, to } of spans) cells.fill("█", columnOf(from), columnOf(to) + 1);
   return cells.join("").replace(/█+|·+/g, (run) => ui.paint(run[0] === "█" ? "red" : "dim", run));

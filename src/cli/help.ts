@@ -1,5 +1,7 @@
 // citty lays out every page of help.
+
 import { type ArgDef, type ArgsDef, type CommandDef, renderUsage } from "citty";
+import { joined } from "../core/collections.ts";
 import { type Param, paramsOf } from "../core/params.ts";
 import { PRODUCT, VERSION } from "../core/product.ts";
 import { commandLine, commandName, flagName } from "../core/spelling.ts";
@@ -11,9 +13,7 @@ const HEADING = /^(USAGE|ARGUMENTS|OPTIONS|COMMANDS)\b/gm;
 
 function argumentOf({ schema, required }: Param, isPositional: boolean): ArgDef {
   const options = schema.enum ?? schema.items?.enum;
-  const description = [schema.description, options && `(${options.join(", ")})`]
-    .filter(Boolean)
-    .join(" ");
+  const description = joined([schema.description, options && `(${options.join(", ")})`], " ");
   if (isPositional) return { type: "positional", description, required };
   if (schema.type === "boolean") return { type: "boolean", description };
   const valueHint = schema.type === "array" ? "a,b" : undefined;
@@ -79,5 +79,5 @@ export async function renderHelp(route: Route, ui: Ui): Promise<string> {
         examplesOf(command, ui),
       ]
     : [await usage(ofFamily(route), ui), words.length === 0 && start];
-  return `${blocks.filter(Boolean).join("\n\n")}\n`;
+  return `${joined(blocks, "\n\n")}\n`;
 }

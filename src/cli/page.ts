@@ -1,4 +1,4 @@
-import { isRecord } from "../core/collections.ts";
+import { isRecord, joined } from "../core/collections.ts";
 import type { Declaration } from "../core/declaration.ts";
 import type { ErrorBody, Success } from "../core/envelope.ts";
 import { labelOf } from "../core/spelling.ts";
@@ -37,7 +37,7 @@ export function renderNotes({ warnings, meta }: Success, ui: Ui): string {
     ui.bullets(warnings, ui.paint("yellow", "! ")),
     more && ui.paint("dim", more),
   ];
-  return lines.filter(Boolean).join("\n");
+  return joined(lines, "\n");
 }
 
 export function renderPage(declaration: Declaration, answer: Success, ui: Ui): string {
@@ -45,7 +45,8 @@ export function renderPage(declaration: Declaration, answer: Success, ui: Ui): s
   const warnings = [...answer.warnings];
   const alarm = answer.meta.server_stopped ? warnings.shift() : undefined;
   const banner = alarm && ui.bullets([ui.paint("red", alarm)], ui.paint("red", "! "));
-  return `${[banner, ...blocks, renderNotes({ ...answer, warnings }, ui)].filter(Boolean).join("\n\n")}\n`;
+  const notes = renderNotes({ ...answer, warnings }, ui);
+  return `${joined([banner, ...blocks, notes], "\n\n")}\n`;
 }
 
 export function renderError(
@@ -59,5 +60,5 @@ export function renderError(
     `${ui.paint("red", "error:")} ${error.message} ${ui.paint("dim", `(${error.code})`)}`,
     error.suggestion && `${ui.paint("cyan", "next:")}  ${error.suggestion}`,
   ];
-  return `${lines.filter(Boolean).join("\n")}\n`;
+  return `${joined(lines, "\n")}\n`;
 }

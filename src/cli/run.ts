@@ -1,3 +1,4 @@
+import { joined } from "../core/collections.ts";
 import { exitCodeOf, invalid, type Suggest } from "../core/errors.ts";
 import { PRODUCT } from "../core/product.ts";
 import { commandName, nearest } from "../core/spelling.ts";
@@ -17,7 +18,7 @@ import { createUi } from "./ui.ts";
 type Format = "json" | "table" | "csv";
 
 function unknownCommand({ words, stray, family, rest }: Route): Error {
-  const typed = [...words, stray].filter(Boolean).join(" ");
+  const typed = joined([...words, stray], " ");
   const names = family.map(({ name }) => commandName(name));
   // The word after a mistyped noun may still be its verb.
   const withNext = `${typed} ${rest[rest.indexOf(stray ?? "") + 1]}`;

@@ -1,4 +1,5 @@
 import type { Output } from "../core/system.ts";
+import { progressText } from "../core/ui.ts";
 
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 80;
@@ -18,8 +19,8 @@ export function startSpinner(stderr: Output): Spinner {
     if (++frame > 0) stderr.write(`${CLEAR_LINE}${FRAMES[frame % FRAMES.length]} ${text}`);
   }, FRAME_MS);
   return {
-    update(message, done, total) {
-      text = total ? `${message} (${done} of ${total})` : message;
+    update(...step) {
+      text = progressText(...step);
     },
     async stop() {
       clearInterval(timer);

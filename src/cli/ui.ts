@@ -1,8 +1,10 @@
 import { styleText } from "node:util";
 import type { Suggest } from "../core/errors.ts";
+import { PRODUCT } from "../core/product.ts";
 import type { Output, System } from "../core/system.ts";
 import type { Cell, Style, Ui } from "../core/ui.ts";
 import { wallText } from "../domain/calendar.ts";
+import { sum } from "../domain/statistics.ts";
 import { formatDuration } from "../domain/time.ts";
 import { localZone } from "../execute/attempt.ts";
 
@@ -28,8 +30,7 @@ const wrap = (text: string, width: number): string[] =>
 /** Narrows the widest column, a character at a time, until all fit; undefined if they cannot. */
 function fitWidths(natural: number[], available: number): number[] | undefined {
   const widths = natural.map((width) => Math.min(width, available));
-  let excess =
-    widths.reduce((sum, width) => sum + width, 0) + GAP.length * (widths.length - 1) - available;
+  let excess = sum(widths) + GAP.length * (widths.length - 1) - available;
   for (; excess > 0 && Math.max(...widths) > NARROWEST_COLUMN; excess--) {
     const widest = widths.lastIndexOf(Math.max(...widths));
     widths[widest] = (widths[widest] as number) - 1;
@@ -94,7 +95,7 @@ export function createUi(
       const lines = rows.map(([label, value]) => {
         const text = cellText(value);
         // A link or a command stays whole, so that it can be clicked or copied.
-        const isWhole = /^(https?:\/\/\S+$|zabbix-ai-cli-mcp )/.test(text);
+        const isWhole = /^https?:\/\/\S+$/.test(text) || text.startsWith(`${PRODUCT} `);
         const parts = isWhole ? [text] : wrap(text, Math.max(20, width - labelWidth - GAP.length));
         return styled("dim", label.padEnd(labelWidth)) + parts.join(`\n${" ".repeat(labelWidth)}`);
       });

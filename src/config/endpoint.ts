@@ -10,7 +10,6 @@ const DEFAULT_TIMEOUT_SECONDS = 30;
 export function loadEndpoint(
   env: Env,
   { url, settings }: Pick<Profile, "url" | "settings">,
-
   timeoutSeconds: number | undefined,
 ): { endpoint: Endpoint; secrets: string[] } {
   const read = (path: string, what: string): string =>

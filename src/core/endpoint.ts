@@ -2,7 +2,6 @@
 export interface Endpoint {
   /** The web UI's address, without a trailing slash. */
   url: string;
-
   timeoutSeconds: number;
   /** For a proxy in front of Zabbix, with lower-case names. May hold `authorization`. */
   headers: Record<string, string>;

@@ -26,7 +26,7 @@ export const piecesOf = (list: unknown): string[][] | undefined =>
 /** The most pieces that are tried as one name. */
 const LONGEST_RUN = 6;
 
-const joined = (pieces: string[], start: number, end: number): string =>
+const runOf = (pieces: string[], start: number, end: number): string =>
   pieces.slice(start, end).join(",").trim();
 
 /** Joins the longest runs of pieces that make a known name. */
@@ -34,8 +34,8 @@ export function rejoin(pieces: string[], isKnown: (text: string) => boolean): st
   const names: string[] = [];
   for (let start = 0; start < pieces.length; ) {
     let end = Math.min(pieces.length, start + LONGEST_RUN);
-    while (end > start + 1 && !isKnown(joined(pieces, start, end))) end--;
-    names.push(joined(pieces, start, end));
+    while (end > start + 1 && !isKnown(runOf(pieces, start, end))) end--;
+    names.push(runOf(pieces, start, end));
     start = end;
   }
   return names;

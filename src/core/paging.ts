@@ -10,8 +10,8 @@ export interface Page {
   total?: number;
   limit: number;
   /**
-   * One for each row returned, so that a page cut for size can still say where to continue, unless
-   * empty.
+   * One for each row returned, so that a page cut for size can still say where to continue. They
+   * are empty in a list that has no cursors.
    */
   keys: SortKey[];
   more: boolean;

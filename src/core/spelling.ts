@@ -17,8 +17,6 @@ export function nearest(typed: string, known: readonly string[]): string | undef
   return best && distance(wanted, best) <= Math.max(2, wanted.length / 4) ? best : undefined;
 }
 
-export { shellQuote };
-
 function argumentText(value: unknown): string {
   if (typeof value !== "object") return String(value);
   const isPlainList =

@@ -26,3 +26,6 @@ export interface Ui {
   time(time: string): string;
   command: Suggest;
 }
+
+export const progressText = (stage: string, done?: number, total?: number): string =>
+  total ? `${stage} (${done} of ${total})` : stage;

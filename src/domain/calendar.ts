@@ -52,10 +52,15 @@ export const toWall = (at: number, zone: string): number =>
 export const wallText = (at: number, zone: string): string =>
   dateOf(toWall(at, zone)).toISOString().slice(0, 19).replace("T", " ");
 
+/** `2026-03-09 03:14` on the clocks of `zone`. */
+export const wallMinute = (at: number, zone: string): string => wallText(at, zone).slice(0, 16);
+
+export const plainTimeOf = (wall: number): Temporal.PlainDateTime =>
+  Temporal.PlainDateTime.from(dateOf(wall).toISOString().slice(0, -1));
+
 /** When the clocks in `zone` first show `wall`. A time that they skip moves forward by the gap. */
 export const fromWall = (wall: number, zone: string): number =>
-  Temporal.PlainDateTime.from(dateOf(wall).toISOString().slice(0, -1)).toZonedDateTime(zone)
-    .epochMilliseconds / 1000;
+  plainTimeOf(wall).toZonedDateTime(zone).epochMilliseconds / 1000;
 
 /** As `fromWall`, but undefined for a time that the clocks skip. */
 export function fromWallExactly(wall: number, zone: string): number | undefined {

@@ -1,6 +1,15 @@
 // Points in time and windows, as people type them.
 import { invalid } from "../core/errors.ts";
-import { DAY, fromWall, midnightOf, parseWall, toWall, WEEKDAYS, weekdayOf } from "./calendar.ts";
+import {
+  DAY,
+  fromWall,
+  midnightOf,
+  parseWall,
+  toWall,
+  WEEKDAYS,
+  wallMinute,
+  weekdayOf,
+} from "./calendar.ts";
 import { periodBounds } from "./named-periods.ts";
 import {
   LONGEST_TEXT,
@@ -93,7 +102,7 @@ function local(wall: number, timeIsStated: boolean, zone: string): number {
   if (!timeIsStated) return fromWall(wall, requireKnown(zone));
   const [first, second] = instantsAt(wall, requireKnown(zone));
   if (first !== undefined && second === undefined) return first;
-  const shown = rfc3339(wall).slice(0, 16).replace("T", " ");
+  const shown = wallMinute(wall, "UTC");
   if (first === undefined) {
     throw invalid(
       `The clocks in ${zone} skip ${shown}.`,

@@ -24,7 +24,8 @@ export interface Match {
   prominence: number;
 }
 
-export const [EXACT, SAME_METRIC, PARTIAL] = [0, 1, 2];
+export const EXACT = 0;
+const [SAME_METRIC, PARTIAL] = [1, 2];
 const [WHOLE_WORD, START_OF_WORD, IN_KEY, INSIDE_WORD] = [0, 1, 2, 3];
 
 export const USED_WORDS = /\b(used|usage|utili[sz]ation)\b/i;

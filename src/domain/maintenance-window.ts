@@ -1,14 +1,12 @@
 import { invalid } from "../core/errors.ts";
-import { MINUTE, toWall, wallText } from "./calendar.ts";
+import { MINUTE, toWall, wallMinute } from "./calendar.ts";
 import { pick } from "./change.ts";
 import { parseEnd, parseInstant } from "./instants.ts";
 import { PERIOD_TYPE, type Schedule, type TimePeriod } from "./periods.ts";
-import { parseDuration, rfc3339, type Window } from "./time.ts";
+import { LAST_TIME, parseDuration, rfc3339, type Window } from "./time.ts";
 import { splitZone } from "./zones.ts";
 
 export const SHORTEST_PERIOD = 5 * MINUTE;
-/** Zabbix keeps these times in 32 bits. */
-const LAST_TIME = 2 ** 31 - 1;
 
 export const floorMinute = (time: number): number => Math.floor(time / MINUTE) * MINUTE;
 
@@ -72,7 +70,7 @@ export function wantedWindow(
 
 /** On the clock of `zone`, which it names. */
 export const describeTime = (time: number, zone: string): string =>
-  `${wallText(time, zone).slice(0, 16)} ${toWall(time, zone) === time && !zone.includes("/") ? "UTC" : zone}`;
+  `${wallMinute(time, zone)} ${toWall(time, zone) === time && !zone.includes("/") ? "UTC" : zone}`;
 
 export const oneTimePeriod = ({ from, to }: Window): TimePeriod => ({
   timeperiod_type: PERIOD_TYPE.once,

@@ -8,7 +8,7 @@ const MAX_ALTERNATIVES = 10_000;
 const PRIVATE_USE = 0xe000;
 
 /** A list or a range in braces. Zabbix's macros, such as `{$A:"x,y"}`, are neither. */
-export const BRACES = /\{(?![$#?])(?:[^{}]*,[^{}]*|\d{1,9}\.\.\d{1,9})\}/g;
+const BRACES = /\{(?![$#?])(?:[^{}]*,[^{}]*|\d{1,9}\.\.\d{1,9})\}/g;
 const WILDCARDS = new RegExp(`(${BRACES.source}|[*?])`, "g");
 
 export const isPattern = (text: string): boolean => text.search(WILDCARDS) >= 0;

@@ -21,6 +21,9 @@ export const overlapOf = (a: Window, b: Window): Window => ({
   to: Math.min(a.to, b.to),
 });
 
+/** Zabbix keeps times in 32 bits. */
+export const LAST_TIME = 2 ** 31 - 1;
+
 const UNITS: Record<string, number> = { s: 1, m: MINUTE, h: HOUR, d: DAY, w: WEEK };
 const DURATION_PART =
   /(\d+(?:\.\d+)?) ?(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:(?:ee)?ks?)?)(?![a-z]),? ?/giy;

@@ -1,6 +1,6 @@
 // Time zones, as people type them and as the TZ variable gives them.
 import { invalid } from "../core/errors.ts";
-import { dateOf, toWall } from "./calendar.ts";
+import { plainTimeOf, toWall } from "./calendar.ts";
 
 /** Stands for a zone that could not be worked out: times show in UTC, and none is read as local. */
 export const UNKNOWN_ZONE = "+00:00";
@@ -62,7 +62,7 @@ export function splitZone(text: string): { rest: string; zone?: string } {
 
 /** When the clocks in `zone` show `wall`: never if they skip it, and twice if they go back. */
 export function instantsAt(wall: number, zone: string): number[] {
-  const time = Temporal.PlainDateTime.from(dateOf(wall).toISOString().slice(0, -1));
+  const time = plainTimeOf(wall);
   const instants = (["earlier", "later"] as const).map(
     (disambiguation) => time.toZonedDateTime(zone, { disambiguation }).epochMilliseconds / 1000,
   );

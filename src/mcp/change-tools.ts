@@ -1,4 +1,5 @@
 import { booleanVariable } from "../config/environment.ts";
+import { joined } from "../core/collections.ts";
 import type { Declaration, Result } from "../core/declaration.ts";
 import { type CommandName, Failure, invalid } from "../core/errors.ts";
 import { choice, json, optional, paramsOf, text } from "../core/params.ts";
@@ -24,7 +25,7 @@ function usage({ kind, input, examples, hint }: Change): string {
   const others = paramsOf(input)
     .filter(({ name }) => !(name in example))
     .map(({ name, schema, required }) => name + (schema.items ? "[]" : "") + (required ? "*" : ""));
-  return [JSON.stringify(example), others.join(","), hint && `(${hint})`].filter(Boolean).join(" ");
+  return joined([JSON.stringify(example), others.join(","), hint && `(${hint})`], " ");
 }
 
 /** One line for each set of parameters, shared by the operations of a noun that take it. */

@@ -1,7 +1,7 @@
 // A form that the client shows to its person. The model neither sees it nor can answer it.
+import { joined } from "../core/collections.ts";
 import type { Result } from "../core/declaration.ts";
 import { Failure } from "../core/errors.ts";
-
 import type { Call } from "../execute/call.ts";
 import { applyPlan, reviewForPerson } from "../execute/change.ts";
 import type { Approval } from "../gate/approval.ts";
@@ -29,7 +29,7 @@ const verbatim = (text: string): string => text.replace(/^(?=.)/gm, "    ");
 const formText = ({ blocks, confirm }: Approval): string =>
   [
     "An agent asks to change Zabbix, and this change needs a person.",
-    verbatim(blocks(PLAIN).filter(Boolean).join("\n\n")),
+    verbatim(joined(blocks(PLAIN), "\n\n")),
     "To apply it, type exactly this. Anything else changes nothing.",
     verbatim(confirm),
   ].join("\n\n");

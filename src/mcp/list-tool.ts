@@ -9,7 +9,6 @@ import { readInput } from "../execute/input.ts";
 import { errorBody } from "../execute/respond.ts";
 import type { Operation } from "../ops/define.ts";
 import { operations } from "../ops/registry.ts";
-
 import { listingOf, type Tool } from "./listing.ts";
 
 type Values = Record<string, unknown>;

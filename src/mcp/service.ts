@@ -1,4 +1,5 @@
 // What the server offers a client, over either transport.
+import { progressText } from "../core/ui.ts";
 import { cleanText } from "../domain/untrusted.ts";
 import { localZone } from "../execute/attempt.ts";
 import type { Reply } from "../execute/respond.ts";
@@ -51,8 +52,7 @@ export function createService(runtime: Runtime, tools: Tool[], credential: Crede
         signal,
         suggest,
         ask,
-        progress: (stage, done, total) =>
-          progress(total ? `${stage} (${done} of ${total})` : stage),
+        progress: (...step) => progress(progressText(...step)),
         maxChars: MAX_ANSWER_CHARS,
       });
       return toolResult(reply);

@@ -36,7 +36,7 @@ function asToolCall(name: CommandName, input: Values): string | undefined {
 }
 
 /** A command for a person, with the program's path where it is not on their PATH. */
-export function personsCommand(env: Env, name: CommandName, input: Values = {}): string {
+function personsCommand(env: Env, name: CommandName, input: Values = {}): string {
   const operation = operations.find((candidate) => candidate.name === name);
   const line = commandLine(operation ?? { name, positional: POSITIONALS[name] }, input);
   const path = variable(env, "COMMAND");

@@ -3,7 +3,6 @@ import type { WriteScope } from "../config/config-file.ts";
 import type { Declaration, Input, Result } from "../core/declaration.ts";
 import type { Draft } from "../domain/change.ts";
 import type { Context } from "../zabbix/context.ts";
-
 import { explainEmptyPage, readAtSite } from "./site-input.ts";
 
 /** The changes that were made earlier. */

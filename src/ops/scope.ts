@@ -1,6 +1,6 @@
 import { invalid } from "../core/errors.ts";
 import { DAY } from "../domain/calendar.ts";
-import { resolveWindow } from "../domain/instants.ts";
+import { resolveWindow, type WindowInput } from "../domain/instants.ts";
 import { formatDuration, type Window } from "../domain/time.ts";
 import type { Context } from "../zabbix/context.ts";
 import { hostLink } from "../zabbix/links.ts";
@@ -9,7 +9,7 @@ import type { Scope } from "../zabbix/lookups.ts";
 const LONGEST_WINDOW = 400 * DAY;
 
 export function boundedWindow(
-  input: Parameters<typeof resolveWindow>[0],
+  input: WindowInput,
   defaultLast: string,
   { now, zone }: Context,
 ): Window {

@@ -1,4 +1,4 @@
-// What enabling and disabling have in common, for triggers and media types.
+// What enabling and disabling have in common, for hosts, items, triggers and media types.
 
 import {
   type ApiCall,

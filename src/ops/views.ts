@@ -11,14 +11,15 @@ export const timeAndAge = (ui: Ui, time: string): string =>
   `${ui.time(time)} (${ui.age(time)} ago)`;
 
 export const problemState = (row: ProblemRow & { status?: string }): string =>
-  [
-    row.status === "resolved" && "resolved",
-    row.acknowledged && "acknowledged",
-    row.suppressed_by && `suppressed by ${row.suppressed_by.join(", ")}`,
-    row.symptom_of && `symptom of ${row.symptom_of}`,
-  ]
-    .filter(Boolean)
-    .join(", ");
+  joined(
+    [
+      row.status === "resolved" && "resolved",
+      row.acknowledged && "acknowledged",
+      row.suppressed_by && `suppressed by ${row.suppressed_by.join(", ")}`,
+      row.symptom_of && `symptom of ${row.symptom_of}`,
+    ],
+    ", ",
+  );
 
 export const problemTable = (ui: Ui, rows: readonly ProblemRow[]): string =>
   ui.table(rows, {

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { encodeCursor, paginate } from "../../src/core/paging.ts";
 import { choice, flag, id, json, list, optional, text, whole } from "../../src/core/params.ts";
-import { shellQuote } from "../../src/core/spelling.ts";
+import { shellQuote } from "../../src/core/quoting.ts";
 import { cleanText } from "../../src/domain/untrusted.ts";
 import { fitEnvelope } from "../../src/execute/bound.ts";
 import { readInput } from "../../src/execute/input.ts";

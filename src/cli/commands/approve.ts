@@ -1,4 +1,5 @@
 import { normaliseUrl } from "../../config/profile.ts";
+import { joined } from "../../core/collections.ts";
 import type { Input } from "../../core/declaration.ts";
 import { Failure, invalid } from "../../core/errors.ts";
 import { flag, json, optional, text } from "../../core/params.ts";
@@ -31,7 +32,7 @@ async function show(plan: Plan, verdict: Verdict, { system, call, ui }: Shell): 
   const { approvalOf } = await import("../../gate/approval.ts");
   const approval = approvalOf(plan, verdict, ui.command, call.secrets);
   const blocks = approval.blocks(createUi(system, system.stderr, ui.command));
-  await system.stderr.write(`${blocks.filter(Boolean).join("\n\n")}\n\n`);
+  await system.stderr.write(`${joined(blocks, "\n\n")}\n\n`);
 }
 
 /** Returns the confirm text, as far as one was given. */

@@ -1,5 +1,4 @@
 import { removeToken, storeOf } from "../../config/credentials.ts";
-
 import type { Reader } from "../../zabbix/client/reader.ts";
 import { defineLocal } from "../command.ts";
 import { storedProfile } from "./profile.ts";

@@ -109,7 +109,7 @@ async function checkServer(call: Call, zabbix: Reader, clockOffset: number): Pro
   return { status: "failed", detail: `${stopped.finding}. ${stopped.fix}` };
 }
 
-/** The checks so far, and the one under way, at whose door a failure is laid. */
+/** The checks so far, and the name of the one under way, under which a failure is listed. */
 class Checklist {
   readonly checks: Check[] = [];
   current = "settings";

@@ -22,10 +22,10 @@ export const plansList = defineLocal({
   examples: { "Waiting for approval": { status: "planned" } },
   async run(input, { runtime }) {
     const { profile } = runtime.settings;
-    const matching = (await (await openStore(runtime)).list()).filter(
-      (plan) =>
-        plan.profile === (profile ?? plan.profile) && plan.status === (input.status ?? plan.status),
-    );
+    const store = await openStore(runtime);
+    const matching = (await store.list())
+      .filter((plan) => !profile || plan.profile === profile)
+      .filter((plan) => !input.status || plan.status === input.status);
     const { rows, page } = paginate(matching, input, ({ seq }) => [-seq]);
     return {
       data: rows.map(({ seq: _seq, created, ...row }) => ({

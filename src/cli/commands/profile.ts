@@ -83,13 +83,13 @@ const profileShow = defineLocal({
   async run(input, { runtime }) {
     const { name, settings, config } = storedProfile(runtime, input.name);
     const summary = overview(runtime, config, name, settings);
+    const { url: _url, allow_write: _allowWrite, scopes: _scopes, ...others } = settings;
     // Header values are left out, in case someone put a secret in one.
     const headers = settings.headers && Object.keys(settings.headers);
     return {
       data: {
         ...summary,
-        ...settings,
-        ...summary,
+        ...others,
         headers,
         file: configPath(runtime.settings.env),
       },

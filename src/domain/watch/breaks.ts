@@ -21,7 +21,7 @@ const forHowLong = (since: number | undefined, now: number): string =>
   since ? ` for ${formatDuration(Math.max(0, now - since))}` : "";
 
 /** An error without what differs from host to host: quoted text, addresses and numbers. */
-export const errorShape = (error = ""): string =>
+const errorShape = (error = ""): string =>
   error.replace(/"[^"]*"|\[[^\s]*\]|\(\/[^)]*\)|\S*[\d/]\S*/g, "_");
 
 export const hostDisabled = ({ name }: WatchedHost): Break => ({

@@ -7,7 +7,6 @@ import { sha256 } from "../../domain/change.ts";
 import type { Runtime } from "../../execute/runtime.ts";
 import type { SignIn } from "../../execute/sessions.ts";
 import { MAX_IN_FLIGHT } from "../../zabbix/client/server.ts";
-import type { Identity } from "../../zabbix/client/session.ts";
 import type { Admission, Door } from "./door.ts";
 import { bearerOf, refusal, unauthorised } from "./guards.ts";
 import { Allowance } from "./rate-limit.ts";
@@ -128,9 +127,7 @@ export class Callers implements Door {
       if (wait > 0) return tooMany("too many tokens from this address were rejected", wait);
 
       const signIn = this.#open(token);
-      const identity: Identity | Response | undefined = await signIn.session
-        .identify()
-        .catch(unreachable);
+      const identity = await signIn.session.identify().catch(unreachable);
       if (identity instanceof Response) return identity;
       if (!identity) {
         badTokens.spend();

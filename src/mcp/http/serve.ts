@@ -38,7 +38,7 @@ async function within<Value>(seconds: number, work: Promise<Value>): Promise<Val
   return Promise.race([work, late.promise]).finally(() => clearTimeout(timer));
 }
 
-/** Holds a response back until it has something to say, and `confirm` has had its word. */
+/** Waits for the first bytes of a response, and sends it only if the token is still valid. */
 async function confirmed(response: Response, { confirm }: Admission): Promise<Response> {
   if (!confirm) return response;
   const [ahead, body] = response.body?.tee() ?? [];

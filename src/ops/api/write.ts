@@ -5,7 +5,7 @@ import type { ApiCall, Draft } from "../../domain/change.ts";
 import { askedPolicy } from "../../domain/lost-resources.ts";
 import { writablePeriod } from "../../domain/maintenance-window.ts";
 import type { TimePeriod } from "../../domain/periods.ts";
-import { LAST_TIME } from "../../gate/effects/silence.ts";
+import { LAST_TIME } from "../../domain/time.ts";
 import {
   assessCall,
   denied,

@@ -1,6 +1,6 @@
 // Holds each problem that Zabbix offered against the paste: what agrees, and what does not.
 import { unique } from "../../../core/collections.ts";
-import { MINUTE } from "../../../domain/calendar.ts";
+import { DAY, MINUTE } from "../../../domain/calendar.ts";
 import { type Clues, readClues } from "./clues.ts";
 import { LINK, type Link, readLink } from "./links.ts";
 import { EMAIL, mentions, type Term, takeTerms } from "./mentions.ts";
@@ -131,13 +131,20 @@ function narrowAddresses(signs: HostSign[]): HostSign[] {
   });
 }
 
+/** When it began, was updated and ended. */
+export const momentsOf = ({ started, recovery, updates }: Occurrence): number[] => [
+  started,
+  ...updates.map(({ clock }) => clock),
+  ...(recovery?.clock ? [recovery.clock] : []),
+];
+
 function fitTimes(event: Occurrence, times: Times) {
   const { started, recovery, updates } = event;
   const updated = updates.map(({ clock }) => clock);
-  const moments = [started, ...updated, ...(recovery?.clock ? [recovery.clock] : [])];
+  const moments = momentsOf(event);
   const duration = recovery?.clock === undefined ? undefined : recovery.clock - started;
   // Past a day, Zabbix leaves out the seconds.
-  const shown = [duration, duration && duration > 86_400 && duration - (duration % MINUTE)];
+  const shown = [duration, duration && duration > DAY && duration - (duration % MINUTE)];
   return {
     clocks: unique(moments.flatMap((moment) => clocksAt(times, moment))),
     agedClocks: unique(times.lengths.flatMap((age) => clocksAt(times, started + age))),

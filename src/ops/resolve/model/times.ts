@@ -2,7 +2,7 @@
 // quarter hours from UTC, so a time still gives an event's second within the quarter hour.
 import { unique } from "../../../core/collections.ts";
 import { DAY, HOUR, MINUTE, midnightOf, parseWall, toWall } from "../../../domain/calendar.ts";
-import { type Window, zabbixSeconds } from "../../../domain/time.ts";
+import { LAST_TIME, sumOfParts, type Window } from "../../../domain/time.ts";
 
 export interface Times {
   /** Midnights, read as if UTC. */
@@ -23,7 +23,6 @@ const OFFSETS = Array.from(
 export const SENDING_DELAY = 2 * MINUTE;
 const MOST_OF_EACH = 60;
 const MOST_WINDOWS = 4;
-const LAST_TIMESTAMP = 2 ** 31 - 1;
 
 const YEAR_FIRST = /(?<![\d.])(\d{4})[-./年](\d\d?)[-./月](\d\d?)(?!\d|\.\d)/g;
 const YEAR_LAST = /(?<![\d.])(\d\d?)([-./])(\d\d?)\2(\d{4})(?!\d|\.\d)/g;
@@ -48,8 +47,7 @@ function secondOfDay([, hours, minutes, seconds, half]: RegExpExecArray): number
   return hour * HOUR + Number(minutes) * MINUTE + Number(seconds);
 }
 
-const secondsIn = (length: string): number =>
-  length.split(" ").reduce((sum, part) => sum + (zabbixSeconds(part) ?? 0), 0);
+const secondsIn = (length: string): number => sumOfParts(length) ?? 0;
 
 const firstDistinct = (numbers: number[]): number[] => unique(numbers).slice(0, MOST_OF_EACH);
 
@@ -107,6 +105,6 @@ export function windowsOf({ dates, clocks, lengths }: Times): Window[] {
       from: date + first - WIDEST_OFFSET - HOUR,
       to: date + last + WIDEST_OFFSET + SENDING_DELAY,
     }))
-    .filter(({ from, to }) => from > 0 && to < LAST_TIMESTAMP)
+    .filter(({ from, to }) => from > 0 && to < LAST_TIME)
     .slice(0, MOST_WINDOWS);
 }

@@ -11,7 +11,7 @@ import {
   marksOf,
   type Setting,
 } from "./doubts.ts";
-import { type Fit, idsOf, type Occurrence, type Reading } from "./evidence.ts";
+import { type Fit, idsOf, momentsOf, type Occurrence, type Reading } from "./evidence.ts";
 import { fold, plainLines } from "./paste.ts";
 import { isTimeInZone, readTimes } from "./times.ts";
 
@@ -74,12 +74,6 @@ function unbeaten<Event extends Occurrence>(fits: Fit<Event>[]): Fit<Event>[] {
   const samples = kinds.map(([sample]) => sample as Fit);
   return kinds.filter((_, at) => !samples.some((fit) => outranks(fit, samples[at] as Fit))).flat();
 }
-
-const momentsOf = ({ started, recovery, updates }: Occurrence): number[] => [
-  started,
-  recovery?.clock ?? started,
-  ...updates.map(({ clock }) => clock),
-];
 
 const isRecent = (event: Occurrence, now: number): boolean =>
   !event.recovery || Math.max(...momentsOf(event)) > now - WEEK;
