@@ -30,6 +30,7 @@ const serveEmptyZabbix = (): Bun.Server<undefined> =>
 /** Runs `binary` as a server and as a command. Returns the profiles, which it writes in `folder`. */
 export async function recordBytecodeOrder(binary: string, folder: string): Promise<string[]> {
   await using zabbix = serveEmptyZabbix();
+  const program = process.platform === "win32" ? `${binary}.exe` : binary;
   const settings = {
     // Windows opens no socket without it.
     SystemRoot: process.env.SystemRoot,
@@ -41,7 +42,7 @@ export async function recordBytecodeOrder(binary: string, folder: string): Promi
   const record = async (args: string[], input = "\n"): Promise<string> => {
     const profile = join(folder, `${args[0]}.order`);
     const env = { ...settings, BUN_BYTECODE_ORDER_OUT: profile };
-    await Bun.$`${binary} ${args} < ${Buffer.from(input)}`.env(env).quiet();
+    await Bun.$`${program} ${args} < ${Buffer.from(input)}`.env(env).quiet();
     return profile;
   };
   const lines = HANDSHAKE.map((message) => JSON.stringify({ jsonrpc: "2.0", ...message }));
