@@ -8,7 +8,10 @@ import { ENV_PREFIX } from "../src/core/product.ts";
 import { commandLine, commandName, flagName } from "../src/core/spelling.ts";
 import { Runtime } from "../src/execute/runtime.ts";
 import { SKILLS } from "../src/guidance/skills.ts";
+import { LIST_TOOL, listKindOf } from "../src/mcp/list-tool.ts";
 import { toolsFor } from "../src/mcp/tools.ts";
+import { isChange } from "../src/ops/define.ts";
+import { operations } from "../src/ops/registry.ts";
 
 /** Every tool: those of a server that may write, whatever this machine's own settings are. */
 const env = {
@@ -78,15 +81,23 @@ const section = (command: Command): string[] => [
   ].join("\n"),
 ];
 
+function toolsOffering({ name }: Command): string[] {
+  const operation = operations.find((known) => known.name === name);
+  if (!operation) return [];
+  const reading = listKindOf(operation) ? LIST_TOOL : operation.tool;
+  return [reading ?? [], isChange(operation) ? "zabbix_write" : []].flat();
+}
+
 const blocks = (): string[] => [
   "# Command and tool reference",
   "`npm run generate` writes this page from the registry. `--help` and `schema` print the same facts.",
   "## Commands",
+  "`zabbix_plan_create` takes the same operations as `zabbix_write`, and only plans them.",
   table(
     ["Command", "MCP tool", "Purpose"],
     commands.map((command) => [
       link(command),
-      command.tool ? code(command.tool) : "",
+      toolsOffering(command).map(code).join(", "),
       prose(command.summary),
     ]),
   ),
