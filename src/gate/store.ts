@@ -151,6 +151,16 @@ function refuseSecondUndo(db: Database, planId: string): void {
   });
 }
 
+/** Sent plans are kept for ever, so finding the others must not read them all. */
+function dropUnsent(db: Database): void {
+  const isUnsent = "state <> 'applying'";
+  // Made here, since a file from an earlier release has the same format and lacks it.
+  db.run(`CREATE INDEX IF NOT EXISTS plans_unsent ON plans (expires_at) WHERE ${isUnsent}`);
+  const sql = `DELETE FROM plans WHERE ${isUnsent} AND expires_at < ?
+    AND id NOT IN (SELECT plan_id FROM audit)`;
+  db.run(sql, [now() - UNSENT_KEPT_SECONDS]);
+}
+
 export class Store {
   constructor(
     readonly folder: string,
@@ -163,9 +173,7 @@ export class Store {
     const id = idOf(text);
     await this.#transact("write", (db) => {
       db.run("UPDATE plans SET calls = NULL WHERE calls IS NOT NULL AND expires_at < ?", [now()]);
-      db.run("DELETE FROM plans WHERE expires_at < ? AND id NOT IN (SELECT plan_id FROM audit)", [
-        now() - UNSENT_KEPT_SECONDS,
-      ]);
+      dropUnsent(db);
       const values = [id, body.profile, body.expiresAt, text, sealed];
       db.run("INSERT INTO plans VALUES (?, ?, ?, 'planned', ?, ?)", values);
     });

@@ -186,6 +186,16 @@ eachLab("gate-gate", { versions: ["7.0"] }, (lab) => {
     expect(await me.data("plans list --status stale")).toMatchObject([{ plan_id: stale }]);
   });
 
+  test("a plan that was never sent is dropped after a week, and a sent one is kept", async () => {
+    const me = user(lab);
+    const sent = await me.apply(edit());
+    await me.data(edit());
+    me.store("UPDATE plans SET expires_at = expires_at - 8 * 86400");
+    const fresh = await me.data(edit());
+    const kept = (await me.data("plans list")).map(({ plan_id }) => plan_id);
+    expect(kept.sort()).toEqual([sent.plan_id, fresh.plan_id].sort());
+  });
+
   test("a forged plan is classed by its calls, not by what it says", async () => {
     const me = profiled(lab, { prod: 'scopes = ["maintenance"]' });
     const store = new Store(me.stateDir);
