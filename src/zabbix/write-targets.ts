@@ -1,10 +1,11 @@
 // Lookups for writes: whole names and explicit patterns, never a substring.
-import { firstFilled, uniqueBy } from "../core/collections.ts";
+import { firstFilled, some, uniqueBy } from "../core/collections.ts";
 import { Failure, invalid } from "../core/errors.ts";
 import type { Target } from "../domain/change.ts";
 import { NameIndex, plainName } from "../domain/names.ts";
 import { isPattern } from "../domain/patterns.ts";
 import { completeRows, type Reader } from "./client/reader.ts";
+import { likelyHosts, refreshDirectory } from "./directory.ts";
 import {
   ambiguous,
   type Group,
@@ -15,6 +16,7 @@ import {
   hostsNamed,
   isWithinGroup,
 } from "./lookups.ts";
+import { listOnce } from "./once.ts";
 
 /** Past this many names, one list of all hosts costs Zabbix less than a search for each. */
 const MOST_SEARCHED = 4;
@@ -30,7 +32,7 @@ const titlesOf = ({ host, name }: HostRef): string[] =>
   host === name ? [] : [`${name} (${host})`, `${host} (${name})`];
 
 /** Finds hosts in a list of them all, and so also by spellings that Zabbix's search cannot. */
-async function readDirectory(zabbix: Reader): Promise<(text: string) => HostRef[]> {
+async function readAllHosts(zabbix: Reader): Promise<(text: string) => HostRef[]> {
   const [hosts, interfaces] = await Promise.all([
     zabbix.get("host", { output: HOST_NAMES }),
     zabbix.get("hostinterface", { output: ["hostid", "ip", "dns"] }),
@@ -59,16 +61,42 @@ export function requireHosts(text: string, hosts: HostRef[]): HostRef[] {
   throw ambiguous("hosts", text, hosts.map(label), suggestion);
 }
 
-/** The hosts that each text names, which `requireHosts` then judges. */
-export async function hostsOfEach(zabbix: Reader, texts: string[]): Promise<HostRef[][]> {
+async function lookUpEach(zabbix: Reader, texts: string[]): Promise<HostRef[][]> {
   const searched = await Promise.all(
     texts.map((text) =>
       texts.length > MOST_SEARCHED ? [] : hostsNamed(zabbix, text, { rivals: true }),
     ),
   );
   if (searched.every(({ length }) => length > 0)) return searched;
-  const find = await readDirectory(zabbix);
+  const find = await readAllHosts(zabbix);
   return texts.map((text, index) => firstFilled([searched[index] ?? [], find(text)]));
+}
+
+/** The hosts that `text` named when the directory was loaded. */
+export function likelyTargets({ directoryShelf }: Reader, text: string): HostRef[] | undefined {
+  const rows = directoryShelf?.directory ? likelyHosts(directoryShelf.directory, text) : [];
+  const exact = isPattern(text) ? rows : rows.filter((row) => row.includes(text));
+  return some(exact.map(([hostid, host, name]) => ({ hostid, host, name })));
+}
+
+const inOrderOfIds = (hosts: HostRef[]): HostRef[] =>
+  hosts.toSorted((a, b) => Number(a.hostid) - Number(b.hostid));
+
+/**
+ * The hosts that each text names, which `requireHosts` then judges. Planning goes on with the
+ * directory's answer while Zabbix is asked, and starts again if the two differ.
+ */
+export async function hostsOfEach(zabbix: Reader, texts: string[]): Promise<HostRef[][]> {
+  if (texts.length === 0) return [];
+  const guesses = texts.map((text) => likelyTargets(zabbix, text));
+  const likely = guesses.every((hosts) => hosts !== undefined) ? guesses : undefined;
+  if (!likely) refreshDirectory(zabbix);
+  const lookUp = async (): Promise<HostRef[][]> => {
+    const found = (await lookUpEach(zabbix, texts)).map(inOrderOfIds);
+    if (likely && !Bun.deepEquals(found, likely)) refreshDirectory(zabbix);
+    return found;
+  };
+  return zabbix.remembered(`targets ${JSON.stringify(texts)}`, lookUp, likely);
 }
 
 export async function exactHosts(zabbix: Reader, texts: string[]): Promise<HostRef[]> {
@@ -117,13 +145,16 @@ export interface CoveredGroup extends Group {
   hostids: string[];
 }
 
+export const allGroups = (zabbix: Reader): Promise<Group[]> =>
+  listOnce(zabbix, "hostgroup", { output: ["groupid", "name"] });
+
 export async function exactGroups(zabbix: Reader, texts: string[]): Promise<CoveredGroup[]> {
   if (texts.length === 0) return [];
   const withHosts = (where: object) =>
     zabbix.get("hostgroup", { output: ["groupid", "name"], selectHosts: ["hostid"], ...where });
   const startingWith = texts.map((text) => `${text}*`);
   const [all, likely] = await Promise.all([
-    zabbix.get("hostgroup", { output: ["groupid", "name"] }),
+    allGroups(zabbix),
     withHosts({ search: { name: startingWith }, searchWildcardsEnabled: true, searchByAny: true }),
   ]);
   const index = groupIndex(all);
