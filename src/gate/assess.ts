@@ -1,7 +1,7 @@
 // Works out what a plan would do from its calls and from Zabbix, whichever operation made it.
 import type { WriteScope } from "../config/config-file.ts";
 import { isRecord, unique } from "../core/collections.ts";
-import { type ApiCall, type Undo, whyLasting } from "../domain/change.ts";
+import { type ApiCall, NOTHING_TO_UNDO, type Undo, whyLasting } from "../domain/change.ts";
 import type { Context } from "../zabbix/context.ts";
 import { type Problem, problemsHiddenBy, unlessUnreadable } from "./effects/hidden-problems.ts";
 import { lostResourceEffects } from "./effects/lost-resources.ts";
@@ -118,4 +118,12 @@ export async function assess(context: Context, calls: ApiCall[], undo: Undo): Pr
     hostids: hostids.filter(isId),
     hiddenProblems: findings.flatMap(({ problems }) => problems ?? []),
   };
+}
+
+/**
+ * Starts the reads that assessing these calls needs, so that they share the planner's request. It
+ * decides nothing: the plan's real calls are assessed, and whatever was not foreseen is read then.
+ */
+export function foresee(context: Context, calls: ApiCall[]): void {
+  assess(context, calls, NOTHING_TO_UNDO).catch(() => {});
 }

@@ -77,10 +77,10 @@ export class Gate {
   }
 
   /** The change that would reverse an applied plan. */
-  async draftUndo({ zabbix }: Context, planId: string): Promise<Draft> {
+  async draftUndo(context: Context, planId: string): Promise<Draft> {
     const plan = await this.#parts.store.get(planId);
     requireSameZabbix(plan, this.#parts.connected);
-    return draftUndo(zabbix, plan);
+    return draftUndo(context, plan);
   }
 
   /** `context` is the one that planned, so that what it has read is not read again. */

@@ -10,7 +10,9 @@ import {
   type Undo,
 } from "../domain/change.ts";
 import type { Reader } from "../zabbix/client/reader.ts";
+import type { Context } from "../zabbix/context.ts";
 import { brokenPreconditions } from "../zabbix/probes.ts";
+import { foresee } from "./assess.ts";
 import { appliedSteps, type Plan, undoOf } from "./plan.ts";
 import { withItemKeys } from "./preview/expressions.ts";
 import { allIds } from "./send.ts";
@@ -81,13 +83,16 @@ function wording(plan: Plan, undo: Reversal): Pick<Draft, "summary" | "changes" 
   };
 }
 
-export async function draftUndo(zabbix: Reader, plan: Plan): Promise<Draft> {
+export async function draftUndo(context: Context, plan: Plan): Promise<Draft> {
+  const { zabbix } = context;
   const { id, description, outcome } = plan;
   const undo = requireReversal(plan);
-  const [sending] = await Promise.all([
-    callsBack(zabbix, plan, undo),
-    requireUnchanged(zabbix, plan, undo),
-  ]);
+  const prepare = async () => {
+    const back = await callsBack(zabbix, plan, undo);
+    foresee(context, back.calls);
+    return back;
+  };
+  const [sending] = await Promise.all([prepare(), requireUnchanged(zabbix, plan, undo)]);
   const doubtful = outcome?.steps?.some(({ status }) => /unknown|partly/.test(status));
   return {
     ...wording(plan, undo),

@@ -21,6 +21,12 @@ export const statusFor = (verb: (typeof VERBS)[number]): string =>
   verb === "enable" ? ENABLED : DISABLED;
 export const verbFor = (status: string): string => (status === ENABLED ? "Enable" : "Disable");
 
+/** The call that `switching` will make, for the gate to foresee. */
+export const switchingAll = (object: string, ids: string[], status: string): ApiCall => ({
+  method: `${object}.update`,
+  params: ids.map((id) => ({ [`${object}id`]: id, status })),
+});
+
 /** One that is already as wanted is sent all the same, so that a repeated request succeeds. */
 export function switching(
   object: string,

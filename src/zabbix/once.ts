@@ -1,4 +1,4 @@
-import type { Reader } from "./client/reader.ts";
+import type { CallOptions, Reader } from "./client/reader.ts";
 
 const answers = new WeakMap<Reader, Map<string, Promise<unknown>>>();
 
@@ -19,5 +19,10 @@ export function once<Value>(
 }
 
 /** `object.get`, sent once for each run. */
-export const listOnce = <Item>(zabbix: Reader, object: string, query: object): Promise<Item[]> =>
-  once(zabbix, [object, query], () => zabbix.list<Item>(object, query));
+export const listOnce = <Item>(
+  zabbix: Reader,
+  object: string,
+  query: object,
+  options?: CallOptions,
+): Promise<Item[]> =>
+  once(zabbix, [object, query], () => zabbix.list<Item>(object, query, options));

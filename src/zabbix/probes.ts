@@ -54,11 +54,15 @@ export function requireAll<Row extends object>(
   });
 }
 
-/** Those of `ids` that the token may change. Call it early, and `requireWritable` costs no wait. */
-export async function writableIds(zabbix: Reader, object: string, key: string, ids: unknown[]) {
-  const query = { output: [key], [`${key}s`]: ids, editable: true };
+async function writableIds(zabbix: Reader, object: string, key: string, ids: unknown[]) {
+  const query = { output: [key], [`${key}s`]: ids.toSorted(), editable: true };
   const rows = await listOnce<Record<string, string>>(zabbix, object, query);
   return new Set<unknown>(rows.map((row) => row[key]));
+}
+
+/** Call it as soon as the ids are known, and `requireWritable` costs no wait. */
+export function foreseeRights(zabbix: Reader, object: string, key: string, ids: unknown[]): void {
+  if (zabbix.knownRole !== "super_admin") writableIds(zabbix, object, key, ids).catch(() => {});
 }
 
 /** Zabbix words a missing right as a missing object, and only when the change is sent. */
@@ -68,8 +72,10 @@ export async function requireWritable(
   key: string,
   targets: { id?: string; name: string }[],
 ): Promise<void> {
-  if (targets.length === 0 || (await zabbix.seesEverything())) return;
+  if (targets.length === 0) return;
   const ids = targets.map(({ id }) => id);
+  foreseeRights(zabbix, object, key, ids);
+  if (await zabbix.seesEverything()) return;
   const writable = await writableIds(zabbix, object, key, ids);
   const denied = targets.filter(({ id }) => !writable.has(id)).map(({ name }) => `'${name}'`);
   if (denied.length === 0) return;

@@ -377,10 +377,10 @@ eachLab("maintenance-changes", {}, (lab) => {
       expect(await windowOf(plan)).toBeUndefined();
     });
 
-  test("over MCP, a silence takes three requests once the server is known", async () => {
+  test("over MCP, a silence takes two requests once the server is known", async () => {
     await using proxy = await startProxy(lab);
     await using server = await user({ url: proxy.url, token: lab.token }).mcp();
-    await server.call("zabbix_api_call", { method: "apiinfo.version" });
+    await lab.until(() => proxy.methods.includes("hostgroup.get") && !proxy.inFlight, "the names");
     proxy.reset();
     const { data } = await server.call("zabbix_write", {
       operation: "maintenance.create",
@@ -389,6 +389,6 @@ eachLab("maintenance-changes", {}, (lab) => {
     expect(data.undo_command).toBe(
       `zabbix_plan_create {"operation":"undo","params":{"plan_id":"${data.plan_id}"}}`,
     );
-    expect(proxy.requests).toBe(3);
+    expect(proxy.requests).toBe(2);
   });
 });

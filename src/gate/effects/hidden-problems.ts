@@ -1,7 +1,7 @@
 // The open problems that a change puts out of sight.
 import { firstOf, indexBy, isRecord, plural, uniqueBy } from "../../core/collections.ts";
 import type { ApiCall } from "../../domain/change.ts";
-import { DISABLED } from "../../domain/codes.ts";
+import { DISABLED, ENABLED } from "../../domain/codes.ts";
 import { severityName } from "../../domain/severity.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import type { Context } from "../../zabbix/context.ts";
@@ -16,35 +16,45 @@ const MANY_PROBLEMS = "1";
 const PROBLEM_FIELDS = ["eventid", "objectid", "name", "severity"];
 const MOST_NAMED = 3;
 const MOST_LISTED = 10;
+const FEW_HOSTS = 10;
 
 export interface Problem {
   eventid: string;
   name: string;
   severity: string;
   host: string;
+  triggerid: string;
+  /** Those that its trigger uses. */
+  itemids: string[];
 }
 
 type Scope = Partial<Record<"hostids" | "groupids" | "triggerids" | "itemids", string[]>>;
-type Stored = Omit<Problem, "host"> & { objectid: string };
+type Stored = Record<"eventid" | "objectid" | "name" | "severity", string>;
 
 interface Firing {
   triggerid: string;
   type: string;
-  hosts: { name: string }[];
+  hosts: { name: string; status: string }[];
+  items: { itemid: string; status: string }[];
   lastEvent?: Stored;
 }
 
-const readProblems = (zabbix: Reader, query: object): Promise<Stored[]> =>
-  listOnce(zabbix, "problem", { output: PROBLEM_FIELDS, ...query });
+const readProblems = (zabbix: Reader, query: object, lane?: string): Promise<Stored[]> =>
+  listOnce(zabbix, "problem", { output: PROBLEM_FIELDS, ...query }, { lane });
 
-const readFiring = (zabbix: Reader, query: object): Promise<Firing[]> =>
-  listOnce(zabbix, "trigger", {
+/** Zabbix's own `monitored` takes its database longer to plan than all the rest takes to run. */
+async function readFiring(zabbix: Reader, query: object): Promise<Firing[]> {
+  const triggers = await listOnce<Firing>(zabbix, "trigger", {
     output: ["triggerid", "type"],
-    selectHosts: ["name"],
-    monitored: true,
-    filter: { value: FIRING },
+    selectHosts: ["name", "status"],
+    selectItems: ["itemid", "status"],
+    filter: { value: FIRING, status: ENABLED },
     ...query,
   });
+  return triggers.filter(({ hosts, items }) =>
+    [...hosts, ...items].every(({ status }) => status === ENABLED),
+  );
+}
 
 /** Problems cannot be selected by item, but most triggers have only one: their last event. */
 async function readByItem(zabbix: Reader, itemids: string[]): Promise<[Firing[], Stored[]]> {
@@ -58,17 +68,55 @@ async function readByItem(zabbix: Reader, itemids: string[]): Promise<[Firing[],
 /** The problems that are in sight now. `narrowing` is for `problem.get`. */
 export async function problemsWhere(zabbix: Reader, scope: Scope, narrowing = {}) {
   const { itemids, triggerids: objectids, ...onHosts } = scope;
+  // On many hosts, each of the two reads takes longer than a request of its own costs.
+  const isWide = scope.groupids !== undefined || (scope.hostids?.length ?? 0) > FEW_HOSTS;
   const [triggers, problems] = await (itemids
     ? readByItem(zabbix, itemids)
     : Promise.all([
         readFiring(zabbix, scope),
-        readProblems(zabbix, { ...onHosts, objectids, ...narrowing }),
+        readProblems(
+          zabbix,
+          { ...onHosts, objectids, ...narrowing },
+          isWide ? "problems" : undefined,
+        ),
       ]));
   const byId = indexBy(triggers, "triggerid");
   return problems.flatMap(({ objectid, eventid, name, severity }): Problem[] => {
-    const host = byId.get(objectid)?.hosts[0]?.name;
-    return host === undefined ? [] : [{ eventid, name, severity, host }];
+    const trigger = byId.get(objectid);
+    const host = trigger?.hosts[0]?.name;
+    if (host === undefined) return [];
+    const itemids = idsUnder(trigger?.items, "itemid");
+    return [{ eventid, name, severity, host, triggerid: objectid, itemids }];
   });
+}
+
+/** As `problemsWhere`, where there are likely to be none. The costlier triggers are then not read. */
+export async function rareProblemsWhere(zabbix: Reader, scope: Scope, narrowing: object) {
+  const [any] = await readProblems(zabbix, { ...scope, ...narrowing, limit: 1 });
+  return any ? problemsWhere(zabbix, scope, narrowing) : [];
+}
+
+const surveyed = new WeakMap<Reader, string[]>();
+
+/** For a planner that will switch off items or triggers of these hosts, and has yet to find them. */
+export function surveyProblems(zabbix: Reader, hostids: string[]): void {
+  if (hostids.length > FEW_HOSTS) return;
+  surveyed.set(zabbix, hostids);
+  problemsWhere(zabbix, { hostids }).catch(() => {});
+}
+
+/** The problems of some hosts, items or triggers, all of which are among `call`'s subjects. */
+async function problemsOf(zabbix: Reader, call: ApiCall, ids: string[]): Promise<Problem[]> {
+  const object = objectOf(call.method);
+  const hostids = object === "host" ? undefined : surveyed.get(zabbix);
+  const reach = hostids && (await reachOf(zabbix, call));
+  if (!reach?.hostids.every((hostid) => hostids?.includes(hostid))) {
+    return problemsWhere(zabbix, { [`${object}ids`]: ids.toSorted() });
+  }
+  const wanted = new Set(ids);
+  return (await problemsWhere(zabbix, { hostids })).filter(({ triggerid, itemids }) =>
+    (object === "item" ? itemids : [triggerid]).some((id) => wanted.has(id)),
+  );
 }
 
 /** The ids of the objects that a call deletes or disables. */
@@ -107,7 +155,7 @@ async function hiddenBySwitchingOff(zabbix: Reader, call: ApiCall): Promise<Prob
   const ids = silencedIds(call, key);
   if (ids.length === 0) return [];
   const [own, { templates }] = await Promise.all([
-    problemsWhere(zabbix, { [`${key}s`]: ids }),
+    problemsOf(zabbix, call, ids),
     reachOf(zabbix, call),
   ]);
   if (templates.length === 0) return own;

@@ -10,6 +10,7 @@ import {
   readRules,
   spreadOf,
 } from "../../zabbix/discovery.ts";
+import { once } from "../../zabbix/once.ts";
 import { rowsOf } from "../methods.ts";
 import { subjectIds } from "./reach.ts";
 
@@ -37,7 +38,9 @@ async function deletionHarm(zabbix: Reader, rule: Rule, asked: Partial<Policy>) 
   if (reachesUnseen && deletesSooner(rule) && !(await zabbix.seesEverything())) {
     return "it deletes lost resources sooner, also on hosts that this token may not read";
   }
-  const { length } = await lostTriggersOf(zabbix, hastened);
+  const { length } = await once(zabbix, ["lost triggers", hastened], () =>
+    lostTriggersOf(zabbix, hastened),
+  );
   if (length === 0) return undefined;
   return `it deletes ${plural(length, "lost trigger")} sooner, with their events`;
 }

@@ -10,7 +10,7 @@ import { assessCall, type Fields, isId, objectOf, rowsOf, textsIn, verbOf } from
 import { EXPRESSION_FIELDS, speltOut, withItemIds } from "../preview/expressions.ts";
 import { readObjects } from "../preview/objects.ts";
 import { REASONS } from "../write-table.ts";
-import { reachOf, readMacros, type StoredMacro, subjectIds } from "./reach.ts";
+import { reachOf, readMacros, readMacrosOf, type StoredMacro, subjectIds } from "./reach.ts";
 
 /** Finding every use reads a host's whole configuration. */
 const MOST_HOSTS_EXAMINED = 10;
@@ -52,6 +52,11 @@ export async function macroHarm(zabbix: Reader, call: ApiCall): Promise<string |
   return (await Promise.all(states.map((state) => otherUse(zabbix, state)))).find(Boolean);
 }
 
+/** For a planner that will set macros on these hosts. */
+export async function foreseeMacros(zabbix: Reader, hostids: string[]): Promise<void> {
+  if (hostids.length <= MOST_HOSTS_EXAMINED) await readMacrosOf(zabbix, hostids);
+}
+
 /** The `usermacro` calls that do what replacing these hosts' lists of macros does. */
 async function asMacroCalls(zabbix: Reader, hosts: Fields[]): Promise<ApiCall[]> {
   const entries = hosts.flatMap(({ hostid, macros }) =>
@@ -60,7 +65,7 @@ async function asMacroCalls(zabbix: Reader, hosts: Fields[]): Promise<ApiCall[]>
   const named = entries.filter(({ hostmacroid }) => hostmacroid !== undefined);
   const kept = new Set(named.map(({ hostmacroid }) => String(hostmacroid)));
   const hostids = hosts.map(({ hostid }) => String(hostid));
-  const olds = await zabbix.get("usermacro", { output: ["hostmacroid"], hostids });
+  const olds = await readMacrosOf(zabbix, hostids);
   const setsAField = ({ hostid: _, hostmacroid: __, ...fields }: Fields): boolean =>
     Object.keys(fields).length > 0;
   const lost = olds.map(({ hostmacroid }) => hostmacroid).filter((id) => !kept.has(id));

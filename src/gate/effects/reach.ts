@@ -5,6 +5,7 @@ import type { ApiCall } from "../../domain/change.ts";
 import { TEMPLATE } from "../../domain/codes.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import { listOnce } from "../../zabbix/once.ts";
+import { KnownRows } from "../known-rows.ts";
 import { type Fields, isId, objectOf, rowsOf, verbOf, writeRule } from "../methods.ts";
 
 export interface Reach {
@@ -17,7 +18,7 @@ export interface Reach {
   hasUnseenHosts: boolean;
 }
 
-export const onHosts = (hostids: string[]): Reach => ({
+const onHosts = (hostids: string[]): Reach => ({
   hostids: unique(hostids),
   templates: [],
   templateids: [],
@@ -84,6 +85,13 @@ async function throughOwners(zabbix: Reader, hostids: string[], templateids: str
   return { ...inherited, hostids: unique([...hostids, ...inherited.hostids]) };
 }
 
+function ownersAmong(zabbix: Reader, owners: Fields[]): Promise<Reach> {
+  const { hosts, templates } = Object.groupBy(owners, ({ status }) =>
+    status === TEMPLATE ? "templates" : "hosts",
+  );
+  return throughOwners(zabbix, idsUnder(hosts, "hostid"), idsUnder(templates, "hostid"));
+}
+
 /** `query` finds the hosts and templates that some objects are on. */
 async function ownersWhere(zabbix: Reader, query: Fields): Promise<Reach> {
   // To Zabbix, an empty filter matches everything.
@@ -94,11 +102,19 @@ async function ownersWhere(zabbix: Reader, query: Fields): Promise<Reach> {
     templated_hosts: true,
     ...query,
   });
-  const { hosts, templates } = Object.groupBy(owners, ({ status }) =>
-    status === TEMPLATE ? "templates" : "hosts",
-  );
-  return throughOwners(zabbix, idsUnder(hosts, "hostid"), idsUnder(templates, "hostid"));
+  return ownersAmong(zabbix, owners);
 }
+
+const ownersWithIds = (zabbix: Reader, hostids: string[]): Promise<Reach> =>
+  ownersWhere(zabbix, { hostids: unique(hostids).sort() });
+
+type Owned = Fields & { hosts: { hostid: string; status: string }[] };
+
+const knownOwned = new KnownRows<Owned>();
+
+/** For items or triggers that a planner has just read with all their hosts. */
+export const noteOwners = (zabbix: Reader, object: "item" | "trigger", rows: Owned[]): void =>
+  knownOwned.note(zabbix, object, `${object}id`, rows);
 
 export interface StoredMacro {
   hostmacroid: string;
@@ -109,12 +125,25 @@ export interface StoredMacro {
   templates: { templateid: string }[];
 }
 
-export const readMacros = (zabbix: Reader, hostmacroids: string[]): Promise<StoredMacro[]> =>
-  listOnce(zabbix, "usermacro", {
-    output: ["hostmacroid", "hostid", "macro", "value", "type"],
-    selectTemplates: ["templateid"],
-    hostmacroids,
-  });
+const STORED_MACRO = {
+  output: ["hostmacroid", "hostid", "macro", "value", "type"],
+  selectTemplates: ["templateid"],
+};
+const knownMacros = new KnownRows<StoredMacro>();
+
+export const readMacros = async (zabbix: Reader, hostmacroids: string[]): Promise<StoredMacro[]> =>
+  knownMacros.withIds(zabbix, "usermacro", hostmacroids) ??
+  listOnce(zabbix, "usermacro", { ...STORED_MACRO, hostmacroids });
+
+/** Some hosts' macros. It also reads what the reach of a change to those, or of a new one, needs. */
+export async function readMacrosOf(zabbix: Reader, hostids: string[]): Promise<StoredMacro[]> {
+  const [macros] = await Promise.all([
+    listOnce<StoredMacro>(zabbix, "usermacro", { ...STORED_MACRO, hostids: hostids.toSorted() }),
+    ownersWithIds(zabbix, hostids),
+  ]);
+  knownMacros.note(zabbix, "usermacro", "hostmacroid", macros);
+  return macros;
+}
 
 async function macroOwners(zabbix: Reader, ids: string[]): Promise<Reach> {
   const { hosts, templates } = Object.groupBy(await readMacros(zabbix, ids), (macro) =>
@@ -135,7 +164,7 @@ function ownersOfNew(zabbix: Reader, object: string, rows: Fields[]): Promise<Re
   if (object.startsWith("graph")) {
     return ownersWhere(zabbix, { itemids: rows.flatMap((row) => idsUnder(row.gitems, "itemid")) });
   }
-  return ownersWhere(zabbix, { hostids: unique(idsUnder(rows, "hostid")) });
+  return ownersWithIds(zabbix, idsUnder(rows, "hostid"));
 }
 
 async function hostsSeenWhere(zabbix: Reader, query: object): Promise<Reach> {
@@ -145,9 +174,11 @@ async function hostsSeenWhere(zabbix: Reader, query: object): Promise<Reach> {
 
 async function ownersOfExisting(zabbix: Reader, object: string, key: string, ids: string[]) {
   if (object === "usermacro") return macroOwners(zabbix, ids);
-  if (object !== "valuemap") return ownersWhere(zabbix, { [`${key}s`]: ids });
+  const owners = knownOwned.withIds(zabbix, object, ids)?.flatMap(({ hosts }) => hosts);
+  if (owners) return ownersAmong(zabbix, owners);
+  if (object !== "valuemap") return ownersWhere(zabbix, { [`${key}s`]: ids.toSorted() });
   const maps = await listOnce(zabbix, object, { output: ["hostid"], valuemapids: ids });
-  return ownersWhere(zabbix, { hostids: idsUnder(maps, "hostid") });
+  return ownersWithIds(zabbix, idsUnder(maps, "hostid"));
 }
 
 /** Objects that are on a host or a template. */

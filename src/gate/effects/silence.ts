@@ -9,10 +9,17 @@ import { type Window, zabbixSeconds } from "../../domain/time.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { isWithinGroup } from "../../zabbix/lookups.ts";
-import { TAG_OPERATOR } from "../../zabbix/maintenance.ts";
+import { MAINTENANCE_QUERY, type Maintenance, TAG_OPERATOR } from "../../zabbix/maintenance.ts";
 import { listOnce } from "../../zabbix/once.ts";
+import { allGroups } from "../../zabbix/write-targets.ts";
+import { KnownRows } from "../known-rows.ts";
 import { type Fields, rowsOf, verbOf } from "../methods.ts";
-import { type Problem, problemsWhere, unlessUnreadable } from "./hidden-problems.ts";
+import {
+  type Problem,
+  problemsWhere,
+  rareProblemsWhere,
+  unlessUnreadable,
+} from "./hidden-problems.ts";
 import { hostidsWhere, idsUnder, subjectIds } from "./reach.ts";
 
 /** A shorter pause between two runs does not end a silence. */
@@ -84,27 +91,42 @@ export function longestSilence(runs: Window[]): number {
   return longest;
 }
 
-/** Whether an update leaves the window covering nothing that it did not cover before. */
-function onlyShortens(update: Fields, before: Window[], after: Window[]): boolean {
-  const fields = Object.keys(update).filter((field) => update[field] !== undefined);
-  if (!fields.every((field) => LABELS.includes(field) || TIMES.includes(field))) return false;
-  return after.every((run) => before.some(({ from, to }) => from <= run.from && run.to <= to));
+const onlyRetimes = (update: Fields): boolean =>
+  Object.keys(update).every(
+    (field) => update[field] === undefined || LABELS.includes(field) || TIMES.includes(field),
+  );
+
+const liesWithin = (runs: Window[], others: Window[]): boolean =>
+  runs.every((run) => others.some(({ from, to }) => from <= run.from && run.to <= to));
+
+const knownWindows = new KnownRows<Maintenance>();
+
+/** A planner that finds its windows with this saves the gate a round trip. */
+export async function readWindows(zabbix: Reader, where: object): Promise<Maintenance[]> {
+  const windows = await listOnce<Maintenance>(zabbix, "maintenance", {
+    ...MAINTENANCE_QUERY,
+    ...where,
+  });
+  knownWindows.note(zabbix, "maintenance", "maintenanceid", windows);
+  return windows;
 }
 
-const readGroups = (zabbix: Reader) =>
-  listOnce<{ groupid: string; name: string }>(zabbix, "hostgroup", { output: ["groupid", "name"] });
+/** In case a window that is being read has groups. */
+export function foreseeGroups(zabbix: Reader): void {
+  allGroups(zabbix).catch(() => {});
+}
 
 /** The `hostids` and `groupids` conditions that together select what a window covers. */
 async function scopesOf(zabbix: Reader, window: Fields) {
   const hostids = idsUnder(window.hosts ?? window.hostids, "hostid");
   const named = idsUnder(window.groups ?? window.groupids ?? window.hostgroups, "groupid");
-  const all = named.length > 0 ? await readGroups(zabbix) : [];
+  const all = named.length > 0 ? await allGroups(zabbix) : [];
   const parents = all.filter(({ groupid }) => named.includes(groupid));
   const within = all.filter(({ name }) => parents.some((own) => isWithinGroup(name, own.name)));
   return { hostids, groupids: within.map(({ groupid }) => groupid) };
 }
 
-async function coveredBy(zabbix: Reader, window: Fields): Promise<string[]> {
+export async function hostsCoveredBy(zabbix: Reader, window: Fields): Promise<string[]> {
   const { hostids, groupids } = await scopesOf(zabbix, window);
   const triggerids = idsUnder(window.triggers, "triggerid");
   const indirect = await Promise.all([
@@ -114,7 +136,8 @@ async function coveredBy(zabbix: Reader, window: Fields): Promise<string[]> {
   return unique([...hostids, ...indirect.flat()]);
 }
 
-async function suppressedBy(zabbix: Reader, window: Fields): Promise<Problem[]> {
+/** A window that `isRunning` has suppressed most of its problems already. */
+async function suppressedBy(zabbix: Reader, window: Fields, isRunning: boolean) {
   const tags = rowsOf(window.tags)
     .filter(isRecord)
     .map(({ tag, value = "", operator = TAG_OPERATOR.contains }) => ({
@@ -128,12 +151,9 @@ async function suppressedBy(zabbix: Reader, window: Fields): Promise<Problem[]> 
     evaltype: Number(window.tags_evaltype ?? 0),
   };
   const scopes = Object.entries(await scopesOf(zabbix, window)).filter(([, ids]) => ids.length > 0);
+  const read = isRunning ? rareProblemsWhere : problemsWhere;
   const found = scopes.map(([name, ids]) =>
-    problemsWhere(
-      zabbix,
-      { [name]: ids },
-      { suppressed: false, ...(tags.length > 0 && narrowing) },
-    ),
+    read(zabbix, { [name]: ids }, { suppressed: false, ...(tags.length > 0 && narrowing) }),
   );
   return (await Promise.all(found)).flat();
 }
@@ -143,15 +163,16 @@ async function windowSilence(context: Context, old?: Fields, row?: Fields) {
   const { zabbix, now } = context;
   const next = { ...old, ...row };
   const runs = row ? runsOf(next, now) : [];
-  const addsNothing =
-    runs.length === 0 || (old && row && onlyShortens(row, runsOf(old, now), runs));
-  const seconds = addsNothing ? 0 : longestSilence(runs);
+  // Earlier runs count only if they covered the same things.
+  const earlier = old && row && onlyRetimes(row) ? runsOf(old, now) : [];
+  const seconds = liesWithin(runs, earlier) ? 0 : longestSilence(runs);
+  const isRunning = earlier[0]?.from === now;
   const stopsData = seconds > 0 && Number(next.maintenance_type) === Number(NO_DATA_COLLECTION);
   const startsSoon = seconds > 0 && (runs[0] as Window).from < now + HOUR;
   const [before, after, problems] = await Promise.all([
-    coveredBy(zabbix, old ?? {}),
-    coveredBy(zabbix, next),
-    startsSoon ? unlessUnreadable(context, suppressedBy(zabbix, next)) : [],
+    hostsCoveredBy(zabbix, old ?? {}),
+    hostsCoveredBy(zabbix, next),
+    startsSoon ? unlessUnreadable(context, suppressedBy(zabbix, next, isRunning)) : [],
   ]);
   return {
     hostids: unique([...before, ...after]),
@@ -168,21 +189,14 @@ export async function maintenanceSilences(context: Context, call: ApiCall): Prom
   if (verbOf(call.method) === "create") {
     return Promise.all(rows.map((row) => windowSilence(context, undefined, row)));
   }
-  const [windows] = await Promise.all([
-    listOnce<Fields>(zabbix, "maintenance", {
-      output: "extend",
-      selectHosts: ["hostid"],
-      selectHostGroups: ["groupid"],
-      selectTimeperiods: "extend",
-      selectTags: "extend",
-      maintenanceids: subjectIds(call),
-    }),
-    // Read ahead, in case a window has groups.
-    readGroups(zabbix).catch(() => []),
-  ]);
+  const maintenanceids = subjectIds(call);
+  foreseeGroups(zabbix);
+  const windows =
+    knownWindows.withIds(zabbix, "maintenance", maintenanceids) ??
+    (await readWindows(zabbix, { maintenanceids }));
   const updates = new Map(rows.map((row) => [String(row.maintenanceid), row]));
   return Promise.all(
-    windows.map((old) => windowSilence(context, old, updates.get(String(old.maintenanceid)))),
+    windows.map((old) => windowSilence(context, { ...old }, updates.get(old.maintenanceid))),
   );
 }
 

@@ -4,6 +4,7 @@ import { invalid } from "../../core/errors.ts";
 import { isLaterId, type Probe } from "../../domain/change.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import { listOnce } from "../../zabbix/once.ts";
+import { KnownRows } from "../known-rows.ts";
 import { type Fields, isId, rowsOf } from "../methods.ts";
 import { WRITES } from "../write-table.ts";
 
@@ -150,10 +151,20 @@ export function objectProbe(object: string, key: string, ids?: string[]): Probe 
   };
 }
 
+const MOST_READ_AHEAD = 100;
+const knownObjects = new KnownRows<Fields>();
+
+/** For a planner that will update some of the objects that fit `where`, and has yet to choose. */
+export async function foreseeObjects(zabbix: Reader, object: string, key: string, where: object) {
+  const query = { ...objectProbe(object, key).query, ...where, limit: MOST_READ_AHEAD };
+  knownObjects.note(zabbix, object, key, await zabbix.list<Fields>(object, query));
+}
+
 export async function readObjects(zabbix: Reader, object: string, key: string, ids: string[]) {
   // A proxy's row differs by release, and the one that is pinned must be in the server's dialect.
   if (object === "proxy") await zabbix.server();
-  return listOnce<Fields>(zabbix, object, objectProbe(object, key, ids).query);
+  const known = knownObjects.withIds(zabbix, object, ids);
+  return known ?? listOnce<Fields>(zabbix, object, objectProbe(object, key, ids).query);
 }
 
 /**

@@ -2,7 +2,7 @@
 import { abridge, plural, unique } from "../../core/collections.ts";
 import { type ApiCall, type Precondition, pin, type Target } from "../../domain/change.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
-import { requireAll, requireWritable, writableIds } from "../../zabbix/probes.ts";
+import { foreseeRights, requireAll, requireWritable } from "../../zabbix/probes.ts";
 import { subjectIds } from "../effects/reach.ts";
 import { type Fields, objectOf, writeRule } from "../methods.ts";
 import { nameOf, objectProbe, ownersOf, readObjects } from "./objects.ts";
@@ -21,11 +21,8 @@ export async function findSubjects(zabbix: Reader, call: ApiCall): Promise<Subje
   const { key } = writeRule(call.method, { raw: false });
   const ids = unique(subjectIds(call));
   const isGlobal = key === "globalmacroid";
-  const [found] = await Promise.all([
-    readObjects(zabbix, object, key, ids),
-    !isGlobal && zabbix.knownRole !== "super_admin" && writableIds(zabbix, object, key, ids),
-  ]);
-  const rows = requireAll(object, key, ids, found);
+  if (!isGlobal) foreseeRights(zabbix, object, key, ids);
+  const rows = requireAll(object, key, ids, await readObjects(zabbix, object, key, ids));
   const byId = new Map(rows.map((row) => [String(row[key]), row]));
   const targets = ids.map((id) => ({ kind: object, id, name: nameOf(object, byId.get(id) ?? {}) }));
   if (!isGlobal) await requireWritable(zabbix, object, key, targets);

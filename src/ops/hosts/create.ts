@@ -1,12 +1,23 @@
 import { unique } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import { list, optional, text } from "../../core/params.ts";
+import type { Context } from "../../zabbix/context.ts";
 import { defineWrite } from "../define.ts";
 import { hostTitle } from "../views.ts";
-import { Catalogue, refuse } from "./edit/catalogue.ts";
+import { readCopied } from "./copy/original.ts";
+import { attempt, Catalogue, refuse } from "./edit/catalogue.ts";
 import { checkNames, draftOnboarding, onboard, readLikes } from "./edit/onboard.ts";
 import { settings } from "./edit/params.ts";
 import { TakenNames } from "./edit/taken-names.ts";
+
+/** Also starts to read the original. What is wrong with it is said later, in its turn. */
+async function lookUpLike(context: Context, like: string | undefined) {
+  const findLike = await readLikes(context, [like]);
+  const ignore = (): void => {};
+  const original = like === undefined ? like : attempt(ignore, () => findLike(like));
+  if (original) readCopied(context.zabbix, original).catch(ignore);
+  return findLike;
+}
 
 export const hostCreate = defineWrite({
   name: "host.create",
@@ -33,9 +44,9 @@ export const hostCreate = defineWrite({
   },
   async plan({ host, like, groups, templates, create_groups, ...typed }, context) {
     const [catalogue, taken, findLike] = await Promise.all([
-      Catalogue.read(context, { create_groups }),
+      Catalogue.read(context, { create_groups, namesTemplates: templates !== undefined }),
       TakenNames.read(context.zabbix, unique([host, typed.name ?? host])),
-      readLikes(context, [like]),
+      lookUpLike(context, like),
     ]);
     const existing = taken.host(host);
     if (existing) {

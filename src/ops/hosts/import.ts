@@ -31,7 +31,7 @@ export const hostImport = defineWrite({
     const lookups = await readLookups(context, rows, input);
     const bad = new BadRows();
     const wanted = wantedHosts(rows, lookups, bad);
-    const onboarding = await onboard(context, lookups.catalogue, wanted);
+    const onboarding = await onboard(context, lookups.catalogue, wanted, lookups.guessed);
     bad.requireNone();
 
     const draft = await draftOnboarding(context, onboarding);

@@ -1,9 +1,10 @@
 import { pin } from "../../domain/change.ts";
+import { foresee } from "../../gate/assess.ts";
 import { HOST_NAMES } from "../../zabbix/lookups.ts";
-import { probe, requireWritable } from "../../zabbix/probes.ts";
+import { foreseeRights, probe, requireWritable } from "../../zabbix/probes.ts";
 import { hostTarget } from "../../zabbix/write-targets.ts";
 import { defineWrite, type Write } from "../define.ts";
-import { statusFor, switching, VERBS, verbFor } from "../switches.ts";
+import { statusFor, switching, switchingAll, VERBS, verbFor } from "../switches.ts";
 import { selection } from "./edit/params.ts";
 import { selectedHostIds } from "./edit/selection.ts";
 import { hostsText } from "./edit/steps.ts";
@@ -21,9 +22,12 @@ export const hostSwitches: Write[] = VERBS.map((verb) =>
     input: selection,
     positional: ["hosts"],
     examples: { "By name": { hosts: [verb === "enable" ? "legacy1" : "web1"] } },
-    async plan(input, { zabbix }) {
+    async plan(input, context) {
+      const { zabbix } = context;
       const after = statusFor(verb);
       const hostids = await selectedHostIds(zabbix, input);
+      foresee(context, [switchingAll("host", hostids, after)]);
+      foreseeRights(zabbix, "host", "hostid", hostids);
       const hosts = await zabbix.get("host", {
         output: [...HOST_NAMES, "status"],
         hostids,

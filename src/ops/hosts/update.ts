@@ -2,15 +2,18 @@ import { abridge, plural, unique } from "../../core/collections.ts";
 import { Failure, invalid } from "../../core/errors.ts";
 import { flag, list, optional } from "../../core/params.ts";
 import { inOrder } from "../../domain/change.ts";
+import { foreseeMacros } from "../../gate/effects/macros.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
+import type { Context } from "../../zabbix/context.ts";
+import { foreseeRights } from "../../zabbix/probes.ts";
 import { defineWrite } from "../define.ts";
-import { attempt, Catalogue, refuse } from "./edit/catalogue.ts";
+import { attempt, Catalogue, refuse, type TypedEdit } from "./edit/catalogue.ts";
 import { Links } from "./edit/links.ts";
 import { selection, settings } from "./edit/params.ts";
 import { type Rules, type Update, updateOf } from "./edit/revision.ts";
-import { selectedHostIds } from "./edit/selection.ts";
+import { type Selection, selectedHostIds } from "./edit/selection.ts";
 import type { Edit } from "./edit/settings.ts";
-import { type ExistingHost, readExisting } from "./edit/settings-query.ts";
+import { type ExistingHost, existingHost, readSettings } from "./edit/settings-query.ts";
 import { groupStep, hostsText, requireRights, updateSteps } from "./edit/steps.ts";
 import { TakenNames } from "./edit/taken-names.ts";
 
@@ -51,6 +54,19 @@ async function requireFreeName(zabbix: Reader, hostid: string, name?: string): P
   if (name !== undefined) (await TakenNames.read(zabbix, [name])).claimVisible(name, hostid);
 }
 
+async function readSelected(context: Context, selected: Selection, typed: TypedEdit) {
+  const { zabbix } = context;
+  const hostids = await selectedHostIds(zabbix, selected);
+  if (hostids.length > 1 && (typed.name ?? typed.address) !== undefined)
+    throw invalid(`a name or an address is for one host, not ${plural(hostids.length, "host")}`);
+  foreseeRights(zabbix, "host", "hostid", hostids);
+  const [rows] = await Promise.all([
+    readSettings(context, hostids),
+    (typed.macros ?? typed.remove_macros) && foreseeMacros(zabbix, hostids),
+  ]);
+  return { hostids, rows };
+}
+
 export const hostUpdate = defineWrite({
   name: "host.update",
   summary: "Change hosts' groups, templates, tags, macros, proxy or address",
@@ -80,21 +96,20 @@ export const hostUpdate = defineWrite({
       throw invalid("there is nothing to change", `give ${inputs}, for example`);
     }
     if (clear && !typed.unlink) throw invalid("clear goes with unlink", "name the templates");
-    const [hostids, catalogue] = await Promise.all([
-      selectedHostIds(zabbix, { hosts, group }),
-      Catalogue.read(context, { create_groups }),
+    const namesTemplates = (typed.link ?? typed.unlink) !== undefined;
+    const [{ hostids, rows }, catalogue] = await Promise.all([
+      readSelected(context, { hosts, group }, typed),
+      Catalogue.read(context, { create_groups, namesTemplates }),
     ]);
-    if (hostids.length > 1 && (typed.name ?? typed.address) !== undefined)
-      throw invalid(`a name or an address is for one host, not ${plural(hostids.length, "host")}`);
 
     const edit = catalogue.editOf(typed, refuse);
-    const [existing, links] = await Promise.all([
-      readExisting(context, hostids, catalogue.collectors),
+    const [links] = await Promise.all([
       Links.read(zabbix, [...edit.link, ...edit.unlink], edit.link.length > 0 ? hostids : []),
       requireFreeName(zabbix, hostids[0] as string, edit.name),
     ]);
     const rules = { catalogue, links };
-    const all = existing
+    const all = rows
+      .map((row) => existingHost(row, catalogue.collectors))
       .sort((a, b) => a.name.localeCompare(b.name))
       .map((host) => updateNaming(host, edit, rules));
     const updates = all.filter(({ changed }) => changed.length > 0);

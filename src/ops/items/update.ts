@@ -7,6 +7,8 @@ import { itemName } from "../../domain/item-names.ts";
 import { parseDuration, zabbixSeconds } from "../../domain/time.ts";
 import { isScheduled } from "../../domain/watch/item-types.ts";
 import { draftCall } from "../../gate/preview/draft.ts";
+import { foreseeObjects } from "../../gate/preview/objects.ts";
+import { itemSearch } from "../../zabbix/items.ts";
 import { defineWrite } from "../define.ts";
 import { readTargets, targetParams } from "./targets.ts";
 
@@ -31,7 +33,9 @@ export const itemsUpdate = defineWrite({
   examples: { "Less often": { host: "web1", search: "agent.ping", interval: "5m" } },
   async plan(input, context) {
     const delay = delayOf(input.interval);
-    const { items, place } = await readTargets(context, input);
+    const { items, place } = await readTargets(context, input, (owners) =>
+      foreseeObjects(context.zabbix, "item", "itemid", { ...owners, ...itemSearch(input.search) }),
+    );
     const timed = items.filter(({ type, flags }) => isScheduled(type) && flags !== DISCOVERED);
     const others = items.filter((item) => !timed.includes(item)).map(itemName);
     const excuse = `Pushed, dependent or discovered, and so with no interval of their own: ${abridge(others)}`;

@@ -2,6 +2,7 @@ import { abridge, plural, some } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import { flag, list, optional, text } from "../../core/params.ts";
 import {
+  type ApiCall,
   type Draft,
   isSame,
   NOTHING_TO_UNDO,
@@ -13,9 +14,11 @@ import {
 import { NO_DATA_COLLECTION } from "../../domain/codes.ts";
 import { describeTime, stretchedTo } from "../../domain/maintenance-window.ts";
 import { parseTag } from "../../domain/tags.ts";
+import { foresee } from "../../gate/assess.ts";
+import { readWindows } from "../../gate/effects/silence.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { HOST_NAMES, type HostRef } from "../../zabbix/lookups.ts";
-import { type Maintenance, readMaintenances, TAG_OPERATOR } from "../../zabbix/maintenance.ts";
+import { type Maintenance, TAG_OPERATOR } from "../../zabbix/maintenance.ts";
 import { probe, requireWritable } from "../../zabbix/probes.ts";
 import {
   type CoveredGroup,
@@ -85,7 +88,22 @@ function freeName(given: string | undefined, timed: string, taken: Maintenance[]
   return name;
 }
 
-async function findCovered({ zabbix }: Context, request: Request): Promise<Covered> {
+function creating(name: string, request: Request, covered: Covered, timing: Timing): ApiCall {
+  const shape = shapeOf(request, covered);
+  const { range, schedule } = timing;
+  const times = {
+    active_since: range.from,
+    active_till: range.to,
+    timeperiods: schedule.timeperiods,
+  };
+  return {
+    method: "maintenance.create",
+    params: { name, ...times, ...shape, tags: some(shape.tags) },
+  };
+}
+
+async function findCovered(context: Context, request: Request, timing: Timing): Promise<Covered> {
+  const { zabbix } = context;
   const [hosts, groups] = await Promise.all([
     exactHosts(zabbix, request.hosts ?? []),
     exactGroups(zabbix, request.groups ?? []),
@@ -96,11 +114,13 @@ async function findCovered({ zabbix }: Context, request: Request): Promise<Cover
     id: groupid,
     name,
   }));
+  const covered = { hosts, groups, targets: [...hostTargets, ...groupTargets] };
+  foresee(context, [creating(timing.label, request, covered, timing)]);
   await Promise.all([
     requireWritable(zabbix, "host", "hostid", hostTargets),
     requireWritable(zabbix, "hostgroup", "groupid", groupTargets),
   ]);
-  return { hosts, groups, targets: [...hostTargets, ...groupTargets] };
+  return covered;
 }
 
 function stillNamedSo({ hosts, groups }: Covered): Precondition[] {
@@ -136,7 +156,6 @@ function creation(name: string, request: Request, covered: Covered, timing: Timi
   const { hosts, groups, targets } = covered;
   const inGroups = groups.flatMap(({ hostids }) => hostids);
   const count = new Set([...hosts.map(({ hostid }) => hostid), ...inGroups]).size;
-  const shape = shapeOf(request, covered);
   const shown = {
     name,
     ...timing.shown,
@@ -145,12 +164,6 @@ function creation(name: string, request: Request, covered: Covered, timing: Timi
     tags: request.tags,
     data_collection: request.no_data_collection ? "stopped" : "continues",
     description: request.description,
-  };
-  const { range, schedule } = timing;
-  const times = {
-    active_since: range.from,
-    active_till: range.to,
-    timeperiods: schedule.timeperiods,
   };
   const watch = windowProbe(name, { filter: { name } });
   const isRenamed = request.name !== undefined && name !== request.name;
@@ -168,14 +181,9 @@ function creation(name: string, request: Request, covered: Covered, timing: Timi
         "Only problems with these tags are suppressed; the hosts' other problems still alert.",
       count === 0 && "These groups hold no hosts now.",
     ],
-    calls: [
-      {
-        method: "maintenance.create",
-        params: { name, ...times, ...shape, tags: some(shape.tags) },
-      },
-    ],
+    calls: [creating(name, request, covered, timing)],
     preconditions: [pin(watch, []), ...stillNamedSo(covered)],
-    uselessAfter: range.to,
+    uselessAfter: timing.range.to,
     undo: { deletesCreated: "maintenance.delete", watch: [watch] },
   };
 }
@@ -195,8 +203,8 @@ async function planCreation(request: Request, context: Context): Promise<Draft> 
   const timing = timingOf(request, context);
   const stem = cut(request.name ?? abridge(named), LONGEST_STEM);
   const [covered, namesakes] = await Promise.all([
-    findCovered(context, request),
-    readMaintenances(context, { search: { name: stem }, startSearch: true }),
+    findCovered(context, request, timing),
+    readWindows(context.zabbix, { search: { name: stem }, startSearch: true }),
   ]);
   const twin = namesakes.find(
     (window) =>

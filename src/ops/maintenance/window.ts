@@ -14,15 +14,11 @@ import {
 import { type Retiming, writablePeriod } from "../../domain/maintenance-window.ts";
 import type { TimePeriod } from "../../domain/periods.ts";
 import { rfc3339 } from "../../domain/time.ts";
+import { foresee } from "../../gate/assess.ts";
+import { foreseeGroups, hostsCoveredBy, readWindows } from "../../gate/effects/silence.ts";
 import type { Context } from "../../zabbix/context.ts";
-import {
-  MAINTENANCE_QUERY,
-  type Maintenance,
-  readMaintenances,
-  triggerNames,
-} from "../../zabbix/maintenance.ts";
-import { requireAll, requireWritable } from "../../zabbix/probes.ts";
-import { exactGroups } from "../../zabbix/write-targets.ts";
+import { MAINTENANCE_QUERY, type Maintenance, triggerNames } from "../../zabbix/maintenance.ts";
+import { foreseeRights, requireAll, requireWritable } from "../../zabbix/probes.ts";
 import { WINDOW_FIELDS } from "./model/unknown-fields.ts";
 
 export const WINDOW = {
@@ -43,17 +39,19 @@ export const targetOf = ({ maintenanceid, name }: Maintenance): Target => ({
   name,
 });
 
-async function lookUp(context: Context, { id, name }: { id?: string; name?: string }) {
+async function lookUp({ zabbix }: Context, { id, name }: { id?: string; name?: string }) {
   if ((id === undefined) === (name === undefined))
     throw invalid(
       "give the window's 'id' or its 'name', and not both",
       (suggest) => `${suggest("maintenance.list")} shows both`,
     );
+  foreseeGroups(zabbix);
   if (id !== undefined) {
-    const found = await readMaintenances(context, { maintenanceids: [id] });
+    foreseeRights(zabbix, "maintenance", "maintenanceid", [id]);
+    const found = await readWindows(zabbix, { maintenanceids: [id] });
     return requireAll("maintenance", "maintenanceid", [id], found, "maintenance.list");
   }
-  const found = await readMaintenances(context, { filter: { name } });
+  const found = await readWindows(zabbix, { filter: { name } });
   if (found.length > 0) return found;
   throw new Failure("NOT_FOUND", `maintenance '${name}' was not found`, {
     suggestion: (suggest) => `find its exact name with ${suggest("maintenance.list")}`,
@@ -79,10 +77,8 @@ export async function impactOf(
   { zabbix }: Context,
   windows: Maintenance[],
 ): Promise<Pick<Draft, "impact" | "impactCount">> {
-  const groupNames = windows.flatMap(({ hostgroups }) => hostgroups.map(({ name }) => name));
-  const inGroups = (await exactGroups(zabbix, groupNames)).flatMap(({ hostids }) => hostids);
-  const named = windows.flatMap(({ hosts }) => hosts.map(({ hostid }) => hostid));
-  const hosts = new Set([...named, ...inGroups]).size;
+  const covered = await Promise.all(windows.map((window) => hostsCoveredBy(zabbix, { ...window })));
+  const hosts = new Set(covered.flat()).size;
   return { impactCount: hosts, impact: { covers: unique(windows.flatMap(coveredBy)), hosts } };
 }
 
@@ -106,11 +102,13 @@ export async function retime(
   });
   const watch = windowProbe(name, { maintenanceids: [maintenanceid] });
   const isSameTime = words.changes.every(({ before, after }) => before === after);
+  const calls = [update(times)];
+  foresee(context, calls);
   return {
     ...words,
     ...(await impactOf(context, [window])),
     targets: [targetOf(window)],
-    calls: [update(times)],
+    calls,
     preconditions: [pin(watch, [window])],
     undo: isSameTime
       ? NOTHING_TO_UNDO

@@ -8,6 +8,7 @@ import type { Tag } from "../../../domain/tags.ts";
 import type { Reader } from "../../../zabbix/client/reader.ts";
 import type { Collectors } from "../../../zabbix/collectors.ts";
 import { type HostRef, hostNotFound } from "../../../zabbix/lookups.ts";
+import { once } from "../../../zabbix/once.ts";
 import { interfaceAt } from "../edit/interfaces.ts";
 import type { Settings } from "../edit/settings.ts";
 import { SETTINGS_QUERY, type SettingsRow, settingsOf } from "../edit/settings-query.ts";
@@ -49,7 +50,7 @@ export type Original = Awaited<ReturnType<typeof readOriginal>>;
 const usesPsk = (row: Record<string, unknown>): boolean =>
   Number(row.tls_connect) === PSK || (Number(row.tls_accept) & PSK) !== 0;
 
-async function readVisible(zabbix: Reader, ref: HostRef, collectors: Collectors) {
+async function readVisible(zabbix: Reader, ref: HostRef) {
   const hostids = [ref.hostid];
   const own = { hostids, inherited: false, filter: { flags: MADE_BY_HAND } };
   const selectTags = ["tag", "value"];
@@ -92,7 +93,7 @@ async function readVisible(zabbix: Reader, ref: HostRef, collectors: Collectors)
   const fields = pick(row, usesPsk(row) ? PLAIN_FIELDS : [...PLAIN_FIELDS, ...TLS_FIELDS]);
   return {
     ...ref,
-    settings: settingsOf(row, collectors),
+    row,
     fields,
     usesPsk: usesPsk(row),
     allItems,
@@ -104,12 +105,19 @@ async function readVisible(zabbix: Reader, ref: HostRef, collectors: Collectors)
   };
 }
 
+/** Read once in a run, so a call made early saves `readOriginal` its round trip. */
+export const readCopied = (zabbix: Reader, ref: HostRef) =>
+  once(zabbix, ["original", ref.hostid], async () => {
+    const [copied] = await Promise.all([
+      readVisible(zabbix, ref),
+      requireSeenTemplates(zabbix, ref),
+    ]);
+    return copied;
+  });
+
 export async function readOriginal(zabbix: Reader, ref: HostRef, collectors: Collectors) {
-  const [original] = await Promise.all([
-    readVisible(zabbix, ref, collectors),
-    requireSeenTemplates(zabbix, ref),
-  ]);
-  return original;
+  const { row, ...copied } = await readCopied(zabbix, ref);
+  return { ...copied, settings: settingsOf(row, collectors) };
 }
 
 /**

@@ -61,11 +61,15 @@ export class Catalogue {
     readonly allows: { newGroups: boolean; editingDiscovered: boolean },
   ) {}
 
-  static async read(context: Context, { create_groups = false } = {}): Promise<Catalogue> {
+  /** Unless `namesTemplates`, it knows no template. */
+  static async read(
+    context: Context,
+    { create_groups = false, namesTemplates }: { create_groups?: boolean; namesTemplates: boolean },
+  ): Promise<Catalogue> {
     const { zabbix } = context;
     const [groups, templates, collectors] = await Promise.all([
       zabbix.get("hostgroup", { output: ["groupid", "name", "flags"] }),
-      Templates.read(zabbix),
+      namesTemplates ? Templates.read(zabbix) : new Templates([]),
       Collectors.read(context),
     ]);
     const editingDiscovered = await zabbix.supports("editable discovered hosts");

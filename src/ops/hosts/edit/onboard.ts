@@ -3,6 +3,7 @@ import { indexBy, unique, uniqueBy } from "../../../core/collections.ts";
 import { invalid } from "../../../core/errors.ts";
 import { type Draft, inOrder } from "../../../domain/change.ts";
 import { isSameMacro } from "../../../domain/macros.ts";
+import { completeRows } from "../../../zabbix/client/reader.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import type { HostRef } from "../../../zabbix/lookups.ts";
 import { hostsOfEach, requireHosts } from "../../../zabbix/write-targets.ts";
@@ -12,7 +13,12 @@ import { attempt, type Catalogue, type Complain } from "./catalogue.ts";
 import { Links } from "./links.ts";
 import { blankSettings, type Rules, revise, type Update, updateOf } from "./revision.ts";
 import { type Edit, technicalName } from "./settings.ts";
-import { type ExistingHost, readExisting } from "./settings-query.ts";
+import {
+  type ExistingHost,
+  existingHost,
+  readSettings,
+  type SettingsRow,
+} from "./settings-query.ts";
 import { type Creation, createSteps, groupStep, requireRights, updateSteps } from "./steps.ts";
 import type { TakenNames } from "./taken-names.ts";
 
@@ -68,10 +74,12 @@ export function checkNames({ host, existing, edit, complain }: Wanted, taken: Ta
   if (name !== undefined) attempt(complain, () => taken.claimVisible(name, existing?.hostid));
 }
 
+/** `guessed` holds hosts that have been read already. */
 export async function onboard(
   context: Context,
   catalogue: Catalogue,
   wanted: Wanted[],
+  guessed: SettingsRow[] = [],
 ): Promise<Onboarding> {
   const { zabbix } = context;
   const likes = uniqueBy(
@@ -83,20 +91,21 @@ export async function onboard(
     .filter(({ edit }) => edit.link.length > 0)
     .flatMap(({ existing, like }) => (existing ?? like)?.hostid ?? []);
   const templates = wanted.flatMap(({ edit }) => edit.link);
-  const [hosts, originals, links] = await Promise.all([
-    readExisting(context, hostids, catalogue.collectors),
+  const [rows, originals, links] = await Promise.all([
+    completeRows("hostid", hostids, guessed, (missing) => readSettings(context, missing)),
     Promise.all(likes.map((like) => readOriginal(zabbix, like, catalogue.collectors))),
     Links.read(zabbix, templates, unique(linking)),
   ]);
 
-  const [hostsById, originalsById] = [indexBy(hosts, "hostid"), indexBy(originals, "hostid")];
+  const originalsById = indexBy(originals, "hostid");
   const rules = { catalogue, links };
   const result: Onboarding = { rules, creations: [], updates: [], keptSecrets: [] };
   for (const one of wanted) {
     attempt(one.complain, () => {
-      const host = one.existing && hostsById.get(one.existing.hostid);
+      const row = one.existing && rows.get(one.existing.hostid);
       const original = one.like && originalsById.get(one.like.hostid);
-      if (!host) return result.creations.push(creationOf(one, rules, original));
+      if (!row) return result.creations.push(creationOf(one, rules, original));
+      const host = existingHost(row, catalogue.collectors);
       const secrets = secretsOf(host, one.edit);
       const macros = one.edit.macros.filter((macro) => !secrets.includes(macro));
       result.keptSecrets.push(...secrets.map(({ macro }) => macro));

@@ -3,10 +3,15 @@ import { Failure, invalid } from "../../../core/errors.ts";
 import type { Reader } from "../../../zabbix/client/reader.ts";
 import { exactGroups, exactHosts } from "../../../zabbix/write-targets.ts";
 
+export interface Selection {
+  hosts?: string[];
+  group?: string;
+}
+
 /** The ids of the hosts that a change names, one by one or by their group. */
 export async function selectedHostIds(
   zabbix: Reader,
-  { hosts, group }: { hosts?: string[]; group?: string },
+  { hosts, group }: Selection,
 ): Promise<string[]> {
   if (hosts && group === undefined)
     return (await exactHosts(zabbix, hosts)).map(({ hostid }) => hostid);

@@ -13,6 +13,7 @@ import type { Settings } from "./settings.ts";
 
 /** With all these selects, more would strain the frontend's memory. */
 const HOSTS_PER_CALL = 1000;
+const MOST_GUESSED = 200;
 
 export const SETTINGS_QUERY = {
   output: [...HOST_NAMES, "flags", "proxyid", "proxy_groupid"],
@@ -41,19 +42,21 @@ export const settingsOf = (row: SettingsRow, collectors: Collectors): Settings =
   macros: row.macros,
 });
 
-export async function readExisting(
-  context: Context,
-  hostids: string[],
-  collectors: Collectors,
-): Promise<ExistingHost[]> {
-  const rows = await rowsById(context, "host", hostids, SETTINGS_QUERY, HOSTS_PER_CALL);
-  return rows.map((row) => ({
-    ...hostRef(row),
-    isDiscovered: row.flags === DISCOVERED,
-    settings: settingsOf(row, collectors),
-    row,
-  }));
-}
+export const readSettings = (context: Context, hostids: string[]): Promise<SettingsRow[]> =>
+  rowsById(context, "host", hostids, SETTINGS_QUERY, HOSTS_PER_CALL);
+
+/** Those of a few hosts, by technical name, which can be asked for before any id is known. */
+export const guessSettings = async ({ zabbix }: Context, host: string[]): Promise<SettingsRow[]> =>
+  host.length === 0 || host.length > MOST_GUESSED
+    ? []
+    : zabbix.get("host", { ...SETTINGS_QUERY, filter: { host } });
+
+export const existingHost = (row: SettingsRow, collectors: Collectors): ExistingHost => ({
+  ...hostRef(row),
+  isDiscovered: row.flags === DISCOVERED,
+  settings: settingsOf(row, collectors),
+  row,
+});
 
 const PROBED: Record<Setting, Partial<Query>> = {
   name: { output: ["name"] },

@@ -7,6 +7,7 @@ import type { Context } from "../../../zabbix/context.ts";
 import type { HostRef } from "../../../zabbix/lookups.ts";
 import { attempt, Catalogue, type Complain, type TypedEdit } from "../edit/catalogue.ts";
 import { checkNames, readLikes, type Wanted } from "../edit/onboard.ts";
+import { guessSettings, type SettingsRow } from "../edit/settings-query.ts";
 import { TakenNames } from "../edit/taken-names.ts";
 import type { BadRows } from "./bad-rows.ts";
 import { isDoubtfulTagList, macrosInCell, namesIn, tagsIn } from "./cells.ts";
@@ -55,22 +56,24 @@ interface Lookups {
   catalogue: Catalogue;
   taken: TakenNames;
   wholeTags: Set<string>;
+  guessed: SettingsRow[];
   findLike(text: string): HostRef;
 }
 
 export async function readLookups(
   context: Context,
   rows: SheetRow[],
-  options: { create_groups?: boolean },
+  { create_groups }: { create_groups?: boolean },
 ): Promise<Lookups> {
   const column = (name: Column): string[] => rows.flatMap(({ cells }) => cells[name] ?? []);
-  const [catalogue, taken, wholeTags, findLike] = await Promise.all([
-    Catalogue.read(context, options),
+  const [catalogue, taken, wholeTags, guessed, findLike] = await Promise.all([
+    Catalogue.read(context, { create_groups, namesTemplates: column("templates").length > 0 }),
     TakenNames.read(context.zabbix, [...column("host"), ...column("name")]),
     readWholeTags(context, column("tags")),
+    guessSettings(context, column("host")),
     readLikes(context, column("like")),
   ]);
-  return { catalogue, taken, wholeTags, findLike };
+  return { catalogue, taken, wholeTags, guessed, findLike };
 }
 
 /** The rows that are sound as far as their names go. */
