@@ -58,6 +58,9 @@ const GLOBAL_USERS: User[] = [
   },
 ];
 
+/** A host's whole configuration is slow to read, and should hold nothing else up. */
+const APART = { lane: "macro uses" };
+
 const THRESHOLD_FIELDS = ["expression", "recovery_expression", "functions"];
 /** Text that is only read by people, such as "High load (over {$LOAD.MAX})". */
 const PROSE_FIELDS = ["name", "description", "comments", "event_name", "opdata", "error"];
@@ -95,7 +98,7 @@ function usesIn(user: User, rows: Fields[], name: string): MacroUses {
 
 async function readUses(zabbix: Reader, user: User, scope: object, name: string) {
   const query = { output: "extend", ...user.query, ...scope };
-  return usesIn(user, await listOnce<Fields>(zabbix, user.object, query), name);
+  return usesIn(user, await listOnce<Fields>(zabbix, user.object, query, APART), name);
 }
 
 /** A role that may not read scripts or actions is like one to which Zabbix shows none. */

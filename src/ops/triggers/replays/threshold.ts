@@ -11,6 +11,7 @@ import {
   parseMacro,
 } from "../../../domain/macros.ts";
 import { isPlainQuantity, maskMacro, suggestsSecret } from "../../../domain/masking/secrets.ts";
+import { foreseeMacros } from "../../../gate/effects/macros.ts";
 import { denied } from "../../../gate/methods.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import type { HostRef } from "../../../zabbix/lookups.ts";
@@ -18,7 +19,7 @@ import { macroUses } from "../../../zabbix/macro-uses.ts";
 import { probe, requireWritable } from "../../../zabbix/probes.ts";
 import { exactHost, hostTarget } from "../../../zabbix/write-targets.ts";
 import { wouldServe } from "../model/macro-reach.ts";
-import { hostidsOf } from "../model/trigger.ts";
+import { hostidsOf, type Trigger } from "../model/trigger.ts";
 import { GIVEN } from "../model/variant.ts";
 import { readConfiguration } from "../queries/configuration.ts";
 import { type MacroUser, macroUsers, triggerLoader } from "../queries/search.ts";
@@ -34,6 +35,9 @@ interface Threshold {
   macro: string;
   value: string;
 }
+
+/** What every reference to it begins with, whatever its context. */
+const startOf = (macro: string): string => `{$${parseMacro(macro).name}`;
 
 const notThreshold = (macro: string, reason: string): Failure =>
   denied(
@@ -82,6 +86,27 @@ function writing({ host, macro, value }: Threshold, named: OwnMacro[], query: ob
   return { preconditions, calls: [setTo(value)], undo };
 }
 
+/** Most macros stand in an expression, which Zabbix can search. Any other user is read later. */
+function usersLoader(context: Context, { host, macro }: Threshold) {
+  const search = { expression: startOf(macro), recovery_expression: startOf(macro) };
+  const likely = { hostids: [host.hostid], search, searchByAny: true };
+  return triggerLoader(context, likely);
+}
+
+async function requireOnlyThreshold({ zabbix }: Context, { host, macro }: Threshold) {
+  const { others } = await macroUses(zabbix, host.hostid, macro);
+  if (others.length === 0) return;
+  throw notThreshold(
+    macro,
+    `it is also used by ${abridge(others)}, so it could redirect a check or erase data`,
+  );
+}
+
+async function replayed(context: Context, { macro, value }: Threshold, triggers: Trigger[]) {
+  const configuration = await readConfiguration(context, hostidsOf(triggers));
+  return impactOf(context, triggers, { macros: [{ macro, value, origin: GIVEN }] }, configuration);
+}
+
 export async function planThreshold(
   input: Record<"host" | "macro" | "value", string>,
   context: Context,
@@ -95,24 +120,26 @@ export async function planThreshold(
   const host = await exactHost(zabbix, input.host);
   const threshold = { host, macro, value };
   const hostids = [host.hostid];
-  const ownQuery = { hostids, search: { macro: `{$${parseMacro(macro).name}` } };
-  const [users, load, named, { definitions }, { others }, seesEverything] = await Promise.all([
+  const ownQuery = { hostids, search: { macro: startOf(macro) } };
+  // The slowest read, which the replay need not wait for.
+  const examining = requireOnlyThreshold(context, threshold);
+  examining.catch(() => {});
+  const [users, load, named, { definitions }, seesEverything] = await Promise.all([
     macroUsers(context, { hostids }),
-    triggerLoader(context, { hostids }),
+    usersLoader(context, threshold),
     zabbix.get("usermacro", { output: OWN_MACRO, ...ownQuery }),
     readConfiguration(context, hostids),
-    macroUses(zabbix, host.hostid, macro),
     zabbix.seesEverything(),
+    foreseeMacros(zabbix, hostids),
     requireWritable(zabbix, "host", "hostid", [hostTarget(host)]),
   ]);
   const lookup = macroLookup(definitions(hostids));
   const triggerids = affectedIds(threshold, users, lookup);
-  if (others.length > 0) {
-    throw notThreshold(
-      macro,
-      `it is also used by ${abridge(others)}, so it could redirect a check or erase data`,
-    );
-  }
+  const triggers = await load(triggerids);
+  const [{ backtest, notes }] = await Promise.all([
+    replayed(context, threshold, triggers),
+    examining,
+  ]);
   const old = lookup(macro);
   // A mistyped number, such as 90%, is what most needs setting right.
   if (old && maskMacro(macro, old.value) !== old.value) {
@@ -123,10 +150,6 @@ export async function planThreshold(
   }
   const change = writing(threshold, named, ownQuery);
 
-  const triggers = await load(triggerids);
-  const configuration = await readConfiguration(context, hostidsOf(triggers));
-  const macros = [{ macro, value, origin: GIVEN }];
-  const { backtest, notes } = await impactOf(context, triggers, { macros }, configuration);
   const undefinedFrom = seesEverything ? "nowhere: it is undefined" : null;
   const isNew = !named.some((own) => isSameMacro(own.macro, macro));
   const reach =
