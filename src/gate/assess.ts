@@ -1,6 +1,6 @@
 // Works out what a plan would do from its calls and from Zabbix, whichever operation made it.
 import type { WriteScope } from "../config/config-file.ts";
-import { isRecord, unique } from "../core/collections.ts";
+import { unique } from "../core/collections.ts";
 import { type ApiCall, NOTHING_TO_UNDO, type Undo, whyLasting } from "../domain/change.ts";
 import type { Context } from "../zabbix/context.ts";
 import { type Problem, problemsHiddenBy, unlessUnreadable } from "./effects/hidden-problems.ts";
@@ -13,6 +13,7 @@ import {
   isId,
   objectOf,
   type Risk,
+  recordsOf,
   rowsOf,
   stopsCollection,
   verbOf,
@@ -35,7 +36,7 @@ export interface Assessment {
 
 async function reachFinding(context: Context, call: ApiCall): Promise<Finding> {
   const { zabbix } = context;
-  const rows = rowsOf(call.params).filter(isRecord);
+  const rows = recordsOf(call.params);
   const stopping = rows.filter((row) => stopsCollection(call.method, row));
   const [reach, stopped, problems] = await Promise.all([
     reachOf(zabbix, call),
@@ -70,10 +71,8 @@ async function findingsOf(context: Context, call: ApiCall, harm?: string): Promi
 function isOnNewHosts({ method, params }: ApiCall, calls: ApiCall[]): boolean {
   if (method !== "trigger.create") return false;
   const created = calls.filter((call) => call.method === "host.create");
-  const names = created
-    .flatMap((call) => rowsOf(call.params).filter(isRecord))
-    .map(({ host }) => host);
-  const used = rowsOf(params).filter(isRecord).flatMap(hostNamesIn);
+  const names = created.flatMap((call) => recordsOf(call.params)).map(({ host }) => host);
+  const used = recordsOf(params).flatMap(hostNamesIn);
   return used.every((name) => names.includes(name));
 }
 

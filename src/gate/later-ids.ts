@@ -2,7 +2,7 @@
 import { isRecord } from "../core/collections.ts";
 import { Failure } from "../core/errors.ts";
 import { type ApiCall, type LaterId, parseLaterId } from "../domain/change.ts";
-import { type Fields, members, objectOf, verbOf, writeRule } from "./methods.ts";
+import { type Fields, keyOf, members, objectOf, verbOf } from "./methods.ts";
 
 export interface Read {
   object: string;
@@ -14,7 +14,7 @@ type Found = Extract<LaterId, { query: object }>;
 /** Only there, so that text which happens to look like one stays text. */
 const holdsIds = (field: string): boolean => /ids?$/.test(field);
 
-export const laterIdsIn = (value: unknown): LaterId[] =>
+const laterIdsIn = (value: unknown): LaterId[] =>
   [...members(value)]
     .filter(([field]) => holdsIds(field))
     .flatMap(([, ids]) => [ids].flat().flatMap((id) => parseLaterId(id) ?? []));
@@ -34,7 +34,7 @@ export function mapLaterIds<Value>(value: Value, idOf: (later: LaterId) => strin
   return map(value, "") as Value;
 }
 
-const keyOf = (object: string): string => writeRule(`${object}.update`, { raw: false }).key;
+const idFieldOf = (object: string): string => keyOf(`${object}.update`);
 
 const notMade = ({ object, label }: LaterId): Failure =>
   new Failure("NOT_FOUND", `the earlier steps made no single ${object} '${label}'`);
@@ -76,7 +76,7 @@ export class LaterIds {
   }
 
   async #readFor({ object, query, match }: Found): Promise<Read> {
-    const output = [keyOf(object), ...Object.keys(match)];
+    const output = [idFieldOf(object), ...Object.keys(match)];
     return { object, query: { ...(await this.fill(query)), output } };
   }
 
@@ -90,6 +90,6 @@ export class LaterIds {
     const rows = (await this.read(await this.#readFor(later))) as Fields[];
     const wanted = Object.entries(later.match);
     const matching = rows.filter((row) => wanted.every(([field, value]) => row[field] === value));
-    return matching.length === 1 ? String(matching[0]?.[keyOf(later.object)]) : undefined;
+    return matching.length === 1 ? String(matching[0]?.[idFieldOf(later.object)]) : undefined;
   }
 }

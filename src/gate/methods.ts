@@ -46,6 +46,9 @@ export const verbOf = (method: string): string =>
 
 export const rowsOf = (params: unknown): unknown[] => [params ?? []].flat();
 
+/** The rows that are objects, and not ids. */
+export const recordsOf = (params: unknown): Fields[] => rowsOf(params).filter(isRecord);
+
 export const denied = (what: string, reason: string, suggestion?: string): Failure =>
   new Failure("OPERATION_DENIED", `${what} is refused: ${reason}`, { suggestion });
 
@@ -69,6 +72,9 @@ export function writeRule(method: string, { raw }: { raw: boolean }): WriteRule 
   if (!rule) throw denied(method, refusalOf(method), alternativesTo(method));
   return rule;
 }
+
+/** The id field of the objects that a write creates, changes or deletes. */
+export const keyOf = (method: string): string => writeRule(method, { raw: false }).key;
 
 export const isRead = (method: string): boolean => READS.has(method);
 
@@ -165,7 +171,7 @@ const objectionTo = (method: string, row: Fields, allowed: string[]): Failure | 
 /** Masked text that is written back would replace the real value. A note replaces nothing. */
 export function refuseMask({ method, params }: ApiCall): void {
   if (method === "event.acknowledge") return;
-  for (const row of rowsOf(params).filter(isRecord)) {
+  for (const row of recordsOf(params)) {
     const field = Object.keys(row).find((name) =>
       textsIn(row[name]).some((text) => text.includes(MASK)),
     );

@@ -100,7 +100,7 @@ const bound = ({ from, to, profile, operation }: AuditFilter) => ({
   operation: operation ?? null,
 });
 
-export const planNotFound = (id: string): Failure =>
+const planNotFound = (id: string): Failure =>
   new Failure("PLAN_NOT_FOUND", `plan '${id}' was not found`, {
     suggestion: (suggest) =>
       `see ${suggest("plans.list")}; a plan is kept in the state folder (${ENV_PREFIX}STATE_DIR) of the process that made it`,

@@ -78,8 +78,6 @@ const GRAPH_FIELDS = `name width height graphtype gitems percent_left percent_ri
 const GROUP: Kind = { key: "groupid", free: "name", deleting: "membership" };
 const MACRO_FIELDS = "macro value type description";
 
-export const PROXY_FIELDS = ["monitored_by", "proxyid", "proxy_groupid", "proxy_hostid"];
-
 /** Objects with create, update and delete. */
 const KINDS: Record<string, Kind> = {
   maintenance: {
@@ -94,7 +92,7 @@ const KINDS: Record<string, Kind> = {
     guarded: {
       erasesHistory: "templates_clear",
       links: "templates",
-      address: `interfaces ${PROXY_FIELDS.join(" ")}`,
+      address: "interfaces monitored_by proxyid proxy_groupid proxy_hostid",
       macro: "macros",
       membership: "groups",
       expanded: "host name inventory inventory_mode",

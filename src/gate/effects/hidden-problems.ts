@@ -1,12 +1,12 @@
 // The open problems that a change puts out of sight.
-import { firstOf, indexBy, isRecord, plural, uniqueBy } from "../../core/collections.ts";
+import { firstOf, indexBy, plural, uniqueBy } from "../../core/collections.ts";
 import type { ApiCall } from "../../domain/change.ts";
 import { DISABLED, ENABLED } from "../../domain/codes.ts";
 import { severityName } from "../../domain/severity.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { listOnce } from "../../zabbix/once.ts";
-import { type Fields, objectOf, rowsOf, verbOf } from "../methods.ts";
+import { type Fields, objectOf, recordsOf, verbOf } from "../methods.ts";
 import { copiesOf } from "../preview/copies.ts";
 import { readObjects } from "../preview/objects.ts";
 import { idsUnder, reachOf, subjectIds } from "./reach.ts";
@@ -123,7 +123,7 @@ async function problemsOf(zabbix: Reader, call: ApiCall, ids: string[]): Promise
 function silencedIds(call: ApiCall, key: string): string[] {
   if (verbOf(call.method) === "delete") return subjectIds(call);
   if (verbOf(call.method) !== "update") return [];
-  const rows = rowsOf(call.params).filter(isRecord);
+  const rows = recordsOf(call.params);
   return idsUnder(
     rows.filter(({ status }) => String(status) === DISABLED),
     key,
@@ -132,7 +132,7 @@ function silencedIds(call: ApiCall, key: string): string[] {
 
 /** Zabbix hides a trigger's problems while one that it depends on is firing. */
 async function hiddenByDependencies(zabbix: Reader, { method, params }: ApiCall) {
-  const rows = rowsOf(params).filter(isRecord);
+  const rows = recordsOf(params);
   const parentsOf = (row: Fields): string[] => idsUnder(row.dependencies, "triggerid");
   const parents = rows.flatMap(parentsOf);
   if (method !== "trigger.update" || parents.length === 0) return [];

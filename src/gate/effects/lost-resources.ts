@@ -1,5 +1,5 @@
 // What a discovery rule's new policy does to the items, hosts and triggers that are lost now.
-import { isRecord, plural, unique } from "../../core/collections.ts";
+import { plural, unique } from "../../core/collections.ts";
 import type { ApiCall } from "../../domain/change.ts";
 import { actsSooner, askedPolicy, type Policy } from "../../domain/lost-resources.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
@@ -11,7 +11,7 @@ import {
   spreadOf,
 } from "../../zabbix/discovery.ts";
 import { once } from "../../zabbix/once.ts";
-import { rowsOf } from "../methods.ts";
+import { recordsOf } from "../methods.ts";
 import { subjectIds } from "./reach.ts";
 
 interface Losses {
@@ -59,7 +59,7 @@ async function lossesOf(zabbix: Reader, rule: Rule, asked: Partial<Policy>): Pro
 }
 
 export async function lostResourceEffects(zabbix: Reader, call: ApiCall): Promise<Losses> {
-  const rows = rowsOf(call.params).filter(isRecord);
+  const rows = recordsOf(call.params);
   const asked = new Map(rows.map((row) => [String(row.itemid), askedPolicy(row)]));
   if (asked.values().every((policy) => Object.keys(policy).length === 0)) {
     return { stoppedHostids: [] };

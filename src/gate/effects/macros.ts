@@ -6,7 +6,7 @@ import { macrosIn } from "../../domain/macros.ts";
 import { isPlainQuantity, maskMacro, suggestsSecret } from "../../domain/masking/secrets.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import { macroUses } from "../../zabbix/macro-uses.ts";
-import { assessCall, type Fields, isId, objectOf, rowsOf, textsIn, verbOf } from "../methods.ts";
+import { assessCall, type Fields, isId, objectOf, recordsOf, textsIn, verbOf } from "../methods.ts";
 import { EXPRESSION_FIELDS, speltOut, withItemIds } from "../preview/expressions.ts";
 import { readObjects } from "../preview/objects.ts";
 import { REASONS } from "../write-table.ts";
@@ -33,7 +33,7 @@ async function otherUse(zabbix: Reader, { hostid, macro }: Fields): Promise<stri
 
 /** Why a host's `usermacro` call needs a person, unless all that it sets are thresholds. */
 export async function macroHarm(zabbix: Reader, call: ApiCall): Promise<string | undefined> {
-  const rows = rowsOf(call.params).filter(isRecord);
+  const rows = recordsOf(call.params);
   const isNew = verbOf(call.method) === "create";
   const [olds, reach] = await Promise.all([
     isNew ? [] : readMacros(zabbix, subjectIds(call)),
@@ -78,7 +78,7 @@ async function asMacroCalls(zabbix: Reader, hosts: Fields[]): Promise<ApiCall[]>
 
 /** Why a `host.update` with macros needs a person. They are judged as `usermacro` calls are. */
 export async function hostMacrosHarm(zabbix: Reader, call: ApiCall): Promise<string | undefined> {
-  const rows = rowsOf(call.params).filter(isRecord);
+  const rows = recordsOf(call.params);
   const params = rows.map(({ macros: _, ...others }) => others);
   const { person } = assessCall({ method: call.method, params }, { raw: false });
   if (person) return person;
@@ -110,6 +110,6 @@ export async function triggerHarm(zabbix: Reader, call: ApiCall): Promise<string
     });
     return Object.fromEntries(fields);
   };
-  const params = rowsOf(call.params).filter(isRecord).map(withoutHeld);
+  const params = recordsOf(call.params).map(withoutHeld);
   return assessCall({ method: call.method, params }, { raw: false }).person;
 }

@@ -6,7 +6,7 @@ import { TEMPLATE } from "../../domain/codes.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import { listOnce } from "../../zabbix/once.ts";
 import { KnownRows } from "../known-rows.ts";
-import { type Fields, isId, objectOf, rowsOf, verbOf, writeRule } from "../methods.ts";
+import { type Fields, isId, keyOf, objectOf, recordsOf, rowsOf, verbOf } from "../methods.ts";
 
 export interface Reach {
   hostids: string[];
@@ -38,7 +38,7 @@ export const bulkListing = (method: string, key: string): string =>
 
 /** The ids of the existing objects that a call changes or deletes. */
 export function subjectIds({ method, params }: ApiCall): string[] {
-  const { key } = writeRule(method, { raw: false });
+  const key = keyOf(method);
   const verb = verbOf(method);
   if (verb === "create") return [];
   if (verb === "update" || verb === "delete") return idsUnder(params, key);
@@ -187,9 +187,9 @@ const OWNED = /^(item|trigger|graph|discoveryrule|usermacro|valuemap|hostinterfa
 /** A maintenance window's reach depends on its earlier state too, and is in silence.ts. */
 export async function reachOf(zabbix: Reader, call: ApiCall): Promise<Reach> {
   const { method } = call;
-  const { key } = writeRule(method, { raw: false });
+  const key = keyOf(method);
   const [object, verb] = [objectOf(method), verbOf(method)];
-  const rows = rowsOf(call.params).filter(isRecord);
+  const rows = recordsOf(call.params);
   const ids = subjectIds(call);
 
   if (key === "globalmacroid") return hostsSeenWhere(zabbix, {});

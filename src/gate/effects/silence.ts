@@ -1,5 +1,5 @@
 // How long, and on which hosts, a maintenance window or a suppression keeps alerts quiet.
-import { isRecord, unique } from "../../core/collections.ts";
+import { unique } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import { HOUR } from "../../domain/calendar.ts";
 import type { ApiCall } from "../../domain/change.ts";
@@ -13,7 +13,7 @@ import { MAINTENANCE_QUERY, type Maintenance, TAG_OPERATOR } from "../../zabbix/
 import { listOnce } from "../../zabbix/once.ts";
 import { allGroups } from "../../zabbix/write-targets.ts";
 import { KnownRows } from "../known-rows.ts";
-import { type Fields, rowsOf, verbOf } from "../methods.ts";
+import { type Fields, recordsOf, rowsOf, verbOf } from "../methods.ts";
 import {
   type Problem,
   problemsWhere,
@@ -81,7 +81,7 @@ function runsOf(window: Fields, now: number): Window[] {
   return runs.map(({ from, to }) => ({ from: Math.max(from, now), to }));
 }
 
-export function longestSilence(runs: Window[]): number {
+function longestSilence(runs: Window[]): number {
   let [longest, start, end] = [0, 0, Number.NEGATIVE_INFINITY];
   for (const { from, to } of runs) {
     if (from - end >= SHORTEST_BREAK) start = from;
@@ -138,13 +138,13 @@ export async function hostsCoveredBy(zabbix: Reader, window: Fields): Promise<st
 
 /** A window that `isRunning` has suppressed most of its problems already. */
 async function suppressedBy(zabbix: Reader, window: Fields, isRunning: boolean) {
-  const tags = rowsOf(window.tags)
-    .filter(isRecord)
-    .map(({ tag, value = "", operator = TAG_OPERATOR.contains }) => ({
+  const tags = recordsOf(window.tags).map(
+    ({ tag, value = "", operator = TAG_OPERATOR.contains }) => ({
       tag,
       value,
       operator: `${operator}`,
-    }));
+    }),
+  );
   const isFilterable = tags.every(({ operator }) => operator in PROBLEM_TAG_OPERATORS);
   const narrowing = isFilterable && {
     tags: tags.map((tag) => ({ ...tag, operator: PROBLEM_TAG_OPERATORS[tag.operator] })),
@@ -185,7 +185,7 @@ async function windowSilence(context: Context, old?: Fields, row?: Fields) {
 
 export async function maintenanceSilences(context: Context, call: ApiCall): Promise<Silence[]> {
   const { zabbix } = context;
-  const rows = rowsOf(call.params).filter(isRecord);
+  const rows = recordsOf(call.params);
   if (verbOf(call.method) === "create") {
     return Promise.all(rows.map((row) => windowSilence(context, undefined, row)));
   }
@@ -202,8 +202,7 @@ export async function maintenanceSilences(context: Context, call: ApiCall): Prom
 
 /** How long an `event.acknowledge` suppresses problems for. */
 export function suppressionSeconds({ params }: ApiCall, now: number): number {
-  const lengths = rowsOf(params)
-    .filter(isRecord)
+  const lengths = recordsOf(params)
     .filter(({ action }) => Number(action) & SUPPRESS)
     .map(({ suppress_until }) => (Number(suppress_until) || Number.POSITIVE_INFINITY) - now);
   return Math.max(0, ...lengths);

@@ -13,7 +13,7 @@ import type { Reader } from "../../zabbix/client/reader.ts";
 import { listOnce } from "../../zabbix/once.ts";
 import { bulkListing, idsUnder } from "../effects/reach.ts";
 import { type Fields, objectOf, rowsOf, verbOf } from "../methods.ts";
-import { idsIn } from "./objects.ts";
+import { idsIn, type Selection, selectOf } from "./objects.ts";
 import { findSubjects, summaryOf } from "./subjects.ts";
 import { changesOf, Namer } from "./words.ts";
 
@@ -35,10 +35,7 @@ function membershipIn(object: string, row: Fields): Membership | undefined {
 async function undoOfMembership(zabbix: Reader, verb: string, own: Membership): Promise<Undo> {
   const { member, groupids, memberids } = own;
   const key = `${member}id`;
-  const [select, groups] =
-    member === "host"
-      ? ["selectHostGroups", "hostgroups"]
-      : ["selectTemplateGroups", "templategroups"];
+  const [select, groups] = selectOf(member, "groups") as Selection;
   const query = { output: [key], [select]: ["groupid"], [`${key}s`]: memberids };
   const rows = await listOnce<Fields>(zabbix, member, query);
   const adds = verb === "massadd";

@@ -1,5 +1,5 @@
 // The plan for any call of the write table: names, earlier values, preconditions and undo.
-import { abridge, isRecord, plural, unique } from "../../core/collections.ts";
+import { abridge, plural, unique } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import { type ApiCall, type Draft, type Probe, pick, type Undo } from "../../domain/change.ts";
 import { TEXT_MACRO } from "../../domain/codes.ts";
@@ -7,7 +7,7 @@ import { maskDeep } from "../../domain/masking/fields.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { type Reach, reachOf } from "../effects/reach.ts";
-import { type Fields, objectOf, rowsOf, verbOf, writeRule } from "../methods.ts";
+import { type Fields, keyOf, objectOf, recordsOf, rowsOf, verbOf } from "../methods.ts";
 import { draftBulk } from "./bulk.ts";
 import { adoptingHost } from "./copies.ts";
 import { UNRECORDED_PROXIES } from "./earlier.ts";
@@ -34,7 +34,7 @@ function watchOfNew(object: string, key: string): Probe {
 
 /** Deletes what a create makes. A `watch` by name saves the round trip that one by id needs. */
 export function undoOfCreate(method: string, watch?: Probe): Undo {
-  const { key } = writeRule(method, { raw: false });
+  const key = keyOf(method);
   return {
     deletesCreated: method.replace("create", "delete"),
     watch: [watch ?? watchOfNew(objectOf(method), key)],
@@ -138,10 +138,10 @@ const defined = (row: Fields): Fields =>
   Object.fromEntries(Object.entries(row).filter(([, value]) => value !== undefined));
 
 function draftByVerb(zabbix: Reader, { method, params }: ApiCall): Promise<Draft> {
-  const { key } = writeRule(method, { raw: false });
+  const key = keyOf(method);
   const verb = verbOf(method);
   if (verb === "delete") return draftDelete(zabbix, method, unique(idsIn(key, params, key)));
-  const rows = rowsOf(params).filter(isRecord).map(defined);
+  const rows = recordsOf(params).map(defined);
   if (verb === "create") return draftCreate(zabbix, method, rows);
   if (verb === "update") {
     idsIn(key, rows, key);

@@ -5,7 +5,7 @@ import { NO_DATA_COLLECTION } from "../../domain/codes.ts";
 import { writablePeriod } from "../../domain/maintenance-window.ts";
 import { maskDeep } from "../../domain/masking/fields.ts";
 import type { TimePeriod } from "../../domain/periods.ts";
-import { type Fields, rowsOf } from "../methods.ts";
+import { type Fields, recordsOf, rowsOf } from "../methods.ts";
 import { EXPRESSION_FIELDS, withItemIds } from "./expressions.ts";
 import { entryFieldsOf, memberOf, referenceOf } from "./objects.ts";
 
@@ -77,7 +77,7 @@ export const asText = (value: unknown): unknown =>
   JSON.parse(JSON.stringify(value, (_, part) => (typeof part === "number" ? String(part) : part)));
 
 const entriesOf = (object: string, row: Fields, field: string): Fields[] =>
-  rowsOf(row[memberOf(object, field)]).filter(isRecord);
+  recordsOf(row[memberOf(object, field)]);
 
 /** A field's current value. An expression has item ids in place of keys. */
 export function currentValue(object: string, row: Fields, field: string): unknown {

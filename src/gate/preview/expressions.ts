@@ -5,7 +5,7 @@ import type { ApiCall } from "../../domain/change.ts";
 import { type StoredFunction, spellExpression } from "../../domain/expressions.ts";
 import { maskQueriedKeys } from "../../domain/masking/keys.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
-import { type Fields, rowsOf } from "../methods.ts";
+import { type Fields, recordsOf, rowsOf } from "../methods.ts";
 
 export const EXPRESSION_FIELDS = ["expression", "recovery_expression"];
 
@@ -70,9 +70,7 @@ async function pathsOf(zabbix: Reader, itemids: string[]): Promise<Map<string, s
 
 /** The calls of an undo, with their expressions spelt out by the keys that the items have now. */
 export async function withItemKeys(zabbix: Reader, calls: ApiCall[]): Promise<ApiCall[]> {
-  const texts = calls.flatMap(({ params }) =>
-    rowsOf(params).filter(isRecord).flatMap(expressionsIn),
-  );
+  const texts = calls.flatMap(({ params }) => recordsOf(params).flatMap(expressionsIn));
   const found = texts.flatMap(([, text]) => [...text.matchAll(ITEM_NUMBER)]);
   if (found.length === 0) return calls;
   const paths = await pathsOf(zabbix, unique(found.map(([, itemid]) => itemid as string)));

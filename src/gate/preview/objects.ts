@@ -88,7 +88,7 @@ const ENTRY_FIELDS: Record<string, string> = {
 export const entryFieldsOf = (field: string): string[] => words(ENTRY_FIELDS[field] ?? "");
 
 /** The `select…` parameter that reads a field, and the member that it adds. */
-type Selection = [select: string, member: string];
+export type Selection = [select: string, member: string];
 
 const IRREGULAR: Record<string, Selection> = {
   groups: ["selectHostGroups", "hostgroups"],

@@ -4,7 +4,7 @@ import { type ApiCall, type Precondition, pin, type Target } from "../../domain/
 import type { Reader } from "../../zabbix/client/reader.ts";
 import { foreseeRights, requireAll, requireWritable } from "../../zabbix/probes.ts";
 import { subjectIds } from "../effects/reach.ts";
-import { type Fields, objectOf, writeRule } from "../methods.ts";
+import { type Fields, keyOf, objectOf } from "../methods.ts";
 import { nameOf, objectProbe, ownersOf, readObjects } from "./objects.ts";
 
 export interface Subjects {
@@ -18,7 +18,7 @@ export interface Subjects {
 
 export async function findSubjects(zabbix: Reader, call: ApiCall): Promise<Subjects> {
   const object = objectOf(call.method);
-  const { key } = writeRule(call.method, { raw: false });
+  const key = keyOf(call.method);
   const ids = unique(subjectIds(call));
   const isGlobal = key === "globalmacroid";
   if (!isGlobal) foreseeRights(zabbix, object, key, ids);
