@@ -1,8 +1,7 @@
 // A plan reads ahead on guesses, which save round trips and never change what it says.
 import { beforeAll, expect, test } from "bun:test";
-import { raw, user } from "../support/changes.ts";
+import { raw, user, warmServer } from "../support/changes.ts";
 import { eachLab } from "../support/lab.ts";
-import { startProxy } from "../support/proxy.ts";
 
 eachLab("gate-foresight", {}, (lab) => {
   let shop;
@@ -31,23 +30,6 @@ eachLab("gate-foresight", {}, (lab) => {
     [windowId] = later.result.maintenanceids;
   });
 
-  /** A server that has loaded the directory of names. */
-  async function warmServer(token = lab.token) {
-    const proxy = await startProxy(lab, { delayMs: 30 });
-    const server = await user({ url: proxy.url, token }).mcp();
-    await lab.until(() => proxy.methods.includes("hostgroup.get") && !proxy.inFlight, "the names");
-    const ask = (tool) => (operation, params) => {
-      proxy.reset();
-      return server.call(tool, { operation, params });
-    };
-    return {
-      proxy,
-      plan: ask("zabbix_plan_create"),
-      write: ask("zabbix_write"),
-      [Symbol.asyncDispose]: () => server[Symbol.asyncDispose]().then(proxy.stop),
-    };
-  }
-
   const usualChanges = () => [
     ["host.disable", { hosts: ["sh*"] }],
     ["host.update", { hosts: ["The shop"], tags: ["team=web"] }],
@@ -59,7 +41,7 @@ eachLab("gate-foresight", {}, (lab) => {
   ];
 
   test("most plans wait for Zabbix once", async () => {
-    await using server = await warmServer();
+    await using server = await warmServer(lab);
     for (const [operation, params] of [
       ...usualChanges(),
       ["items.recheck", { host: "shop" }],
@@ -68,13 +50,13 @@ eachLab("gate-foresight", {}, (lab) => {
       ["host.import", { csv: "host,groups,tags\nbranch,Shops,\nshop,,team=web" }],
     ]) {
       expect((await server.plan(operation, params)).error).toBeUndefined();
-      expect(server.proxy.waves, operation).toBe(1);
+      expect(server.proxy.waves, `${operation}: ${server.proxy.methods}`).toBe(1);
     }
   });
 
   test("an Admin's rights are checked in the first request", async () => {
     const admin = { username: "keeper", type: "admin", rights: { Shops: "write" } };
-    await using server = await warmServer((await lab.createUser(admin)).token);
+    await using server = await warmServer(lab, (await lab.createUser(admin)).token);
     for (const [operation, params] of usualChanges()) {
       const checkedIn = [];
       server.proxy.hooks.onCall = (call, { number }) => {
@@ -86,15 +68,15 @@ eachLab("gate-foresight", {}, (lab) => {
   });
 
   test("a change and its undo each wait once more, to be sent", async () => {
-    await using server = await warmServer();
+    await using server = await warmServer(lab);
     const { data } = await server.write("triggers.disable", { host: "shop", search: "Door" });
-    expect(server.proxy.waves).toBe(2);
+    const { waves } = server.proxy;
     expect((await server.write("undo", { plan_id: data.plan_id })).data.status).toBe("applied");
-    expect(server.proxy.waves).toBe(2);
+    expect([waves, server.proxy.waves]).toEqual([2, 2]);
   });
 
   test("what is read ahead hides the same problems as the raw call does", async () => {
-    await using server = await warmServer();
+    await using server = await warmServer(lab);
     const off = (object, id) => raw(`${object}.update`, { [`${object}id`]: id, status: 1 });
     for (const [operation, params, call, names] of [
       ["host.disable", { hosts: ["shop"] }, off("host", shop.hostid), ["Door", "Till"]],
@@ -123,7 +105,7 @@ eachLab("gate-foresight", {}, (lab) => {
     await lab.send([{ host: "kiosk", key: "jam", value: 1 }]);
     await lab.problemOf(triggers.Jammed);
     const { result } = await user(lab).apply("maintenance create kiosk --for 1h");
-    await using server = await warmServer();
+    await using server = await warmServer(lab);
     // Whether the server has suppressed it by now is a matter of seconds.
     server.proxy.hooks.onCall = ({ params }) => void delete params.suppressed;
     const { data } = await server.plan("maintenance.extend", {
@@ -143,7 +125,7 @@ eachLab("gate-foresight", {}, (lab) => {
     for (const host of ["moved", "heir", "twin", "rival", "gone", "row1"]) {
       ids[host] = (await lab.createHost({ host, name: `Host ${host}` })).hostid;
     }
-    await using server = await warmServer();
+    await using server = await warmServer(lab);
     await lab.rpc("host.update", { hostid: ids.moved, host: "old", name: "Old" });
     await lab.rpc("host.update", { hostid: ids.heir, host: "moved" });
     await lab.rpc("host.update", { hostid: ids.rival, name: "twin" });

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from "bun:test";
-import { one, profiled, raw, user } from "../support/changes.ts";
+import { one, profiled, raw, user, warmServer } from "../support/changes.ts";
 import { eachLab } from "../support/lab.ts";
 import { newerZabbix, startProxy } from "../support/proxy.ts";
 
@@ -378,17 +378,11 @@ eachLab("maintenance-changes", {}, (lab) => {
     });
 
   test("over MCP, a silence takes two requests once the server is known", async () => {
-    await using proxy = await startProxy(lab);
-    await using server = await user({ url: proxy.url, token: lab.token }).mcp();
-    await lab.until(() => proxy.methods.includes("hostgroup.get") && !proxy.inFlight, "the names");
-    proxy.reset();
-    const { data } = await server.call("zabbix_write", {
-      operation: "maintenance.create",
-      params: { hosts: "web10", for: "6h" },
-    });
+    await using server = await warmServer(lab);
+    const { data } = await server.write("maintenance.create", { hosts: "web10", for: "6h" });
     expect(data.undo_command).toBe(
       `zabbix_plan_create {"operation":"undo","params":{"plan_id":"${data.plan_id}"}}`,
     );
-    expect(proxy.requests).toBe(2);
+    expect(server.proxy.requests).toBe(2);
   });
 });

@@ -3,6 +3,7 @@ import { afterAll, expect } from "bun:test";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { product } from "./product.ts";
+import { startProxy } from "./proxy.ts";
 
 /** The product, with short ways to apply, undo and be refused. */
 export function user(target, env) {
@@ -82,5 +83,30 @@ export function agent(own) {
       expect(error?.code, error?.message).toBe("APPROVAL_REQUIRED");
       return error.message;
     },
+  };
+}
+
+/** A server behind a proxy, once it has the directory of names. Each change is counted afresh. */
+export async function warmServer(lab, token = lab.token) {
+  let hasNames = false;
+  const proxy = await startProxy(lab, {
+    delayMs: 30,
+    onReply({ result }, { method }) {
+      hasNames ||= method === "hostgroup.get" && result !== undefined;
+    },
+  });
+  const server = await user({ url: proxy.url, token }).mcp();
+  await lab.until(() => hasNames && proxy.inFlight === 0, "the names");
+  // The proxy has sent them, and one more exchange gives the server time to take them in.
+  await server.call("zabbix_api_call", { method: "apiinfo.version" });
+  const ask = (tool) => (operation, params) => {
+    proxy.reset();
+    return server.call(tool, { operation, params });
+  };
+  return {
+    proxy,
+    plan: ask("zabbix_plan_create"),
+    write: ask("zabbix_write"),
+    [Symbol.asyncDispose]: () => server[Symbol.asyncDispose]().then(proxy.stop),
   };
 }
