@@ -102,7 +102,7 @@ eachLab("cli-reads", { seed: "small" }, (lab) => {
     proxy.reset();
     expect(await hostidOf("roaming")).toBe(first.hostid);
     // The version probe goes beside the question.
-    expect(proxy.requests).toBe(2);
+    expect(proxy.waves).toBe(1);
 
     await lab.rpc("host.update", { hostid: first.hostid, host: "left", name: "left" });
     const second = await lab.createHost({
