@@ -195,7 +195,7 @@ export function describeUse(lab, stage) {
     });
 
     test("takes two round trips once connected, and no more than 2,000 characters", async () => {
-      await using proxy = await startProxy(lab);
+      await using proxy = await startProxy(lab, { delayMs: 100 });
       await using mcp = await product({ url: proxy.url, token: lab.token }).mcp();
       const ask = () =>
         mcp.call("zabbix_alert_why", { event: stage.named("media for disasters").eventid });

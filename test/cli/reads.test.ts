@@ -94,7 +94,7 @@ eachLab("cli-reads", { seed: "small" }, (lab) => {
   });
 
   test("commands pass on names and the version to each other, and check them on every use", async () => {
-    await using proxy = await startProxy(lab);
+    await using proxy = await startProxy(lab, { delayMs: 100 });
     const me = product({ url: proxy.url, token: lab.token });
     const hostidOf = async (host) => (await me.data(`host status ${host}`)).hostid;
     const first = await lab.createHost({ host: "roaming" });

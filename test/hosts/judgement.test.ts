@@ -298,6 +298,32 @@ eachLab("judgement", {}, (lab) => {
     expect((await cli("metrics history vault hunt")).code).toBe(5);
   });
 
+  test("an item's error costs a host's status no round trip, and an estate names triggers", async () => {
+    const { hostid } = await lab.createHost({
+      host: "faulty",
+      groups: ["Faulty"],
+      items: [{ key: "level" }, { key: "load" }],
+      triggers: [{ name: "Busy on {HOST.NAME}", expression: "last(//load)>{$UNDEFINED}" }],
+    });
+    await lab.send([{ host: "faulty", key: "level", value: "high" }]);
+    const isMarked = async (object) =>
+      (await lab.rpc(`${object}.get`, { hostids: hostid, filter: { state: 1 } })).length > 0;
+    await lab.until(() => isMarked("item"), "the item to be unsupported");
+
+    await using proxy = await startProxy(lab, { delayMs: 100 });
+    await using server = await product({ url: proxy.url, token: lab.token }).mcp();
+    await server.call("zabbix_host_status", { host: "faulty" });
+    proxy.reset();
+    const { not_watched } = (await server.call("zabbix_host_status", { host: "faulty" })).data;
+    expect(not_watched[0].message).toContain("is not suitable for value type");
+    expect(proxy.waves).toBe(1);
+
+    await lab.send([{ host: "faulty", key: "load", value: 1 }]);
+    await lab.until(() => isMarked("trigger"), "the trigger to be unknown");
+    const { blind_spots } = await data("triage --group Faulty");
+    expect(blind_spots[0].message).toContain('Trigger "Busy on faulty" cannot be evaluated');
+  });
+
   test("the number of requests does not grow with the number of items", async () => {
     await using proxy = await startProxy(lab);
     await using server = await product({ url: proxy.url, token: lab.token }).mcp();

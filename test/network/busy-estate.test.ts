@@ -106,8 +106,11 @@ eachLab("network-busy-estate", { seed: "small" }, (lab) => {
       ["event.get", "report noise --last 200d", /300000 problems overlap/],
       ["trigger.get", "triage", /300000 triggers match/],
     ])("more than the limit of %s is refused with a way out", async (counted, command, message) => {
-      const onCall = ({ method, params }) =>
-        method === counted && params.countOutput ? { result: "300000" } : undefined;
+      const onCall = ({ method, params }) => {
+        if (method !== counted) return undefined;
+        if (params.limit > 100_000) return { result: Array(params.limit).fill({ triggerid: "1" }) };
+        return params.countOutput ? { result: "300000" } : undefined;
+      };
       await using proxy = await startProxy(lab, { onCall });
       const { error } = await product({ url: proxy.url, token: lab.token }).cli(command);
       expect(error).toMatchObject({

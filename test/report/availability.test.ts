@@ -3,6 +3,7 @@ import { beforeAll, describe, expect, test } from "bun:test";
 import { TEMPLATES } from "../../lab/index.ts";
 import { eachLab } from "../support/lab.ts";
 import { product } from "../support/product.ts";
+import { startProxy } from "../support/proxy.ts";
 
 const [HOUR, DAY] = [3600, 86_400];
 const today = Math.floor(Date.now() / 1000 / DAY) * DAY;
@@ -149,6 +150,64 @@ eachLab("report-availability", {}, (lab) => {
       await row("late"),
       await row("paused"),
     ]);
+  });
+
+  test("a polled item that drops values is no witness of gaps, and another item is", async () => {
+    const polled = { type: 7, delay: "1m", valueType: "unsigned" };
+    const { items } = await lab.createHost({
+      host: "no-life-sign",
+      items: [
+        { key: "state", ...polled },
+        { key: "load", ...polled },
+      ],
+      triggers: [
+        { name: "Down", expression: "last(//state)=9", severity: "high" },
+        { name: "Busy", expression: "last(//load)=9", severity: "warning" },
+      ],
+    });
+    const discardUnchanged = { type: 19, params: "", error_handler: 0, error_handler_params: "" };
+    await lab.rpc("item.update", { itemid: items.state, preprocessing: [discardUnchanged] });
+    await trends(items.state, [from, from + HOUR]);
+    await trends(items.load, [from, from + 6 * DAY]);
+    await trends(items.load, [from + 7 * DAY, to]);
+    expect(await row("no-life-sign")).toMatchObject({ measured_seconds: 9 * DAY });
+  });
+
+  test("a trigger on the dependent of a disabled item gives no uptime", async () => {
+    const { hostid, items } = await lab.createHost({ host: "orphaned", items: [{ key: "raw" }] });
+    const part = { name: "Part", key_: "part", type: 18, value_type: 3, master_itemid: items.raw };
+    await lab.rpc("item.create", { hostid, ...part });
+    const expression = "last(/orphaned/part)=9";
+    await lab.rpc("trigger.create", { description: "Down", expression, priority: 4 });
+    await lab.rpc("item.update", { itemid: items.raw, status: 1 });
+    expect(await row("orphaned")).toMatchObject({
+      not_measured: "no trigger that counts can fire",
+      cannot_fire: expect.stringMatching(/^Master item .* is disabled/),
+    });
+  });
+
+  test("hosts with a life sign take three round trips, and their other items are not read", async () => {
+    await using proxy = await startProxy(lab, { delayMs: 100 });
+    const command = `report availability --from ${from} --to ${to} --group Fleet`;
+    const me = product({ url: proxy.url, token: lab.token });
+    await me.data(command);
+    proxy.reset();
+    await me.data(command);
+    expect(proxy.waves).toBeLessThanOrEqual(3);
+    expect(proxy.calls.filter(({ params }) => params.with_triggers)).toEqual([]);
+  });
+
+  test("more triggers than one call holds give the same report", async () => {
+    const onReply = (reply, { method, params }) => {
+      if (method === "trigger.get" && params.groupids)
+        reply.result = Array(params.limit).fill(reply.result[0]);
+    };
+    await using proxy = await startProxy(lab, { onReply });
+    const args = "--group Fleet --severity average --limit 100";
+    const crowded = product({ url: proxy.url, token: lab.token });
+    const found = await crowded.data(`report availability ${args} --from ${from} --to ${to}`);
+    expect(found).toEqual(await report(args));
+    expect(found.summary.hosts).toBe(FLEET + 2);
   });
 
   test("a month before any host existed has no uptime", async () => {

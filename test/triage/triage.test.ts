@@ -142,6 +142,22 @@ eachLab("triage-triage", { seed: "small" }, (lab) => {
       ]);
     });
 
+    test.each([1, 2])("who was told is the same after %i full pages of messages", async (pages) => {
+      let seen = 0;
+      const onReply = (reply, { method, params }) => {
+        const isOfSent = method === "alert.get" && Array.isArray(params.filter?.status);
+        if (isOfSent && ++seen <= pages)
+          reply.result = Array(params.limit).fill({ eventid: "1", alerttype: "0" });
+      };
+      await using proxy = await startProxy(lab, { onReply });
+      const marks = async (user) =>
+        (await user.data("triage")).incidents.map(({ title, nobody_told }) => [title, nobody_told]);
+      const usual = await marks(zabbix);
+      expect(await marks(product({ url: proxy.url, token: lab.token }))).toEqual(usual);
+      expect(new Set(usual.map(([, mark]) => mark))).toEqual(new Set([true, undefined]));
+      expect(seen).toBeGreaterThan(pages);
+    });
+
     test("what cannot be read is null, not calm", async () => {
       await using proxy = await startProxy(lab, {
         onCall: ({ method }) => (method === "alert.get" ? rpcError("No permissions") : undefined),
