@@ -25,6 +25,14 @@ export const byMoment = (a: Moment, b: Moment): number =>
 
 export const byClock = (a: { clock: number }, b: { clock: number }): number => a.clock - b.clock;
 
+/** Sorts in place. Zabbix promises no order, but usually gives this one, and checking is quicker. */
+export function inTimeOrder<Timed extends { clock: number }>(list: Timed[]): Timed[] {
+  const isSorted = list.every(
+    (own, index) => index === 0 || byClock(list[index - 1] as Timed, own) <= 0,
+  );
+  return isSorted ? list : list.sort(byClock);
+}
+
 export const valuesOf = (points: readonly Point[]): number[] => points.map(({ value }) => value);
 
 export const sampleOf = ({ clock, value }: Point): Sample => ({

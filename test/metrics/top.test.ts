@@ -1,7 +1,9 @@
 import { beforeAll, describe, expect, test } from "bun:test";
 import { DAY, HOUR, seedEstate } from "../support/busy-estate.ts";
+import { elasticsearch } from "../support/elasticsearch.ts";
 import { eachLab } from "../support/lab.ts";
 import { product } from "../support/product.ts";
+import { startProxy } from "../support/proxy.ts";
 
 const iso = (seconds) => new Date(seconds * 1000).toISOString().replace(".000", "");
 
@@ -144,6 +146,53 @@ eachLab("metrics-top", { seed: "small" }, (lab) => {
         data_from: iso(seeded.now - 200_000),
       });
       expect((await top("load", "--by avg --last 7d")).ranks.at(-1)).toEqual(["m3", 1.00408]);
+    });
+
+    test("trends with no hole are read once, beside the window's ends", async () => {
+      await using proxy = await startProxy(lab);
+      const command = "metrics top fill --host m1 --by max --last 5d";
+      expect(await product({ ...proxy, token: lab.token }).data(command)).toMatchObject([
+        { value: 100 },
+      ]);
+      const reads = proxy.calls.filter(({ method }) => method === "trend.get");
+      expect(reads.map(({ params }) => params.output.includes("clock"))).toEqual([false, true]);
+    });
+
+    test("thousands of last values are the newest, whether dense, old or in one second", async () => {
+      const { hostid } = await lab.createHost({ host: "ports", groups: ["Ports"] });
+      const items = Array.from({ length: 2010 }, (_, n) => ({
+        ...{ hostid, name: `Port ${n}`, key_: `port[${n}]`, type: 2, value_type: 0 },
+      }));
+      const { itemids } = await lab.rpc("item.create", items);
+      const [dense, crowded, old] = itemids;
+      const now = Math.floor(Date.now() / 1000);
+      await lab.sql(`
+        insert into history (itemid, clock, ns, value)
+        select itemid, ${now - 20}, 0, 1 from unnest(array[${itemids.slice(4)}]) itemid
+        union all select ${dense}, ${now}, n, n from generate_series(1, 50) n
+        union all select ${crowded}, ${now - 30}, n, n from generate_series(1, 3000) n
+        union all select ${old}, ${now - HOUR}, 0, 7`);
+      await using storage = await elasticsearch(lab);
+      for (const { url } of [lab, storage]) {
+        const { cli } = product({ url, token: lab.token });
+        const { data, meta, warnings } = await cli("metrics top port* --group Ports --limit 4");
+        expect(data.map(({ value }) => value)).toEqual([3000, 50, 7, 1]);
+        expect(meta.total).toBe(2009);
+        expect(warnings.join()).toContain("1 item with no value");
+      }
+    }, 120_000);
+
+    test("a remembered search finds an item that was added since", async () => {
+      await using server = await zabbix.mcp();
+      const ranked = async () =>
+        (await server.call("zabbix_metrics_top", { search: "broker.backlog" })).meta.total;
+      for (const [index, host] of ["broker-a", "broker-b"].entries()) {
+        const { items } = await lab.createHost({ host, items: [{ key: "broker.backlog" }] });
+        await lab.sql(
+          `insert into history (itemid, clock, value) values (${items["broker.backlog"]}, ${seeded.now}, 1)`,
+        );
+        expect(await ranked()).toBe(index + 1);
+      }
     });
 
     test("forecasts past an outlier and a clean-up, and declines the rest", async () => {

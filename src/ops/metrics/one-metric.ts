@@ -10,7 +10,7 @@ import { allRows } from "../../zabbix/bulk.ts";
 import type { Row } from "../../zabbix/client/rows.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { ITEM_FIELDS, itemSearch } from "../../zabbix/items.ts";
-import { findScope } from "../../zabbix/lookups.ts";
+import { findScope, type Scope } from "../../zabbix/lookups.ts";
 import { KEY_ORIGIN } from "../../zabbix/shown.ts";
 import { clip } from "../wording.ts";
 import { metricsAmong } from "./model/metrics.ts";
@@ -61,33 +61,43 @@ function queriesFor(search: string): object[] {
   ];
 }
 
-async function readMatches(
-  context: Context,
-  where: object,
-  search: string,
-): Promise<Ranked<Item>[]> {
+/** By id, so that neighbours in Zabbix's indexes are read together. */
+async function readMatches(context: Context, where: object): Promise<Item[]> {
   const read = (more?: object) => allRows(context, "item", { ...where, ...more }, ITEM_QUERY);
   const rows = await read();
   const isAnyMasked = uniqueBy(rows, "key_").some((item) => maskItemKey(item) !== item.key_);
   const lacksOrigin = isAnyMasked && !("itemDiscovery" in (rows[0] as Item));
-  return rankItems(lacksOrigin ? await read(KEY_ORIGIN) : rows, search);
+  const items = lacksOrigin ? await read(KEY_ORIGIN) : rows;
+  return items.sort((a, b) => Number(a.itemid) - Number(b.itemid));
 }
 
-/** The monitored items in scope that match, the likeliest first. */
-export async function matchingItems(
-  context: Context,
-  input: { search: string; host?: string; group?: string },
-): Promise<Ranked<Item>[]> {
-  const { search } = input;
-  const scope = { ...(await findScope(context, input)), monitored: true };
+async function lookUp(context: Context, scope: Scope, search: string): Promise<Ranked<Item>[]> {
   for (const query of queriesFor(search)) {
-    const found = await readMatches(context, { ...scope, ...query }, search);
+    const items = await readMatches(context, { ...scope, monitored: true, ...query });
+    const found = rankItems(items, search);
     if (found.length > 0) return found;
   }
   throw new Failure("NOT_FOUND", `no monitored item matches '${search}'`, {
     suggestion: (suggest) =>
       `${suggest("metrics.latest", { host: "HOST" })} shows one host's item names and keys`,
   });
+}
+
+/**
+ * The monitored items in scope that match, the likeliest first. With `remembers`, an earlier answer
+ * is used while it is verified; that suits a run which is cheap to repeat.
+ */
+export async function matchingItems(
+  context: Context,
+  input: { search: string; host?: string; group?: string },
+  { remembers = true } = {},
+): Promise<Ranked<Item>[]> {
+  const { search } = input;
+  const scope = await findScope(context, input);
+  if (!remembers) return lookUp(context, scope, search);
+  const key = `matches ${JSON.stringify([scope, search])}`;
+  const read = async (): Promise<Item[]> => itemsOf(await lookUp(context, scope, search));
+  return rankItems(await context.zabbix.remembered(key, read), search);
 }
 
 interface Choice {

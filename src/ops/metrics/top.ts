@@ -20,16 +20,17 @@ import { viewTop } from "./top/view.ts";
 async function chooseItems(
   context: Context,
   input: { search: string; host?: string; group?: string; units?: string },
-  isForecast: boolean,
+  by: keyof typeof RANKINGS,
 ): Promise<Item[]> {
   const { search, host = "*", units } = input;
-  const numeric = (await matchingItems(context, input)).filter(({ item }) => isNumeric(item));
+  const found = await matchingItems(context, input, { remembers: by === "last" });
+  const numeric = found.filter(({ item }) => isNumeric(item));
   if (numeric.length === 0) {
     throw new Failure("NOT_FOUND", `no numeric item matches '${search}'`, {
       suggestion: (suggest) => `${suggest("metrics.history", { host, search })} shows text`,
     });
   }
-  const suits = isForecast ? capacityOf : undefined;
+  const suits = by === "time-to-full" ? capacityOf : undefined;
   return chooseMetric(context, numeric, { search, units, takesUnits: true, verb: "Ranked", suits });
 }
 
@@ -70,7 +71,7 @@ export const metricsTop = defineRead({
       );
     }
     const usesDefaultWindow = (input.last ?? input.from ?? input.period) === undefined;
-    const items = await chooseItems(context, input, isForecast);
+    const items = await chooseItems(context, input, by);
     const isWithinBounds = withinBounds(input, (items[0] as Item).units, isForecast);
     const [verdicts, hosts] = await Promise.all([
       RANKINGS[by].rank(context, items, span, usesDefaultWindow),

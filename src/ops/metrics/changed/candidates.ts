@@ -4,9 +4,10 @@ import { type Point, sampleOf } from "../../../domain/series.ts";
 import { lengthOf } from "../../../domain/time.ts";
 import { inChunks } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
+import { itemsPerRequest, likelyValues } from "../many-values.ts";
 import { promiseOf, type Stretch } from "../model/screen.ts";
 import type { Item, Periods } from "./scope.ts";
-import { itemsPerRequest, likelyValues, readPoints, readTrendHours } from "./values.ts";
+import { readPoints, readTrendHours } from "./values.ts";
 
 /** History is read for as many items as make this many values, but for no fewer than these. */
 const AFFORDABLE_VALUES = 120_000;
@@ -65,7 +66,7 @@ export async function candidatesAmong(
     context,
     "trends",
     items,
-    itemsPerRequest(rowsEach),
+    itemsPerRequest(items.length, rowsEach),
     (chunk, lane) => screen(context, chunk, periods, lane),
   );
   const seen = screened.flatMap(({ item, promise }) =>

@@ -6,12 +6,13 @@ import type { Window } from "../../../domain/time.ts";
 import type { Mapping } from "../../../domain/values.ts";
 import { inChunks } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
+import { itemsPerRequest, likelyValues } from "../many-values.ts";
 import { type Change, canJudge, changeOf, holdValues, rankOf } from "../model/change.ts";
 import { earlierDays, isRoutine } from "../model/routine.ts";
 import { candidatesAmong } from "./candidates.ts";
 import type { Item, Periods } from "./scope.ts";
 import { valuesBefore } from "./texts.ts";
-import { itemsPerRequest, likelyValues, readHours, readPoints } from "./values.ts";
+import { readHours, readPoints } from "./values.ts";
 
 const MOST_CHECKED_FOR_ROUTINE = 300;
 /** The preprocessing steps that discard unchanged values, without a heartbeat and with one. */
@@ -124,6 +125,7 @@ export async function numericChanges(
 ): Promise<NumericChanges> {
   const { candidates, calm } = await candidatesAmong(context, items, periods);
   const size = itemsPerRequest(
+    candidates.length,
     likelyValues({ from: periods.baseline.from, to: periods.window.to }),
   );
   const judged = await inChunks(context, "history", candidates, size, (chunk, lane) =>

@@ -39,35 +39,46 @@ type Line = Pick<Forecast, "slope" | "r2" | "points">;
 const middleOf = (a: number, b: number, c: number): number =>
   Math.max(Math.min(a, b), Math.min(Math.max(a, b), c));
 
+/** The least and the greatest of four values cannot be the middle of five. */
+const middleOfFive = (a: number, b: number, c: number, d: number, e: number): number =>
+  middleOf(Math.max(Math.min(a, b), Math.min(c, d)), Math.min(Math.max(a, b), Math.max(c, d)), e);
+
+const medianPoint = (points: Point[]): Point => ({
+  clock: median(points.map(({ clock }) => clock)),
+  value: median(valuesOf(points)),
+});
+
 /** Evenly spaced medians, so that dense history at one end does not outvote hourly trends. */
 function thinned(points: readonly Point[], start: number, span: number): Point[] {
-  const slices: Point[][] = [];
-  let end = start;
-  for (const point of points) {
-    if (point.clock >= end) {
-      slices.push([]);
-      end =
-        start +
-        ((Math.floor(((point.clock - start) * SLICES) / (span + 1)) + 1) * (span + 1)) / SLICES;
-    }
-    slices.at(-1)?.push(point);
+  const medians: Point[] = [];
+  for (let first = 0, next = 1; first < points.length; first = next++) {
+    const point = points[first] as Point;
+    const place = Math.floor(((point.clock - start) * SLICES) / (span + 1));
+    const end = start + ((place + 1) * (span + 1)) / SLICES;
+    while (next < points.length && (points[next] as Point).clock < end) next++;
+    // Over the default window, most slices hold one trend hour.
+    medians.push(next === first + 1 ? point : medianPoint(points.slice(first, next)));
   }
-  // Over the default window, most slices hold one trend hour.
-  return slices.map((slice) =>
-    slice.length === 1
-      ? (slice[0] as Point)
-      : { clock: median(slice.map(({ clock }) => clock)), value: median(valuesOf(slice)) },
-  );
+  return medians;
 }
 
 /** A running median of five: it drops spikes of up to two points, and leaves slopes and steps. */
 function despiked(points: Point[]): Point[] {
-  const values = valuesOf(points);
-  return points.map(({ clock }, index) => {
-    const reach = Math.min(2, index, points.length - 1 - index);
-    return { clock, value: median(values.slice(index - reach, index + reach + 1)) };
+  const at = (index: number): number => (points[index] as Point).value;
+  return points.map((point, index) => {
+    const { clock, value } = point;
+    const reach = Math.min(index, points.length - 1 - index);
+    if (reach === 0) return point;
+    if (reach === 1) return { clock, value: middleOf(at(index - 1), value, at(index + 1)) };
+    return {
+      clock,
+      value: middleOfFive(at(index - 2), at(index - 1), at(index + 1), at(index + 2), value),
+    };
   });
 }
+
+const scatter = (values: number[], centre: number): number =>
+  values.reduce((squares, value) => squares + (value - centre) ** 2, 0);
 
 /**
  * Theil-Sen's slope over pairs a set distance apart, shared by segments that each have a level of
@@ -78,19 +89,19 @@ function fit(segments: Point[][]): Line {
   for (const segment of segments) {
     for (const lag of [2, 3, 4].map((parts) => Math.ceil(segment.length / parts))) {
       for (let index = lag; index < segment.length; index++) {
-        const [a, b] = [segment[index - lag], segment[index]] as [Point, Point];
+        const a = segment[index - lag] as Point;
+        const b = segment[index] as Point;
         slopes.push((b.value - a.value) / (b.clock - a.clock));
       }
     }
   }
   const slope = median(slopes) || 0;
-  const scatter = (values: number[], centre: number): number =>
-    sum(values.map((value) => (value - centre) ** 2));
   let [total, unexplained] = [0, 0];
   for (const segment of segments) {
     const start = segment[0]?.clock ?? 0;
     const levels = segment.map(({ clock, value }) => value - slope * (clock - start));
-    total += scatter(valuesOf(segment), mean(valuesOf(segment)));
+    const values = valuesOf(segment);
+    total += scatter(values, mean(values));
     unexplained += scatter(levels, median(levels));
   }
   return {
@@ -111,9 +122,12 @@ function steps(points: Point[]): { falls: number[]; rises: number[]; least: numb
     STEP.times * median(changes.map(Math.abs)),
     STEP.share * (Math.max(...values) - Math.min(...values)),
   );
-  const where = (sign: number): number[] =>
-    changes.flatMap((change, index) => (sign * change > least ? index + 1 : []));
-  return { falls: where(-1), rises: where(1), least };
+  const falls: number[] = [];
+  const rises: number[] = [];
+  changes.forEach((change, index) => {
+    if (Math.abs(change) > least) (change < 0 ? falls : rises).push(index + 1);
+  });
+  return { falls, rises, least };
 }
 
 const distinct = (indexes: number[]): number[] =>
@@ -132,11 +146,12 @@ export function currentLevel(points: readonly Point[]): number {
  */
 function recentRise(series: Point[], level: number, usualSlope: number): Line | undefined {
   let steepest: Line | undefined;
+  const values = valuesOf(series);
   for (const share of [2, 4, 8, 16]) {
     const count = Math.max(FEWEST_POINTS / 2, Math.ceil(series.length / share));
-    const earlier = valuesOf(series.slice(0, -count));
+    const earlier = values.slice(0, -count);
     const high = Math.max(...earlier);
-    if (level - high <= high - median(earlier)) continue;
+    if (level <= high || level - high <= high - median(earlier)) continue;
     const recent = fit([series.slice(-count)]);
     const isSteeper = recent.slope > 2 * Math.max(0, steepest?.slope ?? usualSlope);
     if (recent.r2 >= 0.9 && isSteeper) steepest = recent;

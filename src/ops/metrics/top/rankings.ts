@@ -1,61 +1,27 @@
 // The ways to rank one metric. Each gives figures for the items that it can, and warns of those
 // that it cannot.
 
-import { invalid } from "../../../core/errors.ts";
-import { DAY, HOUR } from "../../../domain/calendar.ts";
+import { HOUR } from "../../../domain/calendar.ts";
 import { UNSIGNED } from "../../../domain/codes.ts";
 import { roundNumber } from "../../../domain/series.ts";
 import { sum } from "../../../domain/statistics.ts";
 import { rfc3339, type Window } from "../../../domain/time.ts";
-import { inChunks, rowsById } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
-import { storedReading } from "../../../zabbix/items.ts";
 import type { Item } from "../one-metric.ts";
 import { stampOf } from "../stamps.ts";
-import { type FleetPoint, judgeSeries, type TrendField } from "./fleet-series.ts";
+import { judgeSeries } from "./fleet-series.ts";
+import { lastValues } from "./last-values.ts";
 import { byTimeToFull } from "./time-to-full.ts";
-import { LAST_VALUES_PER_CALL, type Ranking, type Verdict } from "./verdicts.ts";
+import type { FleetPoint, TrendReading } from "./trends.ts";
+import type { Ranking, Verdict } from "./verdicts.ts";
 
-const MAX_OLD_VALUES = 2000;
 /** Below this, dropping a fraction can change an order. */
 const SMALL_INTEGER = 100;
 
 const NO_VALUES = "with no value in the window";
 
-async function lastValues(
-  context: Context,
-  itemids: string[],
-): Promise<Map<string, { clock: number; value: string }>> {
-  const query = { output: ["itemid", "lastclock", "lastvalue"], webitems: true } as const;
-  const rows = await rowsById(context, "item", itemids, query, LAST_VALUES_PER_CALL);
-  // Without a recent value Zabbix reports "0", which is not one.
-  const stored = rows.filter(({ lastclock }) => lastclock !== "0");
-  return new Map(
-    stored.map((row) => [row.itemid, { clock: Number(row.lastclock), value: row.lastvalue }]),
-  );
-}
-
 const byLast: Ranking = async (context, items, window) => {
-  const readings = await lastValues(
-    context,
-    items.map(({ itemid }) => itemid),
-  );
-  const older =
-    window.to - window.from > DAY ? items.filter(({ itemid }) => !readings.has(itemid)) : [];
-  if (older.length > MAX_OLD_VALUES) {
-    throw invalid(
-      `${older.length} items have no value from the last day, and older ones can be read for ${MAX_OLD_VALUES}`,
-      "leave last out, or name a group",
-    );
-  }
-  await inChunks(context, "older values", older, 200, (chunk) =>
-    Promise.all(
-      chunk.map(async (item) => {
-        const reading = await storedReading(context.zabbix, item);
-        if (reading) readings.set(item.itemid, reading);
-      }),
-    ),
-  );
+  const readings = await lastValues(context, items, window);
   return items.map((item) => {
     const reading = readings.get(item.itemid);
     if (!reading || reading.clock < window.from) return { item, without: NO_VALUES };
@@ -73,7 +39,7 @@ const overWindow = (
   context: Context,
   items: Item[],
   window: Window,
-  field: TrendField,
+  field: TrendReading["field"],
   measure: Measure,
 ): Promise<Verdict[]> =>
   judgeSeries(context, items, window, { field, weighs: field === "value_avg" }, (item, points) => {

@@ -8,8 +8,10 @@ import type { Context } from "../../../zabbix/context.ts";
 import { capacityOf } from "../model/capacity.ts";
 import { currentLevel, forecast, type Refusal } from "../model/forecast.ts";
 import type { Item } from "../one-metric.ts";
-import { type FleetPoint, judgeSeries } from "./fleet-series.ts";
-import { type Figures, LAST_VALUES_PER_CALL, type Ranking, type Verdict } from "./verdicts.ts";
+import { judgeSeries } from "./fleet-series.ts";
+import { LAST_VALUES_PER_CALL } from "./last-values.ts";
+import type { FleetPoint } from "./trends.ts";
+import type { Figures, Ranking, Verdict } from "./verdicts.ts";
 
 /** How far back a forecast looks for an item that is checked too rarely for the default window. */
 const SPARSE_SPAN = 30 * DAY;
@@ -113,7 +115,7 @@ export const byTimeToFull: Ranking = async (context, items, window, mayWiden) =>
       context,
       some,
       { ...window, from },
-      { field: "value_avg", fromWholeHour: true },
+      { field: "value_avg", needsTimes: true, fromWholeHour: true },
       judge,
     );
   const verdicts = [...(await read([...limits.keys()], window.from)), ...unbounded];

@@ -5,9 +5,6 @@ import type { Forecast } from "../model/forecast.ts";
 import type { Item } from "../one-metric.ts";
 import type { Stamp } from "../stamps.ts";
 
-/** Zabbix runs a query or two for each last value. */
-export const LAST_VALUES_PER_CALL = 500;
-
 export interface Figures extends Partial<Stamp> {
   value: number;
   data_from?: string;
