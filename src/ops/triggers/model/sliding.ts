@@ -61,13 +61,13 @@ function inOrder<Item extends number | bigint>(values: Item[]): ArrayLike<Item> 
   return new Float64Array(values as number[]).sort() as ArrayLike<number> as ArrayLike<Item>;
 }
 
-/** The position of the first of `sorted` that is not less than `value`. */
+/** The first position of `value`, which is among `sorted`. */
 function positionOf<Item>(sorted: ArrayLike<Item>, value: Item): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((sorted[middle] as Item) < value) low = middle + 1;
-    else high = middle;
+  let low = 0;
+  // Arithmetic takes the place of a branch here and below, since no processor could predict it.
+  for (let length = sorted.length; length > 1; length -= length >> 1) {
+    const half = length >> 1;
+    low += half * +((sorted[low + half - 1] as Item) < value);
   }
   return low;
 }
@@ -78,21 +78,22 @@ export function slidingOrder<Item extends number | bigint>(
 ): (range: Range) => (position: number) => Item {
   const sorted = inOrder(values);
   const ranks = values.map((value) => positionOf(sorted, value) + 1);
+  const widest = 1 << (31 - Math.clz32(sorted.length || 1));
   // A Fenwick tree of how many values of each rank the window holds.
-  const tree = new Int32Array(sorted.length + 1);
+  const tree = new Int32Array(2 * widest);
   const moveTo = follower((index, by) => {
     for (let rank = ranks[index] as number; rank < tree.length; rank += rank & -rank) {
       tree[rank] = (tree[rank] as number) + by;
     }
   });
-  const widest = 2 ** (31 - Math.clz32(tree.length));
   const valueAt = (position: number): Item => {
     let rank = 0;
     let remaining = position;
     for (let step = widest; step > 0; step >>= 1) {
-      if (rank + step >= tree.length || (tree[rank + step] as number) > remaining) continue;
-      rank += step;
-      remaining -= tree[rank] as number;
+      const held = tree[rank + step] as number;
+      const passes = +(held <= remaining);
+      rank += passes * step;
+      remaining -= passes * held;
     }
     return sorted[rank] as Item;
   };

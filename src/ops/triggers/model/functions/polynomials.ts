@@ -62,7 +62,8 @@ export function fitPolynomial(xs: number[], ys: number[], degree: number): numbe
 }
 
 export function polynomialAt(polynomial: number[], x: number): number {
-  let [sum, power] = [0, 1];
+  let sum = 0;
+  let power = 1;
   for (const coefficient of polynomial) {
     sum += coefficient * power;
     power *= x;

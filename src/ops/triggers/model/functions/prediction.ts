@@ -53,7 +53,8 @@ interface Line {
 
 function mergeLines(a: Line, b: Line): Line {
   const count = a.count + b.count;
-  const [timeStep, valueStep] = [b.time - a.time, b.value - a.value];
+  const timeStep = b.time - a.time;
+  const valueStep = b.value - a.value;
   const weight = (a.count * b.count) / count;
   return {
     count,
@@ -67,14 +68,19 @@ function mergeLines(a: Line, b: Line): Line {
 /** Straight lines are estimated from running sums. Other curves are fitted anew at each moment. */
 function curveFitter(history: ItemHistory, fit: Fit): (range: Range, moment: Moment) => Curve {
   const { clocks, nanoseconds } = history;
-  const ys = numbersOf(history).map((value) => (fit.logsValue ? Math.log(value) : value));
+  const ys = fit.logsValue ? numbersOf(history).map(Math.log) : numbersOf(history);
   const since = (origin: number, index: number): number =>
     (clocks[index] as number) -
     (clocks[origin] as number) +
     1e-9 * ((nanoseconds[index] as number) - (nanoseconds[origin] as number) + 1);
   const lineOver = slidingSummary<Line>((index) => {
-    const [time, value] = [since(0, index), ys[index] as number];
-    return { count: 1, time, value, timeSquares: 0, products: 0 };
+    return {
+      count: 1,
+      time: since(0, index),
+      value: ys[index] as number,
+      timeSquares: 0,
+      products: 0,
+    };
   }, mergeLines);
   const canSlide = fit.degree === 1 && !fit.logsTime;
 

@@ -20,19 +20,23 @@ interface Spread {
 export function spreadOver(numbers: number[], range: Range): Spread {
   const count = range.end - range.start;
   const mean = sumOver(range, (index) => numbers[index] as number) / count;
-  const spread = { count, mean, squares: 0, cubes: 0, fourths: 0 };
+  let squares = 0;
+  let cubes = 0;
+  let fourths = 0;
   for (let index = range.end - 1; index >= range.start; index--) {
     const distance = (numbers[index] as number) - mean;
-    spread.squares += distance * distance;
-    spread.cubes += distance * distance * distance;
-    spread.fourths += distance * distance * distance * distance;
+    squares += distance * distance;
+    cubes += distance * distance * distance;
+    fourths += distance * distance * distance * distance;
   }
-  return spread;
+  return { count, mean, squares, cubes, fourths };
 }
 
 /** Pébay's formulas, which lose no digits to large means as sums of raw powers would. */
 function merge(a: Spread, b: Spread): Spread {
-  const [m, n, count] = [a.count, b.count, a.count + b.count];
+  const m = a.count;
+  const n = b.count;
+  const count = m + n;
   const step = (b.mean - a.mean) / count;
   const between = step * step * count * m * n;
   return {

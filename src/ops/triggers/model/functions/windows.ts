@@ -19,9 +19,10 @@ export function requiredPeriod(text: string | undefined, dialect: Dialect): Peri
   return period;
 }
 
+/** The history's own list where that will do, so it must not be changed. */
 export function numbersOf(history: ItemHistory): number[] {
   if (!isNumeric(history)) throw new BadParameter("its item is not numeric");
-  return history.values.map(Number);
+  return history.kind === "float" ? (history.values as number[]) : history.values.map(Number);
 }
 
 /** One of some words, of which the first is the default. */
