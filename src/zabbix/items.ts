@@ -164,7 +164,7 @@ export const showItem = (
 export async function storedReading(
   zabbix: Reader,
   item: { itemid: string; value_type: string },
-  until?: { clock: string; ns: string },
+  until?: { clock: string; ns?: string },
 ): Promise<Reading | undefined> {
   const rows = await zabbix.get("history", {
     output: ["clock", "ns", "value"],
@@ -174,10 +174,10 @@ export async function storedReading(
     sortfield: "clock",
     sortorder: "DESC",
     // Zabbix sorts by the second only, and several values may share one.
-    limit: until ? 100 : 5,
+    limit: until?.ns ? 100 : 5,
   });
   const [newest] = rows
-    .filter(({ clock, ns }) => clock !== until?.clock || Number(ns) <= Number(until.ns))
+    .filter(({ clock, ns }) => clock !== until?.clock || Number(ns) <= Number(until.ns ?? ns))
     .sort((a, b) => byMoment(b, a));
   return newest && { clock: Number(newest.clock), value: newest.value };
 }

@@ -1,8 +1,8 @@
 // One item's values and trends, in parts that fit the frontend's memory.
 import { invalid } from "../core/errors.ts";
-import { HOUR, hourOf } from "../domain/calendar.ts";
+import { HOUR, hourOf, MINUTE } from "../domain/calendar.ts";
 import { type Sample, sampleOf } from "../domain/series.ts";
-import type { Window } from "../domain/time.ts";
+import { lengthOf, type Window } from "../domain/time.ts";
 import type { CallOptions, Reader } from "./client/reader.ts";
 
 export const FIRST_CHUNK = 5000;
@@ -27,6 +27,9 @@ export function split({ from, to }: Window, length: number): Window[] {
     to: Math.min(to, start + (index + 1) * length - 1),
   }));
 }
+
+/** How many values an item holds if it is checked every minute, as most are. */
+export const likelyValues = (span: Window): number => Math.ceil(lengthOf(span) / MINUTE) + 1;
 
 export const historyQuery = (item: NumericItem, { from, to }: Window): object => ({
   itemids: [item.itemid],

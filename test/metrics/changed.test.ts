@@ -106,6 +106,27 @@ eachLab("metrics-changed", {}, (lab) => {
     expect(meta.partial).toBe(true);
   });
 
+  test("what many texts held before is found in a few queries, however old it is", async () => {
+    const items = Array.from({ length: 80 }, (_, n) => ({
+      key: `version[${n}]`,
+      valueType: "text",
+    }));
+    const ids = Object.values((await lab.createHost({ host: "packages", items })).items);
+    const end = seeded.fired - 30 * HOUR;
+    // Half were last stored hours before and half weeks before, and one of each has changed.
+    const rows = ids.flatMap((id, n) => [
+      `(${id}, ${end - (n < 40 ? 3 : 500) * HOUR}, '1.0')`,
+      `(${id}, ${end - MINUTE}, '${n % 40 === 0 ? "2.0" : "1.0"}')`,
+    ]);
+    await lab.sql(`insert into history_text (itemid, clock, value) values ${rows}`);
+    await using proxy = await startProxy(lab);
+    const env = variables({ URL: proxy.url });
+    const { data } = await cli(`metrics changed --host packages --to ${end}`, { env });
+    expect(data.flatMap(({ name, related = [] }) => [name, ...related])).toHaveLength(2);
+    expect(data[0]).toMatchObject({ before: "1.0", during: "2.0" });
+    expect(proxy.methods.filter((method) => method === "history.get")).toHaveLength(3);
+  });
+
   test("a terminal gets bars, and a model a picture", async () => {
     const { text } = await terminal(`metrics changed --event ${seeded.eventid}`, { columns: 120 });
     expect(text).toMatch(/^Main database +CPU utilization +▁+[▇█]+ +rose from 10(\.\d)? % to/m);

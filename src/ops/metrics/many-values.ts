@@ -4,11 +4,12 @@ import { HOUR, MINUTE } from "../../domain/calendar.ts";
 import { sum } from "../../domain/statistics.ts";
 import { lengthOf, type Window } from "../../domain/time.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
-import type { NumericItem } from "../../zabbix/series.ts";
+import { likelyValues, type NumericItem } from "../../zabbix/series.ts";
 
 /** In one request. A row takes about half a kilobyte of the frontend's memory. */
 export const MOST_ROWS = 120_000;
 export const USUAL_ROWS = 60_000;
+const LEAST_SPARE = 1.1;
 /** A longer span is usually a hole in an item's life, with few values or none. */
 const LONGEST_FULL_SPAN = 2 * HOUR;
 
@@ -24,15 +25,15 @@ export const idsOf = (items: NumericItem[]): string[] => items.map(({ itemid }) 
 export const listsFor = <Entry>(items: NumericItem[]): Map<string, Entry[]> =>
   new Map(items.map(({ itemid }) => [itemid, []]));
 
-export const blocksOf = (items: NumericItem[], span: Window): Block[] =>
+export const blocksOf = <Span extends Partial<Window>>(
+  items: NumericItem[],
+  span: Span,
+): (Span & Omit<Block, keyof Window>)[] =>
   [...Map.groupBy(items, ({ value_type }) => value_type)].map(([type, own]) => ({
     ...span,
     type,
     itemids: idsOf(own),
   }));
-
-/** How many values an item holds if it is checked every minute, as most are. */
-export const likelyValues = (span: Window): number => Math.ceil(lengthOf(span) / MINUTE) + 1;
 
 /**
  * How many of the items go in one request. Each request costs Zabbix a database connection, so they
@@ -41,6 +42,15 @@ export const likelyValues = (span: Window): number => Math.ceil(lengthOf(span) /
 export function itemsPerRequest(items: number, rowsEach: number, rows = USUAL_ROWS): number {
   const requests = Math.max(1, Math.ceil((items * rowsEach) / rows));
   return Math.max(1, Math.ceil(items / requests));
+}
+
+/**
+ * The same, for some hours of trends and some spans of history. History alone gets twice the room
+ * that it is likely to need. Beside many trends it gets less, since little is lost if it overflows.
+ */
+export function itemsPerMixedRequest(items: number, hours: number, spans: Window[]): number {
+  const values = sum(spans.map(likelyValues));
+  return itemsPerRequest(items, Math.max(hours + LEAST_SPARE * values, 2 * values), MOST_ROWS);
 }
 
 /** Counts the values that are read, and refuses too many. */

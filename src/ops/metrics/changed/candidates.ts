@@ -1,13 +1,14 @@
 // Narrows a large field by hourly trends, and by the history that has no trends yet.
 import { HOUR, hourOf, MINUTE } from "../../../domain/calendar.ts";
-import { type Point, sampleOf } from "../../../domain/series.ts";
-import { lengthOf } from "../../../domain/time.ts";
+import type { Point, Sample } from "../../../domain/series.ts";
+import { lengthOf, type Window } from "../../../domain/time.ts";
 import { inChunks } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
-import { itemsPerRequest, likelyValues } from "../many-values.ts";
+import { likelyValues } from "../../../zabbix/series.ts";
+import { itemsPerMixedRequest, MOST_ROWS } from "../many-values.ts";
 import { promiseOf, type Stretch } from "../model/screen.ts";
 import type { Item, Periods } from "./scope.ts";
-import { readPoints, readTrendHours } from "./values.ts";
+import { readManyPoints, readPoints, readTrendHours } from "./values.ts";
 
 /** History is read for as many items as make this many values, but for no fewer than these. */
 const AFFORDABLE_VALUES = 120_000;
@@ -15,39 +16,68 @@ const FEWEST_CANDIDATES = 50;
 /** Zabbix writes an hour's trend when the first value of the next arrives. */
 const TREND_DELAY = 5 * MINUTE;
 
-const asStretch = (point: Point): Stretch => ({ ...sampleOf(point), seconds: 0 });
+// Spreading would be shorter, and several times slower for the hundreds of thousands of these.
+const ofValue = ({ clock, value }: Point): Stretch => ({
+  clock,
+  min: value,
+  max: value,
+  avg: value,
+  count: 1,
+  seconds: 0,
+});
+const ofHour = ({ clock, min, max, avg, count }: Sample): Stretch => ({
+  clock,
+  min,
+  max,
+  avg,
+  count,
+  seconds: HOUR,
+});
+
+/** What is read of every item: trends, and the end of the window, which has none yet. */
+interface Spans {
+  trended: Window;
+  hours: number;
+  recent?: Window;
+}
+
+function spansOf({ baseline, window }: Periods, now: number): Spans {
+  const untrendedFrom = Math.max(window.from, hourOf(now - TREND_DELAY));
+  const trended = { from: hourOf(baseline.from), to: Math.min(window.to, untrendedFrom - 1) };
+  const recent = untrendedFrom <= window.to ? { from: untrendedFrom, to: window.to } : undefined;
+  return { trended, hours: Math.floor(lengthOf(trended) / HOUR) + 1, recent };
+}
 
 /** Each item's promise, from its trends and from the history that has none yet. */
 async function screen(
   context: Context,
   items: Item[],
-  { baseline, window }: Periods,
+  window: Window,
+  spans: Spans,
   lane?: string,
 ): Promise<{ item: Item; promise?: number }[]> {
-  const untrendedFrom = Math.max(window.from, hourOf(context.now - TREND_DELAY));
-  const recentSpan = { from: untrendedFrom, to: window.to };
-  const trendSpan = { from: hourOf(baseline.from), to: Math.min(window.to, untrendedFrom - 1) };
+  const { trended } = spans;
+  const room = MOST_ROWS - items.length * spans.hours;
   const [trends, recent] = await Promise.all([
-    readTrendHours(context, items, [trendSpan], lane),
-    readPoints(context, untrendedFrom <= window.to ? items : [], recentSpan, lane),
+    readTrendHours(context, items, [trended], lane),
+    spans.recent && readPoints(context, items, spans.recent, { lane, room }),
   ]);
-  const isBefore = ({ clock }: { clock: number }): boolean => clock + HOUR <= window.from;
-  const lastHour = trendSpan.to >= window.from ? hourOf(trendSpan.to) : undefined;
+  const isBefore = ({ clock }: Sample): boolean => clock + HOUR <= window.from;
+  const lastHour = trended.to >= window.from ? hourOf(trended.to) : undefined;
   const untrended = items.filter(({ itemid }) => {
     const hours = trends.get(itemid) ?? [];
     return !hours.some(isBefore) || (lastHour !== undefined && hours.at(-1)?.clock !== lastHour);
   });
-  const lead = { from: window.from - Math.min(lengthOf(window), HOUR), to: trendSpan.to };
-  const earlier = await readPoints(context, untrended, lead, lane);
+  const lead = { from: window.from - Math.min(lengthOf(window), HOUR), to: trended.to };
+  const earlier = await readManyPoints(context, untrended, lead, lane);
 
   return items.map((item) => {
-    const hours = (trends.get(item.itemid) ?? []).map((hour) => ({ ...hour, seconds: HOUR }));
-    const points = [earlier, recent].flatMap((part) => part.get(item.itemid) ?? []).map(asStretch);
-    const all = earlier.has(item.itemid) ? points : [...hours, ...points];
-    const { before = [], during = [] } = Object.groupBy(all, ({ clock, seconds }) =>
-      clock + Math.max(1, seconds) <= window.from ? "before" : "during",
-    );
-    return { item, promise: promiseOf(item, before, during, window) };
+    const { itemid } = item;
+    const older = earlier.get(itemid)?.map(ofValue) ?? trends.get(itemid)?.map(ofHour) ?? [];
+    const count =
+      older.findLastIndex(({ clock, seconds }) => clock + Math.max(1, seconds) <= window.from) + 1;
+    const during = older.slice(count).concat(recent?.get(itemid)?.map(ofValue) ?? []);
+    return { item, promise: promiseOf(item, older.slice(0, count), during, window) };
   });
 }
 
@@ -61,13 +91,10 @@ export async function candidatesAmong(
   const span = { from: baseline.from, to: window.to };
   const most = Math.max(FEWEST_CANDIDATES, Math.floor(AFFORDABLE_VALUES / likelyValues(span)));
   if (items.length <= most) return { candidates: items, calm: 0 };
-  const rowsEach = lengthOf(span) / HOUR + Math.min(likelyValues(window), HOUR / MINUTE) + 2;
-  const screened = await inChunks(
-    context,
-    "trends",
-    items,
-    itemsPerRequest(items.length, rowsEach),
-    (chunk, lane) => screen(context, chunk, periods, lane),
+  const spans = spansOf(periods, context.now);
+  const size = itemsPerMixedRequest(items.length, spans.hours, spans.recent ? [spans.recent] : []);
+  const screened = await inChunks(context, "trends", items, size, (chunk, lane) =>
+    screen(context, chunk, window, spans, lane),
   );
   const seen = screened.flatMap(({ item, promise }) =>
     promise === undefined ? [] : { item, promise },

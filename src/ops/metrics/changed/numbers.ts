@@ -1,18 +1,19 @@
 // The changes among numeric items.
 import { indexBy, plural } from "../../../core/collections.ts";
 import { compareKeys } from "../../../core/paging.ts";
-import type { Point } from "../../../domain/series.ts";
+import type { Point, Sample } from "../../../domain/series.ts";
 import type { Window } from "../../../domain/time.ts";
 import type { Mapping } from "../../../domain/values.ts";
 import { inChunks } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
-import { itemsPerRequest, likelyValues } from "../many-values.ts";
+import { likelyValues } from "../../../zabbix/series.ts";
+import { itemsPerRequest } from "../many-values.ts";
 import { type Change, canJudge, changeOf, holdValues, rankOf } from "../model/change.ts";
 import { earlierDays, isRoutine } from "../model/routine.ts";
 import { candidatesAmong } from "./candidates.ts";
+import { valuesBefore } from "./earlier-values.ts";
 import type { Item, Periods } from "./scope.ts";
-import { valuesBefore } from "./texts.ts";
-import { readHours, readPoints } from "./values.ts";
+import { readHours, readHoursAhead, readPoints } from "./values.ts";
 
 const MOST_CHECKED_FOR_ROUTINE = 300;
 /** The preprocessing steps that discard unchanged values, without a heartbeat and with one. */
@@ -51,7 +52,7 @@ async function judge(
     selectValueMap: ["mappings"],
   } as const;
   const [values, details] = await Promise.all([
-    readPoints(context, items, span, lane),
+    readPoints(context, items, span, { lane }),
     context.zabbix.get("item", query, { lane }),
   ]);
   const detailsById = indexBy(details, "itemid");
@@ -75,6 +76,7 @@ async function judge(
     context,
     unanchored.map(({ item }) => item),
     baseline.from,
+    lane,
   );
 
   return described.map(({ item, mappings, measurable, points: stored }) => {
@@ -95,7 +97,8 @@ async function judge(
 async function routineAmong(
   context: Context,
   findings: NumericFinding[],
-  window: Window,
+  days: Window[],
+  ahead?: Map<string, Sample[]>,
 ): Promise<Set<Finding>> {
   const suspects = findings
     .filter(({ change }) => !["silent", "restarted"].includes(change.kind))
@@ -103,7 +106,7 @@ async function routineAmong(
   const items = suspects.map(({ item }) => item);
   const hours = await context.optional(
     "the earlier days, to tell what is routine",
-    readHours(context, items, earlierDays(window)),
+    readHours(context, items, days, ahead),
   );
   return new Set(
     suspects.filter(({ item, change }) => isRoutine(change, hours?.get(item.itemid) ?? [])),
@@ -128,16 +131,20 @@ export async function numericChanges(
     candidates.length,
     likelyValues({ from: periods.baseline.from, to: periods.window.to }),
   );
-  const judged = await inChunks(context, "history", candidates, size, (chunk, lane) =>
-    judge(context, chunk, periods, lane),
-  );
+  const days = earlierDays(periods.window);
+  const [judged, ahead] = await Promise.all([
+    inChunks(context, "history", candidates, size, (chunk, lane = "history") =>
+      judge(context, chunk, periods, lane),
+    ),
+    readHoursAhead(context, candidates, days),
+  ]);
   const found = judged.filter((one) => typeof one === "object").sort(byRank);
   if (found.length > candidates.length / 2 && candidates.length < items.length) {
     context.warn(
       `So much moved that only the likeliest ${plural(candidates.length, "item")} were read in full.`,
     );
   }
-  const routine = await routineAmong(context, found, periods.window);
+  const routine = await routineAmong(context, found, days, ahead);
   return {
     findings: found.filter((finding) => !routine.has(finding)),
     routine: [...routine],

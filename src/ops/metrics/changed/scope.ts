@@ -5,12 +5,14 @@ import { DAY, HOUR, MINUTE } from "../../../domain/calendar.ts";
 import { resolveWindow } from "../../../domain/instants.ts";
 import { rankItems } from "../../../domain/item-search.ts";
 import { formatDuration, lengthOf, parseDuration, type Window } from "../../../domain/time.ts";
-import { allRows } from "../../../zabbix/bulk.ts";
+import { allRows, rowsById } from "../../../zabbix/bulk.ts";
+import { completeRows } from "../../../zabbix/client/reader.ts";
 import type { Row } from "../../../zabbix/client/rows.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import { findEvent, TRIGGER_EVENTS } from "../../../zabbix/events.ts";
 import { ITEM_FIELDS, itemSearch } from "../../../zabbix/items.ts";
 import { findScope, type Scope } from "../../../zabbix/lookups.ts";
+import { KEY_ORIGIN } from "../../../zabbix/shown.ts";
 import { walkLinks } from "../../../zabbix/walk.ts";
 
 export const DEFAULT_LAST = "30m";
@@ -20,7 +22,8 @@ const LONGEST_WINDOW = DAY;
 const SHORTEST_BASELINE = 4 * HOUR;
 const WINDOWS_IN_BASELINE = 4;
 const LONGEST_BASELINE = 14 * DAY;
-export const MAX_ITEMS = 25_000;
+const MAX_ITEMS = 25_000;
+const FIRST_ITEMS = 2000;
 
 const ITEM_QUERY = { output: [...ITEM_FIELDS, "hostid", "history", "master_itemid"] } as const;
 export type Item = Row<typeof ITEM_QUERY>;
@@ -105,22 +108,41 @@ export async function scopeOf(
   return { scope: { hostids }, eventClock };
 }
 
+/** The ids tell at once whether there are too many, and let the rest be read side by side. */
+async function readItems(
+  context: Context,
+  where: object,
+  query: typeof ITEM_QUERY,
+): Promise<Item[]> {
+  const { zabbix } = context;
+  const onlyIds = { ...where, output: ["itemid"], selectItemDiscovery: undefined } as const;
+  const [listed, first] = await Promise.all([
+    zabbix.get("item", { ...onlyIds, limit: MAX_ITEMS + 1 }, { lane: "item ids" }),
+    zabbix.get("item", { ...query, ...where, limit: FIRST_ITEMS }),
+  ]);
+  if (listed.length > MAX_ITEMS) {
+    throw invalid(
+      `${await zabbix.count("item", onlyIds)} items are in scope, and the most that can be compared is ${MAX_ITEMS}`,
+      "name an event, a host or a smaller group, or add a search",
+    );
+  }
+  const ids = listed.map(({ itemid }) => itemid).sort((a, b) => Number(a) - Number(b));
+  const rows = await completeRows("itemid", ids, first, (rest) =>
+    rowsById(context, "item", rest, { ...query, webitems: true }),
+  );
+  return [...rows.values()];
+}
+
 export async function itemsIn(context: Context, scope: Scope, search?: string): Promise<Item[]> {
   const where = {
     ...scope,
     monitored: true,
     ...(search ? itemSearch(search) : { webitems: true }),
   };
-  async function refuseTooMany(): Promise<void> {
-    const count = await context.zabbix.count("item", where, { lane: "count" });
-    if (count <= MAX_ITEMS) return;
-    throw invalid(
-      `${count} items are in scope, and the most that can be compared is ${MAX_ITEMS}`,
-      "name an event, a host or a smaller group, or add a search",
-    );
-  }
-  if (scope.hostids?.length !== 1) await refuseTooMany();
-  const found = await allRows(context, "item", where, ITEM_QUERY);
+  const query = { ...ITEM_QUERY, ...(search && KEY_ORIGIN) };
+  const found = await (scope.hostids?.length === 1
+    ? allRows(context, "item", where, query)
+    : readItems(context, where, query));
   const items = search ? rankItems(found, search).map(({ item }) => item) : found;
   if (items.length > 0) return items;
   const which = search ? `matches '${search}'` : "is in scope";

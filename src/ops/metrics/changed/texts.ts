@@ -4,49 +4,22 @@ import { lengthOf } from "../../../domain/time.ts";
 import { CHARACTER, TEXT } from "../../../domain/values.ts";
 import { inChunks } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
-import type { Reading } from "../../../zabbix/items.ts";
-import { historyQuery } from "../../../zabbix/series.ts";
 import { EVENT_SCORES, stateChangeIn } from "../model/events.ts";
+import { valuesBefore } from "./earlier-values.ts";
 import type { Finding } from "./numbers.ts";
 import type { Item, Periods } from "./scope.ts";
 
 /** A character value has at most 255 letters, and a text 65,535. */
 const MOST_VALUES: Record<string, number> = { [CHARACTER]: 40_000, [TEXT]: 1500 };
-const ITEMS_PER_REQUEST = 300;
-const MOST_EARLIER_VALUES = 600;
+const ITEMS_PER_REQUEST: Record<string, number> = { [CHARACTER]: 600, [TEXT]: 300 };
 /** More different values than this in a window are a stream of data, and not a state. */
 const MOST_STATES = 3;
-
-/** Each item's last value before an instant, however old. Each takes a call of its own. */
-export async function valuesBefore(
-  context: Context,
-  items: Item[],
-  clock: number,
-): Promise<Map<string, Reading | undefined>> {
-  if (items.length > MOST_EARLIER_VALUES)
-    context.incomplete("Some rarely stored items were not compared; name fewer hosts.");
-  const asked = items.slice(0, MOST_EARLIER_VALUES);
-  const newest = {
-    output: ["clock", "value"],
-    sortfield: "clock",
-    sortorder: "DESC",
-    limit: 1,
-  } as const;
-  const readings = await Promise.all(
-    asked.map(async (item) => {
-      const query = { ...newest, ...historyQuery(item, { from: 0, to: clock - 1 }) };
-      const [row] = await context.zabbix.get("history", query);
-      return row && { clock: Number(row.clock), value: row.value };
-    }),
-  );
-  return new Map(asked.map(({ itemid }, index) => [itemid, readings[index]]));
-}
 
 async function changesOfType(
   context: Context,
   items: Item[],
   { window }: Periods,
-  lane?: string,
+  lane: string,
 ): Promise<Finding[]> {
   const history = (items[0] as Item).value_type;
   const limit = MOST_VALUES[history] as number;
@@ -61,13 +34,13 @@ async function changesOfType(
     sortorder: "DESC",
     limit,
   } as const;
-  const rows = await context.zabbix.get("history", query, { lane: lane ?? `text ${history}` });
+  const rows = await context.zabbix.get("history", query, { lane });
   const byItem = Map.groupBy(rows.reverse(), ({ itemid }) => itemid);
   if (rows.length === limit && Number(rows[0]?.clock) >= window.from)
     context.incomplete("Text items hold too many values for all to be compared; add a search.");
 
   const fresh = items.filter(({ itemid }) => Number(byItem.get(itemid)?.[0]?.clock) >= window.from);
-  const earlier = await valuesBefore(context, fresh, window.from);
+  const earlier = await valuesBefore(context, fresh, window.from, lane);
   return items.flatMap((item) => {
     const stored = (byItem.get(item.itemid) ?? []).map(({ clock, value }) => ({
       clock: Number(clock),
@@ -91,8 +64,12 @@ export async function textChanges(
     const own = items.filter(
       ({ itemid, value_type }) => value_type === type && !masters.has(itemid),
     );
-    return inChunks(context, `texts of type ${type}`, own, ITEMS_PER_REQUEST, (chunk, lane) =>
-      changesOfType(context, chunk, periods, lane),
+    return inChunks(
+      context,
+      `texts of type ${type}`,
+      own,
+      ITEMS_PER_REQUEST[type] as number,
+      (chunk, lane = `text ${type}`) => changesOfType(context, chunk, periods, lane),
     );
   });
   return (await Promise.all(found)).flat();

@@ -10,8 +10,7 @@ import {
   Allowance,
   type Block,
   blocksOf,
-  itemsPerRequest,
-  likelyValues,
+  itemsPerMixedRequest,
   listsFor,
   MOST_ROWS,
   readBlocks,
@@ -20,7 +19,6 @@ import { type Cuts, hoursIn, layoutOf } from "./layout.ts";
 import { type FleetPoint, type TrendReading, trendReader } from "./trends.ts";
 
 const MAX_VALUES = 8_000_000;
-const ROOM_TO_SPARE = 1.1;
 const ADVICE = "use a shorter window, a group, or a search that matches fewer items";
 
 /**
@@ -67,8 +65,6 @@ export async function judgeSeries<Item extends NumericItem, Verdict>(
     });
   }
 
-  // How many trends an item has is known beforehand, so only its history needs room to spare.
-  const rowsEach = hours + ROOM_TO_SPARE * sum(edges.map(likelyValues));
-  const size = itemsPerRequest(items.length, rowsEach, MOST_ROWS);
+  const size = itemsPerMixedRequest(items.length, hours, edges);
   return inChunks(context, `values since ${rfc3339(window.from)}`, items, size, readChunk);
 }

@@ -1,13 +1,13 @@
 // The newest value of each of many items.
 import { invalid } from "../../../core/errors.ts";
 import { DAY, MINUTE } from "../../../domain/calendar.ts";
-import { byMoment } from "../../../domain/series.ts";
 import { lengthOf, type Window } from "../../../domain/time.ts";
 import { inChunks, rowsById } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import { type Reading, storedReading } from "../../../zabbix/items.ts";
 import type { NumericItem } from "../../../zabbix/series.ts";
 import { blocksOf, idsOf, itemsPerRequest } from "../many-values.ts";
+import { NEWEST_ROWS_EACH, type Newest, newestValues } from "../newest-values.ts";
 
 /** Zabbix runs a query or two for each `lastvalue`. */
 export const LAST_VALUES_PER_CALL = 1000;
@@ -15,33 +15,19 @@ export const LAST_VALUES_PER_CALL = 1000;
 const FEW_ITEMS = 2000;
 /** Takes in the items that are checked every five minutes, with time for a proxy to deliver. */
 const RECENT = 6 * MINUTE;
-/** Leaves room for the items that are checked more often than the others. */
-const RECENT_ROWS_EACH = 2;
 const MAX_OLD_VALUES = 2000;
 const OLD_VALUES_PER_REQUEST = 200;
 
-type Found = [itemid: string, Reading][];
+type Found = Newest["found"];
 
-/** One query serves every item that has a value among the newest of them all. */
-async function recentValues(context: Context, items: NumericItem[], lane?: string): Promise<Found> {
-  const blocks = blocksOf(items, { from: context.now - RECENT, to: context.now });
-  const found = blocks.map(async ({ type, itemids, from }): Promise<Found> => {
-    const limit = RECENT_ROWS_EACH * itemids.length;
-    const query = {
-      output: ["itemid", "clock", "ns", "value"],
-      ...{ history: type, itemids, time_from: from },
-      ...{ sortfield: "clock", sortorder: "DESC", limit },
-    } as const;
-    const rows = await context.zabbix.get("history", query, { lane: lane ?? "recent values" });
-    // Zabbix sorts by the second only, so the limit may have cut a newer value out of the last one.
-    const cut = rows[limit - 1]?.clock;
-    const whole = rows.filter(({ clock }) => clock !== cut);
-    return [...Map.groupBy(whole, ({ itemid }) => itemid)].map(([itemid, own]) => {
-      const { clock, value } = own.reduce((a, b) => (byMoment(a, b) < 0 ? b : a));
-      return [itemid, { clock: Number(clock), value }];
-    });
+function recentValues(context: Context, items: NumericItem[]): Promise<Found> {
+  const size = itemsPerRequest(items.length, NEWEST_ROWS_EACH);
+  return inChunks(context, "recent values", items, size, async (chunk, lane = "recent values") => {
+    const reads = blocksOf(chunk, { from: context.now - RECENT }).map((block) =>
+      newestValues(context.zabbix, block, lane),
+    );
+    return (await Promise.all(reads)).flatMap(({ found }) => found);
   });
-  return (await Promise.all(found)).flat();
 }
 
 async function valuesOfLastDay(context: Context, items: NumericItem[]): Promise<Found> {
@@ -82,14 +68,7 @@ export async function lastValues(
   };
   const unread = (): NumericItem[] => items.filter(({ itemid }) => !readings.has(itemid));
 
-  if (items.length > FEW_ITEMS) {
-    const size = itemsPerRequest(items.length, RECENT_ROWS_EACH);
-    add(
-      await inChunks(context, "recent values", items, size, (chunk, lane) =>
-        recentValues(context, chunk, lane),
-      ),
-    );
-  }
+  if (items.length > FEW_ITEMS) add(await recentValues(context, items));
   add(await valuesOfLastDay(context, unread()));
   if (lengthOf(window) > DAY) add(await olderValues(context, unread()));
   return readings;
