@@ -88,6 +88,29 @@ eachLab("triggers-backtest", {}, (lab) => {
     expect(meta).toMatchObject({ partial: true, total: 4 });
   });
 
+  test("hosts share a request, and one with more values than its share loses none", async () => {
+    const items = [{ key: "hits" }];
+    const dense = await lab.createHost({ host: "dense", groups: ["Edge"], items });
+    for (const host of ["idle1", "idle2"]) await lab.createHost({ host, groups: ["Edge"], items });
+    // Twenty values a second, with a peak in every thousand.
+    await lab.sql(`
+      insert into history (itemid, clock, ns, value)
+      select ${dense.items.hits}, ${START} + n / 20, n % 20, (n % 1000 = 500)::int
+      from generate_series(0, 39999) n`);
+    await using proxy = await startProxy(lab);
+    const requests = [];
+    proxy.hooks.onRequest = ({ calls }) => {
+      const reads = calls.filter(({ method }) => method === "history.get");
+      if (reads.length > 0)
+        requests.push(new Set(reads.flatMap(({ params }) => params.itemids)).size);
+    };
+    const data = await user({ url: proxy.url, token: lab.token }).data(
+      `triggers backtest --group Edge --expression last(//hits)=1 --from ${START}`,
+    );
+    expect(data.hosts[0]).toMatchObject({ host: "dense", replayed: { count: 40 } });
+    expect(requests).toEqual([3, 1]);
+  });
+
   test("suggest reads the history once, and each command does what its row says", async () => {
     await using proxy = await startProxy(lab);
     const watched = user({ url: proxy.url, token: lab.token });

@@ -1,5 +1,5 @@
 // An item's stored values, and the part of them that a function's period covers.
-import type { Sample } from "../../../domain/series.ts";
+import { type Sample, sampleOf } from "../../../domain/series.ts";
 import type { Window } from "../../../domain/time.ts";
 import type { Moment } from "./moment.ts";
 import type { Period } from "./periods.ts";
@@ -13,14 +13,6 @@ export interface LogDetails {
   source: string;
 }
 
-export interface Trend {
-  clock: number;
-  count: number;
-  min: number;
-  avg: number;
-  max: number;
-}
-
 /** Parallel lists, oldest first. */
 export interface ItemHistory {
   kind: ValueKind;
@@ -28,7 +20,7 @@ export interface ItemHistory {
   nanoseconds: number[];
   values: Known[];
   logs: LogDetails[];
-  trends: Trend[];
+  trends: Sample[];
 }
 
 export interface StoredHistory extends ItemHistory {
@@ -40,12 +32,9 @@ export const isNumeric = ({ kind }: ItemHistory): boolean =>
   kind === "float" || kind === "unsigned";
 
 export const samplesOf = ({ clocks, values }: ItemHistory, { from, to }: Window): Sample[] =>
-  clocks.flatMap((clock, index) => {
-    const value = Number(values[index]);
-    return clock >= from && clock <= to
-      ? { clock, min: value, max: value, avg: value, count: 1 }
-      : [];
-  });
+  clocks.flatMap((clock, index) =>
+    clock >= from && clock <= to ? sampleOf({ clock, value: Number(values[index]) }) : [],
+  );
 
 /**
  * Counts the values up to and including a time. It resumes from its last answer, so a replay walks

@@ -7,7 +7,10 @@ export type Host = Record<"hostid" | "host" | "name" | "status", string>;
 type ItemField = "itemid" | "hostid" | "name" | "key_" | "type" | "value_type" | "units";
 
 /** `host` is its host's technical name. */
-export type Item = Record<ItemField | "status" | "history" | "trends" | "host", string>;
+export type Item = Record<
+  ItemField | "status" | "history" | "trends" | "master_itemid" | "host",
+  string
+>;
 
 export interface Trigger {
   /** Undefined for one that is only being tried. */

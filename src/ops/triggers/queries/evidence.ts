@@ -9,12 +9,12 @@ import type { StoredHistory } from "../model/history.ts";
 import type { Item, Trigger } from "../model/trigger.ts";
 import { attempt, CannotReplay } from "../model/values.ts";
 import type { Variant } from "../model/variant.ts";
-import { readItemHistory } from "./histories.ts";
+import { asObstacle, type Begun, beginBundle, bundlesOf, type Want } from "./bundles.ts";
 import { type Recorded, readRecorded } from "./recorded.ts";
 
 const TRIGGERS_TOGETHER = 12;
 /** Leaves the frontend some of its PHP workers for people. */
-const PARALLEL_HOSTS = 4;
+const PARALLEL_BUNDLES = 4;
 
 export interface Subject {
   trigger: Trigger;
@@ -29,7 +29,13 @@ export interface Findings extends Evidence {
   usable(variant: Variant | CannotReplay): Variant;
 }
 
-async function readHistories(context: Context, subjects: Subject[], window: Window) {
+/** Some triggers of one host, and what they need of each item. */
+interface Part<Own> {
+  subjects: Own[];
+  wants: Want[];
+}
+
+function partOf<Own extends Subject>(subjects: Own[], window: Window): Part<Own> {
   const variants = subjects
     .flatMap((subject) => subject.variants)
     .filter((variant): variant is Variant => !(variant instanceof CannotReplay))
@@ -38,19 +44,22 @@ async function readHistories(context: Context, subjects: Subject[], window: Wind
     variants.flatMap((variant) => variant.items),
     "itemid",
   );
+  const wants = [...needsOf(variants, window)].map(([itemid, need]) => ({
+    item: items.get(itemid) as Item,
+    need,
+  }));
+  return { subjects, wants };
+}
+
+async function completeHistories(begun: Begun, window: Window) {
   const histories = new Map<string, StoredHistory>();
   const obstacles = new Map<string, CannotReplay>();
   const usage = { bytes: 0 };
-  const reads = [...needsOf(variants, window)].map(async ([itemid, need]) => {
-    try {
-      histories.set(
-        itemid,
-        await readItemHistory(context.zabbix, items.get(itemid) as Item, need, usage),
-      );
-    } catch (error) {
-      if (!(error instanceof CannotReplay)) throw error;
-      obstacles.set(itemid, error);
-    }
+  const reads = begun.map(async ([itemid, pending]) => {
+    const history =
+      pending instanceof CannotReplay ? pending : await pending(usage).catch(asObstacle);
+    if (history instanceof CannotReplay) obstacles.set(itemid, history);
+    else histories.set(itemid, history);
   });
   await Promise.all(reads);
   const usable = (variant: Variant | CannotReplay): Variant => {
@@ -72,13 +81,15 @@ export async function judgeEach<Own extends Subject, Result>(
 ): Promise<Result[]> {
   const triggers = subjects.map(({ trigger }) => trigger);
   const byHost = Map.groupBy(subjects, ({ trigger }) => trigger.hosts[0].hostid);
-  const parts = [...byHost.values()].flatMap((own) => chunks(own, TRIGGERS_TOGETHER));
+  const parts = [...byHost.values()]
+    .flatMap((own) => chunks(own, TRIGGERS_TOGETHER))
+    .map((own) => partOf(own, window));
   const recording = readRecorded(context, triggers, withWarmUp(window));
   const results = new Map<Own, Result>();
-  const limit = pLimit(PARALLEL_HOSTS);
-  const judgePart = async (part: Own[]): Promise<void> => {
-    const [values, recorded] = await Promise.all([readHistories(context, part, window), recording]);
-    for (const subject of part) {
+  const limit = pLimit(PARALLEL_BUNDLES);
+  const judgePart = async (part: Part<Own>, begun: Begun): Promise<void> => {
+    const [values, recorded] = await Promise.all([completeHistories(begun, window), recording]);
+    for (const subject of part.subjects) {
       const { trigger } = subject;
       const problems = { recorded: recorded.problemsOf(trigger), holds: recorded.holdsOn(trigger) };
       results.set(
@@ -88,8 +99,13 @@ export async function judgeEach<Own extends Subject, Result>(
     }
     if (parts.length > 1) context.progress("Replaying triggers", results.size, subjects.length);
   };
+  const judgeBundle = async (bundle: Part<Own>[], place: number): Promise<void> => {
+    const begun = await beginBundle(context, bundle, `histories ${place}`);
+    // One at a time, since the rest of a dense history may be large.
+    for (const part of bundle) await judgePart(part, begun.shift() as Begun);
+  };
   try {
-    await Promise.all([recording, limit.map(parts, judgePart)]);
+    await Promise.all([recording, limit.map(bundlesOf(parts), judgeBundle)]);
   } finally {
     limit.clearQueue();
   }

@@ -16,7 +16,7 @@ const DETAILS_PER_CALL = 1000;
 export const HOST_FIELDS = ["hostid", "host", "name", "status"] as const;
 export const ITEM_DETAILS = [
   ...(["itemid", "hostid", "name", "key_", "type", "value_type", "units"] as const),
-  ...(["status", "history", "trends"] as const),
+  ...(["status", "history", "trends", "master_itemid"] as const),
 ] as const;
 
 export const TRIGGER_DETAILS = {

@@ -1,6 +1,7 @@
 // The answer of `triggers why`.
-import { uniqueBy } from "../../../core/collections.ts";
+import { unique, uniqueBy } from "../../../core/collections.ts";
 import type { Result } from "../../../core/declaration.ts";
+import { DEPENDENT_ITEM } from "../../../domain/codes.ts";
 import type { WindowInput } from "../../../domain/instants.ts";
 import { itemName } from "../../../domain/item-names.ts";
 import { severityName } from "../../../domain/severity.ts";
@@ -9,7 +10,7 @@ import type { Context } from "../../../zabbix/context.ts";
 import type { HostRef } from "../../../zabbix/lookups.ts";
 import { warnOfRetention } from "../../../zabbix/outages.ts";
 import { showKey } from "../../../zabbix/shown.ts";
-import { readWatch } from "../../../zabbix/watch/read.ts";
+import { readWatch, type Subjects } from "../../../zabbix/watch/read.ts";
 import { boundedWindow } from "../../scope.ts";
 import type { ExplainedTrigger, Verdict, Why } from "../answers.ts";
 import { hostidsOf, type Trigger } from "../model/trigger.ts";
@@ -94,6 +95,18 @@ function warnOfBlindSpells(context: Context, { outcome, window, gap, recorded }:
   if (gap) context.warn(`No values were stored from ${rfc3339(gap.from)} to ${rfc3339(gap.to)}.`);
 }
 
+const idOf = ({ triggerid }: Trigger): string => triggerid as string;
+
+/** A dependent item's master is needed too, and naming it now saves the round trip that finds it. */
+function watchSubjects(triggers: Trigger[]): Subjects {
+  const items = triggers.flatMap((trigger) => trigger.items);
+  const masters = items
+    .filter(({ type }) => type === DEPENDENT_ITEM)
+    .map((item) => item.master_itemid);
+  if (masters.length === 0) return { triggerids: triggers.map(idOf) };
+  return { itemids: unique([...items.map(({ itemid }) => itemid), ...masters]) };
+}
+
 async function accountsOf(
   context: Context,
   triggers: Trigger[],
@@ -103,10 +116,9 @@ async function accountsOf(
   const hostids = hostidsOf(triggers);
   const configuration = await readConfiguration(context, hostids);
   const trials = triggers.map((trigger) => trialOf(context, trigger, undefined, configuration));
-  const idOf = ({ triggerid }: Trigger): string => triggerid as string;
   const [inquiries, watch, pauses] = await Promise.all([
     judgeEach(context, trials, window, (trial, findings) => inquire(context, trial, findings)),
-    readWatch(context, { triggerids: triggers.map(idOf) }),
+    readWatch(context, watchSubjects(triggers)),
     context.optional("maintenances", readPauses(context, hostids, window)),
     warnOfRetention(context, window),
     warnOfGuesses(context, trials),

@@ -1,6 +1,7 @@
 // Functions of hourly trends.
 import { HOUR, hourOf } from "../../../../domain/calendar.ts";
-import type { ItemHistory, Trend } from "../history.ts";
+import type { Sample } from "../../../../domain/series.ts";
+import type { ItemHistory } from "../history.ts";
 import type { Dialect, Evaluate, Moment } from "../moment.ts";
 import { addUnits, parseTrendPeriod, type TrendPeriod } from "../periods.ts";
 import { CannotReplay, EPSILON, Unknown, type Value } from "../values.ts";
@@ -24,7 +25,7 @@ function trendPeriodOf(text: string | undefined, { calendar }: Dialect): TrendPe
 function overTrends(
   history: ItemHistory,
   period: TrendPeriod,
-  summarise: (trends: Trend[]) => Value,
+  summarise: (trends: Sample[]) => Value,
 ): (moment: Moment, clock?: number) => Value {
   numbersOf(history);
   const results = new Map<string, Value>();
@@ -40,11 +41,11 @@ function overTrends(
 }
 
 const ofTrends =
-  (summarise: (trends: Trend[]) => Value): HistoryFunction =>
+  (summarise: (trends: Sample[]) => Value): HistoryFunction =>
   (history, [period], dialect) =>
     overTrends(history, trendPeriodOf(period, dialect), summarise);
 
-function average([first, ...others]: Trend[]): Value {
+function average([first, ...others]: Sample[]): Value {
   if (!first) return NO_TRENDS;
   let { avg: mean, count: seen } = first;
   for (const { avg, count } of others) {
@@ -56,7 +57,7 @@ function average([first, ...others]: Trend[]): Value {
 
 const extreme =
   (field: "min" | "max") =>
-  (trends: Trend[]): Value =>
+  (trends: Sample[]): Value =>
     trends.length === 0 ? NO_TRENDS : Math[field](...trends.map((trend) => trend[field]));
 
 /**
