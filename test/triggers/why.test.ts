@@ -57,6 +57,21 @@ eachLab("triggers-why", {}, (lab) => {
     await sendMinutes(lab, "why1", "cpu", SPIKE);
   });
 
+  test("a dependent item's master is read with it, and blamed when it is off", async () => {
+    const { hostid, items } = await lab.createHost({
+      host: "why2",
+      items: [{ key: "raw", status: 1 }],
+    });
+    const part = { hostid, name: "Part", key_: "part", type: 18, value_type: 0 };
+    const itemid = await lab.create("item", { ...part, master_itemid: items.raw });
+    await lab.create("trigger", { description: "Large", expression: "last(/why2/part)>1" });
+    await using proxy = await startProxy(lab);
+    const { data } = product({ url: proxy.url, token: lab.token });
+    expect(codes(await data("triggers why why2 Large"))).toStartWith("cannot_fire item_disabled");
+    const byId = proxy.calls.find(({ method, params }) => method === "item.get" && params.itemids);
+    expect(byId.params.itemids).toEqual([itemid, items.raw]);
+  });
+
   test("a condition that was not met says how close it came", async () => {
     const answer = await why("Sustained");
     expect(codes(answer)).toBe("not_fired condition_not_met");

@@ -55,7 +55,7 @@ function parsed(text: string): Node {
  * A key may be typed as it is shown, with its arguments masked, if that fits one of the trigger's
  * own items.
  */
-export function findItem(
+function findItem(
   trigger: Trigger,
   reference: ItemReference,
   otherItems: Configuration["otherItems"],
