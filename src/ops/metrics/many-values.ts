@@ -9,6 +9,7 @@ import { likelyValues, type NumericItem } from "../../zabbix/series.ts";
 /** In one request. A row takes about half a kilobyte of the frontend's memory. */
 export const MOST_ROWS = 120_000;
 export const USUAL_ROWS = 60_000;
+const SIDE_BY_SIDE = 4;
 const LEAST_SPARE = 1.1;
 /** A longer span is usually a hole in an item's life, with few values or none. */
 const LONGEST_FULL_SPAN = 2 * HOUR;
@@ -50,7 +51,13 @@ export function itemsPerRequest(items: number, rowsEach: number, rows = USUAL_RO
  */
 export function itemsPerMixedRequest(items: number, hours: number, spans: Window[]): number {
   const values = sum(spans.map(likelyValues));
-  return itemsPerRequest(items, Math.max(hours + LEAST_SPARE * values, 2 * values), MOST_ROWS);
+  const rowsEach = Math.max(hours + LEAST_SPARE * values, 2 * values);
+  // Up to a few requests run side by side, and finish sooner than one that is full.
+  const rows = Math.min(
+    MOST_ROWS,
+    Math.max(USUAL_ROWS, (items * rowsEach) / SIDE_BY_SIDE + rowsEach),
+  );
+  return itemsPerRequest(items, rowsEach, rows);
 }
 
 /** Counts the values that are read, and refuses too many. */
