@@ -182,6 +182,35 @@ eachLab("metrics-top", { seed: "small" }, (lab) => {
       }
     }, 120_000);
 
+    test("among many items, a peak is found in a hole, in a new item and without trends", async () => {
+      const { hostid } = await lab.createHost({ host: "fans", groups: ["Fans"] });
+      const items = Array.from({ length: 400 }, (_, n) => ({
+        ...{ hostid, name: `Fan ${n}`, key_: `fan[${n}]`, type: 2, value_type: 0 },
+      }));
+      const { itemids } = await lab.rpc("item.create", items);
+      const [holed, recent, untrended, spiked] = itemids;
+      const hour = seeded.now - (seeded.now % HOUR);
+      await lab.sql(`
+        insert into trends (itemid, clock, num, value_min, value_avg, value_max)
+        select itemid, ${hour} - n * ${HOUR}, 60, 1, 1, case when itemid = ${spiked} and n = 90 then 6 else 1 end
+        from unnest(array[${itemids}]) itemid, generate_series(1, 170) n
+        where not (itemid = ${holed} and n = 50 or itemid = ${recent} and n > 40 or itemid = ${untrended});
+        insert into history (itemid, clock, value)
+        values (${holed}, ${hour - 50 * HOUR}, 9), (${recent}, ${hour - 41 * HOUR}, 8), (${untrended}, ${hour - 99 * HOUR}, 7)`);
+      const { data, meta } = await zabbix.cli(
+        "metrics top fan* --group Fans --by max --last 7d --limit 5",
+      );
+      expect(data.map(({ value }) => value)).toEqual([9, 8, 7, 6, 1]);
+      expect(data.map(({ data_from }) => data_from !== undefined)).toEqual([
+        false,
+        true,
+        true,
+        false,
+        false,
+      ]);
+      expect(meta.total).toBe(400);
+    }, 120_000);
+
     test("a remembered search finds an item that was added since", async () => {
       await using server = await zabbix.mcp();
       const ranked = async () =>
