@@ -61,15 +61,20 @@ function inOrder<Item extends number | bigint>(values: Item[]): ArrayLike<Item> 
   return new Float64Array(values as number[]).sort() as ArrayLike<number> as ArrayLike<Item>;
 }
 
-/** The first position of `value`, which is among `sorted`. */
-function positionOf<Item>(sorted: ArrayLike<Item>, value: Item): number {
-  let low = 0;
-  // Arithmetic takes the place of a branch here and below, since no processor could predict it.
+/**
+ * Where each value first stands in `sorted`, counted from 1. The bisections advance in step and
+ * without branches, so that the processor can overlap them.
+ */
+function ranksOf<Item>(values: Item[], sorted: ArrayLike<Item>): Int32Array {
+  const ranks = new Int32Array(values.length).fill(1);
   for (let length = sorted.length; length > 1; length -= length >> 1) {
     const half = length >> 1;
-    low += half * +((sorted[low + half - 1] as Item) < value);
+    for (let index = 0; index < ranks.length; index++) {
+      const rank = ranks[index] as number;
+      ranks[index] = rank + half * +((sorted[rank + half - 2] as Item) < (values[index] as Item));
+    }
   }
-  return low;
+  return ranks;
 }
 
 /** A window in sorted order, as a function from a position (0 is the least) to its value. */
@@ -77,7 +82,7 @@ export function slidingOrder<Item extends number | bigint>(
   values: Item[],
 ): (range: Range) => (position: number) => Item {
   const sorted = inOrder(values);
-  const ranks = values.map((value) => positionOf(sorted, value) + 1);
+  const ranks = ranksOf(values, sorted);
   const widest = 1 << (31 - Math.clz32(sorted.length || 1));
   // A Fenwick tree of how many values of each rank the window holds.
   const tree = new Int32Array(2 * widest);
@@ -91,9 +96,10 @@ export function slidingOrder<Item extends number | bigint>(
     let remaining = position;
     for (let step = widest; step > 0; step >>= 1) {
       const held = tree[rank + step] as number;
-      const passes = +(held <= remaining);
-      rank += passes * step;
-      remaining -= passes * held;
+      // All ones or all zeros, in place of a branch that cannot be predicted.
+      const passes = -(held <= remaining);
+      rank += passes & step;
+      remaining -= passes & held;
     }
     return sorted[rank] as Item;
   };
