@@ -3,13 +3,13 @@ import { invalid } from "../../core/errors.ts";
 import { HOUR, MINUTE } from "../../domain/calendar.ts";
 import { sum } from "../../domain/statistics.ts";
 import { lengthOf, type Window } from "../../domain/time.ts";
+import { PARALLEL_CHUNKS } from "../../zabbix/bulk.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import { likelyValues, type NumericItem } from "../../zabbix/series.ts";
 
-/** In one request. A row takes about half a kilobyte of the frontend's memory. */
-export const MOST_ROWS = 120_000;
+/** In one request. A whole trend takes 1.1 kB of the frontend's 128 MB, and a value about half. */
+export const MOST_ROWS = 80_000;
 export const USUAL_ROWS = 60_000;
-const SIDE_BY_SIDE = 4;
 const LEAST_SPARE = 1.1;
 /** A longer span is usually a hole in an item's life, with few values or none. */
 const LONGEST_FULL_SPAN = 2 * HOUR;
@@ -55,7 +55,7 @@ export function itemsPerMixedRequest(items: number, hours: number, spans: Window
   // Up to a few requests run side by side, and finish sooner than one that is full.
   const rows = Math.min(
     MOST_ROWS,
-    Math.max(USUAL_ROWS, (items * rowsEach) / SIDE_BY_SIDE + rowsEach),
+    Math.max(USUAL_ROWS, (items * rowsEach) / PARALLEL_CHUNKS + rowsEach),
   );
   return itemsPerRequest(items, rowsEach, rows);
 }
