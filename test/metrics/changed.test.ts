@@ -186,6 +186,11 @@ eachLab("metrics-changed", {}, (lab) => {
     });
     expect((await search("%")).summary.count).toBe(1);
     expect((await search("password=hun")).summary.count).toBe(0);
+    await lab.sql(`
+      insert into history_log (itemid, clock, value)
+      select itemid, ${seeded.fired} - 600 - n, 'A hunter came by'
+      from items, generate_series(1, 3) n where key_ = 'app.log'`);
+    expect(await search("hunter --limit 2")).toMatchObject({ summary: { count: 3 }, points: [{}] });
     expect((await cli("metrics history shop response --contains x")).error.code).toBe(
       "INVALID_ARGUMENTS",
     );

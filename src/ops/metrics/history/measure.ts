@@ -77,9 +77,11 @@ export const periodOf = ({ from, to }: Window): Period => ({
  */
 function rounderFor({ min, max }: Summary): (value: number) => number {
   const decimals = Math.max(0, Math.min(100, 2 - Math.floor(Math.log10(max - min))));
-  return (value) => {
-    if (value <= min) return min;
-    if (value >= max) return max;
+  return (exact) => {
+    if (exact <= min) return min;
+    if (exact >= max) return max;
+    // The order of summing shows in a mean's last bits, which must not decide how a tie is rounded.
+    const value = Number(exact.toFixed(Math.min(100, decimals + 6)));
     const [short, fine] = [roundNumber(value), Number(value.toFixed(decimals))];
     const nearest = Math.abs(short - value) <= Math.abs(fine - value) ? short : fine;
     return Math.max(min, Math.min(max, nearest));

@@ -41,8 +41,9 @@ export async function measureText(
   const showsMatch = ({ value = "" }: Stored): boolean =>
     !contains || reveals || foldCase(maskText(value)).includes(foldCase(contains));
   const newest = rows.filter(showsMatch).sort((a, b) => byMoment(b, a));
-  const [count, oldest] =
-    newest.length < rows.length ? [newest.length, newest.at(-1)] : [stored, first];
+  const hasOlder = stored > rows.length && newest.length > 0;
+  const count = newest.length + (hasOlder ? stored - rows.length : 0);
+  const oldest = hasOlder ? first : newest.at(-1);
 
   const older = `for older ones, raise 'limit' or set 'to' to ${rfc3339(newest.at(-1)?.clock ?? 0)}`;
   const shortened = `these are the newest ${newest.length} of ${count} values; ${older}`;
