@@ -1,5 +1,6 @@
 import { plural, some, unique } from "../core/collections.ts";
 import type { SortKey } from "../core/paging.ts";
+import { MINUTE } from "../domain/calendar.ts";
 import { type Severity, severityName } from "../domain/severity.ts";
 import { rfc3339 } from "../domain/time.ts";
 import { allEvents } from "./bulk.ts";
@@ -53,6 +54,7 @@ export interface OpenProblems {
 
 /** Up to this many hosts or triggers are asked about in one light request. */
 const FEW = 10;
+const JUST_OPENED = MINUTE;
 const TRIGGER_FIRING = 1;
 const LATEST_TRIGGERS_FIRST = { sortfield: ["lastchange"], sortorder: "DESC" };
 const WORST_TRIGGERS_FIRST = {
@@ -163,10 +165,14 @@ export async function openProblems(
     expected > 0 ? withHosts({ ...firing, ...order, limit: expected * 2 }).catch(() => []) : [],
   ]);
 
-  // A problem can outlive its trigger's firing state, or open between two calls of the batch.
-  const strays = unique(
-    problems.map(({ objectid }) => objectid).filter((id) => !visibility.has(id)),
-  );
+  // A problem can outlive its trigger's firing state, or open between two of these calls.
+  const isInDoubt = ({ objectid, clock }: Problem): boolean => {
+    const seen = visibility.get(objectid);
+    return (
+      !seen || (seen !== "shown" && !isFew(scope) && context.now - Number(clock) < JUST_OPENED)
+    );
+  };
+  const strays = unique(problems.filter(isInDoubt).map(({ objectid }) => objectid));
   if (strays.length > 0) {
     for (const entry of await triggerVisibility(context, { triggerids: strays }))
       visibility.set(...entry);

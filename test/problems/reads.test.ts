@@ -165,6 +165,22 @@ eachLab("problems-reads", { seed: "small", pollers: true }, (lab) => {
     });
   });
 
+  test("a problem that opens between two calls is not taken for a hidden one", async () => {
+    const { triggers } = await lab.createHost({
+      host: "sudden",
+      triggers: [{ name: "Sudden", key: "fault" }],
+    });
+    await lab.send([{ host: "sudden", key: "fault", value: 1 }]);
+    const eventid = await lab.problemOf(triggers.Sudden);
+    const onReply = (reply, { params }) => {
+      if (params.monitored && params.filter?.value)
+        reply.result = reply.result.filter(({ triggerid }) => triggerid !== triggers.Sudden);
+    };
+    await using proxy = await startProxy(lab, { onReply });
+    const listed = await product({ url: proxy.url, token: lab.token }).data("problems list");
+    expect(pluck(listed, "eventid")).toContain(eventid);
+  });
+
   test("a web scenario's problem names the step that failed, and its error", async () => {
     const { hostid } = await lab.createHost({ host: "shop" });
     const step = (no, name, path) => ({ no, name, url: `${lab.url}/${path}`, status_codes: "200" });
