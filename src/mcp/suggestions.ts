@@ -25,6 +25,8 @@ const POSITIONALS: Partial<Record<CommandName, string[]>> = {
 };
 
 function asToolCall(name: CommandName, input: Values): string | undefined {
+  // A tool that stands for several operations is declared under its own name.
+  if (name.startsWith("zabbix_")) return toolCall(name, input);
   const operation = operations.find((candidate) => candidate.name === name);
   if (!operation) return AS_TOOLS[name]?.(input);
   if (operation.kind === "write") {

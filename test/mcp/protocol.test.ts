@@ -93,6 +93,7 @@ test("a suggestion names a tool, unless only a person can follow it", () => {
   expect(suggest("undo", { plan_id: "pl_1", profile: "prod" })).toBe(
     'zabbix_plan_create {"operation":"undo","params":{"plan_id":"pl_1"}}',
   );
+  expect(suggest("zabbix_list", { kind: "triggers" })).toBe('zabbix_list {"kind":"triggers"}');
   expect(suggest("approve", { plan_id: "pl_1" })).toBe(
     "'/opt/My Apps/zabbix-ai-cli-mcp' approve pl_1",
   );
