@@ -24,7 +24,7 @@ export const overlapOf = (a: Window, b: Window): Window => ({
 /** Zabbix keeps times in 32 bits. */
 export const LAST_TIME = 2 ** 31 - 1;
 
-const UNITS: Record<string, number> = { s: 1, m: MINUTE, h: HOUR, d: DAY, w: WEEK };
+export const UNIT_SECONDS: Record<string, number> = { s: 1, m: MINUTE, h: HOUR, d: DAY, w: WEEK };
 const DURATION_PART =
   /(\d+(?:\.\d+)?) ?(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:(?:ee)?ks?)?)(?![a-z]),? ?/giy;
 const LONGEST_DURATION = 25 * 365 * DAY;
@@ -41,7 +41,7 @@ export function sumOfParts(text: string): number | undefined {
   let seconds = 0;
   let read = 0;
   for (const [part, amount, unit = ""] of text.matchAll(DURATION_PART)) {
-    seconds += Number(amount) * (UNITS[unit.charAt(0).toLowerCase()] ?? 0);
+    seconds += Number(amount) * (UNIT_SECONDS[unit.charAt(0).toLowerCase()] ?? 0);
     read += part.length;
   }
   return read > 0 && read === text.length ? Math.round(seconds) : undefined;
@@ -95,5 +95,5 @@ export function formatDuration(seconds: number): string {
 /** A time as Zabbix's configuration holds it: `30s`, `5m`, `3600`. */
 export function zabbixSeconds(text: string): number | undefined {
   const [, amount, unit] = /^(\d{1,10})([smhdw]?)$/.exec(text.trim()) ?? [];
-  return amount === undefined ? undefined : Number(amount) * (UNITS[unit ?? ""] ?? 1);
+  return amount === undefined ? undefined : Number(amount) * (UNIT_SECONDS[unit ?? ""] ?? 1);
 }

@@ -9,7 +9,7 @@ export const ROWS_PER_CALL = 5000;
 const EVENTS_PER_CALL = 20_000;
 const MAX_ROWS = 100_000;
 /** Leaves the frontend some of its PHP workers for people. */
-const PARALLEL_CHUNKS = 4;
+export const PARALLEL_CHUNKS = 4;
 
 /** The lane for slow reads whose answers lead to no further read, and so can share a request. */
 export const UNHURRIED = "unhurried";

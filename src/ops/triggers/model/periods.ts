@@ -8,13 +8,11 @@ import {
   midnightOf,
   mondayOf,
   toWall,
-  WEEK,
 } from "../../../domain/calendar.ts";
-import { zabbixSeconds } from "../../../domain/time.ts";
+import { UNIT_SECONDS, zabbixSeconds } from "../../../domain/time.ts";
 
 /** No zone changes its offset at other times than these. */
 const OFFSET_STEP = 15 * MINUTE;
-const FIXED_UNITS: Record<string, number> = { s: 1, m: MINUTE, h: HOUR, d: DAY, w: WEEK };
 const MONTHS_IN: Record<string, number> = { M: 1, y: 12 };
 const SHIFT = /^now(?:\/[mhdwMy]|[+-]\d{1,9}[smhdwMy]?){0,16}$/;
 const LONGEST_SHIFT = 26 * 366 * DAY;
@@ -38,7 +36,7 @@ export function calendarOf(zone: string): Calendar {
 
 export function addUnits(wall: number, amount: number, unit: string): number {
   const months = MONTHS_IN[unit];
-  if (months === undefined) return wall + amount * (FIXED_UNITS[unit] ?? 1);
+  if (months === undefined) return wall + amount * (UNIT_SECONDS[unit] ?? 1);
   const date = dateOf(wall);
   const [year, month] = [date.getUTCFullYear(), date.getUTCMonth() + amount * months];
   const lastDay = new Date(Date.UTC(year, month + 1, 0)).getUTCDate();
@@ -48,7 +46,7 @@ export function addUnits(wall: number, amount: number, unit: string): number {
 
 function roundDown(wall: number, unit: string): number {
   if (unit === "w") return mondayOf(wall);
-  const length = FIXED_UNITS[unit];
+  const length = UNIT_SECONDS[unit];
   if (length) return wall - (wall % length);
   const date = dateOf(wall);
   return Date.UTC(date.getUTCFullYear(), unit === "M" ? date.getUTCMonth() : 0) / 1000;

@@ -53,18 +53,16 @@ async function candidates(context: Context, scope: Scope, wanted: Wanted) {
     return { rows: await zabbix.get("trigger", { ...BRIEF, ...where }) };
   // Zabbix cannot sort by value, so the first page is the head of two lists.
   const order = { sortfield: ["priority", "triggerid"], sortorder: ["DESC", "ASC"] };
-  const head = (value: string) =>
-    zabbix.get(
-      "trigger",
-      { ...BRIEF, ...where, ...order, filter: { value }, limit: limit + 1 },
-      { lane: value },
-    );
-  const [firing, calm, total] = await Promise.all([
-    head(FIRING),
-    head(OK),
-    zabbix.count("trigger", where),
+  const head = (more: object, lane?: string) =>
+    zabbix.get("trigger", { ...BRIEF, ...scope, ...more, ...order, limit: limit + 1 }, { lane });
+  // Leaving out templates' triggers costs a join of every trigger. None of those fires.
+  const [firing, calm, all, ofTemplates] = await Promise.all([
+    head({ filter: { value: FIRING } }),
+    head({ filter: { value: OK }, templated: false }, "calm"),
+    zabbix.count("trigger", scope),
+    zabbix.count("trigger", { ...scope, templated: true }),
   ]);
-  return { rows: uniqueBy([...calm, ...firing], "triggerid"), total };
+  return { rows: uniqueBy([...calm, ...firing], "triggerid"), total: all - ofTemplates };
 }
 
 /** `details` is still being read, so that the caller's own reads about the page can join it. */
