@@ -181,6 +181,24 @@ eachLab("problems-reads", { seed: "small", pollers: true }, (lab) => {
     expect(pluck(listed, "eventid")).toContain(eventid);
   });
 
+  test("a macro that holds more than a link's site stays a reference", async () => {
+    const { triggers } = await lab.createHost({
+      host: "hooked",
+      macros: {
+        "{$PATH}": "https://hooks.example.com/services/hunter2",
+        "{$QUERY}": "https://hooks.example.com?hunter2",
+        "{$LOGIN}": "https://hunter2@hooks.example.com",
+      },
+      triggers: [{ name: "Hooked", key: "hook" }],
+    });
+    await lab.send([{ host: "hooked", key: "hook", value: 1 }]);
+    const eventid = await lab.problemOf(triggers.Hooked);
+    for (const url of ["{$PATH}/disk", "{$QUERY}", "{$LOGIN}/disk"]) {
+      await lab.rpc("trigger.update", { triggerid: triggers.Hooked, url });
+      expect((await data(`problems get ${eventid}`)).trigger_url).toBe(url);
+    }
+  });
+
   test("a web scenario's problem names the step that failed, and its error", async () => {
     const { hostid } = await lab.createHost({ host: "shop" });
     const step = (no, name, path) => ({ no, name, url: `${lab.url}/${path}`, status_codes: "200" });

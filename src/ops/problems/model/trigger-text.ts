@@ -1,6 +1,7 @@
 // Fills in the macros of a trigger's link and description, as the web UI does.
 import { type MacroLookup, macrosIn, showMacros } from "../../../domain/macros.ts";
 import { suggestsSecret } from "../../../domain/masking/secrets.ts";
+import { maskUrl } from "../../../domain/masking/text.ts";
 
 export type HostInterface = Record<"hostid" | "type" | "useip" | "ip" | "dns" | "port", string>;
 
@@ -55,10 +56,13 @@ export function filledText(text: string, facts: TriggerFacts): string {
   });
 }
 
-/** A link often begins with a macro for its site, such as `{$WIKI.URL}/runbooks/disk`. */
+/**
+ * A link often begins with a macro for its site, such as `{$WIKI.URL}/runbooks/disk`. One that holds
+ * more stays, since a webhook's path is its secret.
+ */
 export function withSite(link: string, macros: MacroLookup): string {
   const [macro] = macrosIn(link);
   if (!macro || !link.startsWith(macro) || suggestsSecret(macro)) return link;
   const site = macros(macro)?.value;
-  return site && /^https?:\/\//i.test(site) ? site + link.slice(macro.length) : link;
+  return site && maskUrl(site) === site ? site + link.slice(macro.length) : link;
 }
