@@ -50,10 +50,16 @@ const LOST = "1";
 const isLost = ({ status, ts_delete, ts_disable }: Marks): boolean =>
   status === LOST || Number(ts_delete) > 0 || Number(ts_disable) > 0;
 
-const hostidsOf = (rules: Rule[]) => rules.map(({ hosts }) => hosts[0]?.hostid);
+export const hostidsOf = (rules: Rule[]): string[] =>
+  rules.flatMap(({ hosts }) => hosts.map(({ hostid }) => hostid));
 
-/** For each lost item of these rules, the id of its rule. */
-async function lostItemsOf(zabbix: Reader, rules: Rule[], lane?: string): Promise<string[]> {
+/** An item, host or trigger that its rule no longer discovers. */
+export interface Lost {
+  id: string;
+  ruleid: string;
+}
+
+async function lostItemsOf(zabbix: Reader, rules: Rule[], lane?: string): Promise<Lost[]> {
   const discoveryids = rules.map(({ itemid }) => itemid);
   const [prototypes, items] = await Promise.all([
     zabbix.list<OfRule & { itemid: string }>(
@@ -61,7 +67,7 @@ async function lostItemsOf(zabbix: Reader, rules: Rule[], lane?: string): Promis
       { output: ["itemid"], discoveryids, selectDiscoveryRule: ["itemid"] },
       { lane },
     ),
-    zabbix.list<{ itemDiscovery: Marks }>(
+    zabbix.list<{ itemid: string; itemDiscovery: Marks }>(
       "item",
       {
         output: ["itemid"],
@@ -73,13 +79,12 @@ async function lostItemsOf(zabbix: Reader, rules: Rule[], lane?: string): Promis
     ),
   ]);
   const ruleOf = new Map(prototypes.map((own) => [own.itemid, own.discoveryRule.itemid]));
-  return items
-    .map(({ itemDiscovery }) => itemDiscovery)
-    .filter(isLost)
-    .flatMap(({ parent_itemid = "" }) => ruleOf.get(parent_itemid) ?? []);
+  return items.flatMap(({ itemid, itemDiscovery }) => {
+    const ruleid = ruleOf.get(itemDiscovery.parent_itemid ?? "");
+    return ruleid && isLost(itemDiscovery) ? { id: itemid, ruleid } : [];
+  });
 }
 
-/** For each lost host or trigger of these rules, the id of its rule. */
 async function lostOf(zabbix: Reader, object: "host" | "trigger", rules: Rule[], lane?: string) {
   const [select, member, scope] =
     object === "host"
@@ -96,7 +101,9 @@ async function lostOf(zabbix: Reader, object: "host" | "trigger", rules: Rule[],
   const own = new Set<unknown>(rules.map(({ itemid }) => itemid));
   return rows
     .filter((row) => own.has(row.discoveryRule.itemid) && isLost(row[member] ?? {}))
-    .map(({ discoveryRule }) => discoveryRule.itemid as string);
+    .map(
+      (row): Lost => ({ id: String(row[`${object}id`]), ruleid: String(row.discoveryRule.itemid) }),
+    );
 }
 
 /** The discovered items of thousands of hosts would not fit one PHP process's memory. */
@@ -104,14 +111,14 @@ const HOSTS_PER_READ = 250;
 
 async function inParts(
   rules: Rule[],
-  read: (part: Rule[], lane?: string) => Promise<string[]>,
-): Promise<string[]> {
+  read: (part: Rule[], lane?: string) => Promise<Lost[]>,
+): Promise<Lost[]> {
   const parts = chunks(rules, HOSTS_PER_READ);
   const found = parts.map((part, index) => read(part, index > 0 ? `lost ${index}` : undefined));
   return (await Promise.all(found)).flat();
 }
 
-export const lostTriggersOf = (zabbix: Reader, rules: Rule[]): Promise<string[]> =>
+export const lostTriggersOf = (zabbix: Reader, rules: Rule[]): Promise<Lost[]> =>
   inParts(rules, (part, lane) => lostOf(zabbix, "trigger", part, lane));
 
 export interface Spread {
@@ -119,9 +126,8 @@ export interface Spread {
   heirs: Rule[][];
   /** The rules on hosts that a change to this one ends up in. */
   onHosts: Rule[];
-  /** The id of the rule behind each lost item, and each lost host. */
-  lostItems: string[];
-  lostHosts: string[];
+  lostItems: Lost[];
+  lostHosts: Lost[];
   discoversHosts: boolean;
 }
 

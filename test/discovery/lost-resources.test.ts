@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from "bun:test";
-import { one, raw, user } from "../support/changes.ts";
+import { one, profiled, raw, user } from "../support/changes.ts";
 import { eachLab } from "../support/lab.ts";
 import { startProxy } from "../support/proxy.ts";
 
@@ -111,6 +111,35 @@ eachLab("discovery-lost-resources", {}, (lab) => {
       needs_person: "it deletes 2 lost hosts sooner, with their history",
     });
   });
+
+  if (lab.atLeast("7.0"))
+    test("a host counts once, however many of its rules disable what they lost", async () => {
+      const { hostid } = await lab.createHost({ host: "rack" });
+      const itemids = [];
+      for (const key_ of ["fans", "blades"]) {
+        const fields = { hostid, name: key_, key_, type: 2, enabled_lifetime_type: 1 };
+        const ruleid = await lab.create("discoveryrule", fields);
+        const part = { name: "{#N}", key_: `${key_}.state[{#N}]`, type: 2, value_type: 0 };
+        await lab.create("itemprototype", { hostid, ruleid, ...part });
+        itemids.push(ruleid);
+      }
+      const groupLinks = [{ groupid: await lab.groupId("Blades") }];
+      await lab.create("hostprototype", { ruleid: itemids[1], host: "blade{#N}", groupLinks });
+      const discover = async (numbers, condition, count) => {
+        const value = JSON.stringify(numbers.map((number) => ({ "{#N}": number })));
+        await lab.send(["fans", "blades"].map((key) => ({ host: "rack", key, value })));
+        const query = `select 1 from item_discovery where key_ like '%.state%' and ${condition}
+          union all select 1 from host_discovery where host like 'blade%' and ${condition}`;
+        await lab.until(async () => (await lab.sql(query)).length === count, "discovery");
+      };
+      await discover(["1", "2", "3"], "true", 9);
+      await discover(["1"], "ts_delete > 0", 6);
+      const atOnce = itemids.map((itemid) => ({ itemid, enabled_lifetime_type: 2 }));
+      const strict = profiled(lab, { prod: "max_stopped_hosts = 1" });
+      const plan = await strict.data(raw("discoveryrule.update", atOnce));
+      // The rack, and its two lost blades.
+      expect(plan.needs_person).toContain("stops collection on 3 hosts");
+    });
 
   test("a change of a nested template's rule waits for Zabbix at most five times", async () => {
     await using proxy = await startProxy(lab, { delayMs: 20 });

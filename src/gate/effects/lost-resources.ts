@@ -1,10 +1,12 @@
 // What a discovery rule's new policy does to the items, hosts and triggers that are lost now.
-import { plural, unique } from "../../core/collections.ts";
+import { plural } from "../../core/collections.ts";
 import type { ApiCall } from "../../domain/change.ts";
 import { actsSooner, askedPolicy, type Policy } from "../../domain/lost-resources.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import {
+  hostidsOf,
   isOnTemplate,
+  type Lost,
   lostTriggersOf,
   type Rule,
   readRules,
@@ -19,9 +21,9 @@ interface Losses {
   stoppedHostids: string[];
 }
 
-const lostBy = (rules: Rule[], lost: string[]): string[] => {
+const lostBy = (rules: Rule[], lost: Lost[]): Lost[] => {
   const ids = new Set(rules.map(({ itemid }) => itemid));
-  return lost.filter((itemid) => ids.has(itemid));
+  return lost.filter(({ ruleid }) => ids.has(ruleid));
 };
 
 async function deletionHarm(zabbix: Reader, rule: Rule, asked: Partial<Policy>) {
@@ -30,8 +32,8 @@ async function deletionHarm(zabbix: Reader, rule: Rule, asked: Partial<Policy>) 
   const hastened = onHosts.filter(deletesSooner);
   const counts = { host: lostBy(hastened, lostHosts), item: lostBy(hastened, lostItems) };
   const lost = Object.entries(counts)
-    .filter(([, ids]) => ids.length > 0)
-    .map(([kind, ids]) => plural(ids.length, `lost ${kind}`));
+    .filter(([, { length }]) => length > 0)
+    .map(([kind, { length }]) => plural(length, `lost ${kind}`));
   if (lost.length > 0) return `it deletes ${lost.join(" and ")} sooner, with their history`;
 
   const reachesUnseen = isOnTemplate(rule) || discoversHosts;
@@ -50,8 +52,9 @@ async function lossesOf(zabbix: Reader, rule: Rule, asked: Partial<Policy>): Pro
   const disabling = onHosts.filter((own) =>
     actsSooner("enabled_lifetime", own, { ...own, ...asked }),
   );
-  const withLostItems = unique(lostBy(disabling, lostItems)).map((itemid) => `of rule ${itemid}`);
-  const disabledHosts = lostBy(disabling, lostHosts).map((itemid, index) => `${itemid} ${index}`);
+  const losingRuleids = new Set(lostItems.map(({ ruleid }) => ruleid));
+  const withLostItems = hostidsOf(disabling.filter(({ itemid }) => losingRuleids.has(itemid)));
+  const disabledHosts = lostBy(disabling, lostHosts).map(({ id }) => id);
   return {
     harm: await deletionHarm(zabbix, rule, asked),
     stoppedHostids: [...withLostItems, ...disabledHosts],
