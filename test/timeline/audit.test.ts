@@ -42,6 +42,17 @@ describe("audit details", () => {
     }
   });
 
+  test("a renamed macro is judged by each of its names", () => {
+    const after = (name, oldName) =>
+      changes({
+        "template.macros[7].value": ["update", "4711", "90"],
+        "template.macros[7].macro": ["update", name, oldName],
+      })[0].after;
+    expect(after("{$SESSIONS.MAX}", "{$SESSION.MAX}")).toBe("4711");
+    expect(after('{$A.MAX:"x"}', '{$A.PIN:"x"}')).toBe("***");
+    expect(after('{$A.PIN:"x"}', '{$A.MAX:"x"}')).toBe("***");
+  });
+
   test("no other value, and no key below a field, ever shows", () => {
     const fields = [
       "headers",

@@ -107,7 +107,9 @@ function macroChange(path: string, details: Details, macroName: MacroNamer): Aud
   const field = id === undefined ? "value" : names[0];
   const types = details.get(`${macro}.type`)?.slice(1) ?? [];
   if (types.some((type) => type !== TEXT_MACRO)) return { field };
-  return shown(field, details.get(path) ?? [], (value) => maskMacro(names.join(" "), value));
+  const show = (value: string): string =>
+    names.every((name = "") => maskMacro(name, value) === value) ? value : MASK;
+  return shown(field, details.get(path) ?? [], show);
 }
 
 function plainChange(path: string, recorded: (string | undefined)[]): AuditedField {
