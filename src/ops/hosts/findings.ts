@@ -6,8 +6,9 @@ import type { ProblemRow } from "../../zabbix/problems.ts";
 import { type GapRow, gapSentences } from "../gaps.ts";
 import type { HostHealth } from "./health.ts";
 
-const FLAPPING_FIRINGS = 4;
-const MOST_FLAPPING = 3;
+/** In a day, however far apart. Flapping, which is about the pauses between them, is another test. */
+const FREQUENT_FIRINGS = 4;
+const MOST_FREQUENT_NAMED = 3;
 
 interface Firing {
   objectid: string;
@@ -42,10 +43,10 @@ function aboutProblems({ status, problems }: HostHealth, { worst, now }: Evidenc
   ]);
 }
 
-function aboutFlapping({ recent }: Evidence): string[] {
+function aboutFrequentFirings({ recent }: Evidence): string[] {
   return [...Map.groupBy(recent ?? [], ({ objectid }) => objectid).values()]
-    .filter(({ length }) => length >= FLAPPING_FIRINGS)
-    .slice(0, MOST_FLAPPING)
+    .filter(({ length }) => length >= FREQUENT_FIRINGS)
+    .slice(0, MOST_FREQUENT_NAMED)
     .map((events) => `"${events[0]?.name}" fired ${events.length} times in 24 hours.`);
 }
 
@@ -89,7 +90,7 @@ export function hostFindings(health: HostHealth, evidence: Evidence): string[] {
     ...(maintenance && !isPaused ? [`It is in maintenance "${maintenance}".`] : []),
     ...aboutProblems(health, evidence),
     ...partial.map(gapSentences),
-    ...aboutFlapping(evidence),
+    ...aboutFrequentFirings(evidence),
   ];
   const isClear = faults.length === 0 && health.items !== null;
   return [
