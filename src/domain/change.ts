@@ -87,7 +87,7 @@ export interface Draft {
   undoes?: { plan_id: string; operation: string };
 }
 
-const CHANGES_NOTHING = "it changes nothing";
+export const CHANGES_NOTHING = "it changes nothing";
 
 export const NOTHING_TO_UNDO: Undo = { impossible: CHANGES_NOTHING };
 

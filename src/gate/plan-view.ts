@@ -1,7 +1,7 @@
 import { abridge, isRecord } from "../core/collections.ts";
 import { labelOf } from "../core/spelling.ts";
 import type { Block, Cell, Style, Ui } from "../core/ui.ts";
-import { type FieldChange, isSame } from "../domain/change.ts";
+import { CHANGES_NOTHING, type FieldChange, isSame } from "../domain/change.ts";
 import { describeTagTest } from "../zabbix/maintenance.ts";
 import type { PlanStatus, PresentedPlan } from "./plan.ts";
 
@@ -16,6 +16,12 @@ const STATUS_STYLES: Record<string, Style> = {
   partly_applied: "red",
   unknown: "yellow",
 };
+
+/** As the pages of maintenance windows name them. */
+const FIELD_LABELS = new Map([
+  ["active_since", "from"],
+  ["active_till", "until"],
+]);
 
 export const statusLabel = (ui: Pen, status: PlanStatus | string): string =>
   ui.paint(STATUS_STYLES[status] ?? "dim", status.replace("_", " "));
@@ -55,9 +61,10 @@ function without(list: unknown, other: unknown): unknown[] {
 
 function diffLines(ui: Pen, change: FieldChange): string[] {
   const { before, after } = change.in_words ?? change;
+  const label = FIELD_LABELS.get(change.field) ?? change.field;
   const line = (style: Style, marker: string, value: unknown): string =>
     ui
-      .bullets([`${change.field}: ${textOf(value)}`], `${marker} `)
+      .bullets([`${label}: ${textOf(value)}`], `${marker} `)
       .replace(/.+/g, (text) => ui.paint(style, text));
   if (isSame(before, after)) return [line("dim", " ", after)];
   return [
@@ -94,6 +101,7 @@ function stepList(ui: Pen, { steps = [] }: PresentedPlan): Block {
 function undoText({ undone_by, undo_command, undoable, undo_note }: PresentedPlan): Cell {
   if (undone_by) return `done by ${undone_by}`;
   if (undo_command) return undo_command;
+  if (undo_note === CHANGES_NOTHING) return `not needed: ${undo_note}`;
   if (!undoable) return undo_note && `not possible: ${undo_note}`;
   return undo_note ? `possible, except for ${undo_note}` : "possible";
 }

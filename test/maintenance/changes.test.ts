@@ -351,6 +351,33 @@ eachLab("maintenance-changes", {}, (lab) => {
       ]);
     });
 
+  if (lab.atLeast("7.0"))
+    test("the hosts of an 8.0 window's triggers count toward a change to it", async () => {
+      await using proxy = await newerZabbix(lab, "8.0.0");
+      const eight = lab.behind({ url: proxy.url, version: "8.0" });
+      const triggers = Object.values(hosts.web1.triggers).map((triggerid) => ({ triggerid }));
+      await eight.createMaintenance("Mixed", { hostids: [hosts.db.hostid] }, { triggers });
+      const { maintenanceid } = await read({ filter: { name: "Mixed" } });
+      const strict = profiled(lab, { prod: `url = "${proxy.url}"\nmax_changed_objects = 1` });
+      const extended = await strict.data("maintenance extend --name Mixed --by 1h");
+      expect(extended.impact.hosts).toBe(2);
+      const renamed = await strict.data(raw("maintenance.update", { maintenanceid, name: "Both" }));
+      for (const plan of [extended, renamed]) expect(plan.needs_person).toContain("2 hosts");
+      await lab.rpc("maintenance.delete", [maintenanceid]);
+    });
+
+  test("pages call a window's end 'until', and need no undo where nothing changes", async () => {
+    const created = await me.apply("maintenance create web10 --for 7h");
+    const [id] = created.result.maintenanceids;
+    const page = async (command) => (await me.cli(`${command} --output table`)).stdout;
+    expect(await page(`maintenance extend ${id} --by 1h`)).toContain("+ until: ");
+    expect(await page(`maintenance expire ${id}`)).toContain("+ until: ");
+    const { changes } = await me.apply(`maintenance expire ${id}`);
+    expect(changes.at(-1).field).toBe("active_till");
+    expect(await page(`maintenance expire ${id}`)).toMatch(/Undo +not needed: it changes nothing/);
+    await lab.rpc("maintenance.delete", [id]);
+  });
+
   test("a token that lacks the right is told so while planning", async () => {
     const as = async (type) =>
       user({
