@@ -18,3 +18,23 @@ export const NO_DATA_COLLECTION = "1";
 export const MANUAL_SUPPRESSION = "0";
 /** In place of the media type's id, in an operation that uses every one. */
 export const ALL_MEDIA = "0";
+/** The `templateid` of an object that comes from no template. */
+export const NOT_INHERITED = "0";
+/** The `value` of a trigger that is in the problem state. */
+export const FIRING = "1";
+/** The `type` of a preprocessing step. */
+export const JAVASCRIPT_STEP = "21";
+/** A host's `monitored_by`. */
+export const MONITORED_BY = { server: "0", proxy: "1", proxy_group: "2" };
+/** The bits in a problem update's `action`. */
+export const UPDATE_BITS = {
+  close: 1,
+  ack: 2,
+  message: 4,
+  severity: 8,
+  unack: 16,
+  suppress: 32,
+  unsuppress: 64,
+  cause: 128,
+  symptom: 256,
+};

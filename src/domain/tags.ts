@@ -1,6 +1,9 @@
 import { invalid } from "../core/errors.ts";
 import { isSecretTag } from "./masking/text.ts";
 
+/** The `evaltype` that joins tags with OR. */
+export const ANY_TAG = 2;
+
 export interface Tag {
   tag: string;
   value: string;

@@ -4,7 +4,7 @@ import { isRecord, some, unique } from "../core/collections.ts";
 import { Failure, invalid } from "../core/errors.ts";
 import { nearest } from "../core/spelling.ts";
 import { type ApiCall, isLaterId } from "../domain/change.ts";
-import { DISABLED } from "../domain/codes.ts";
+import { DISABLED, JAVASCRIPT_STEP } from "../domain/codes.ts";
 import { AFTER, AT_ONCE } from "../domain/lost-resources.ts";
 import { isMacroReference } from "../domain/masking/fields.ts";
 import { MASK } from "../domain/masking/secrets.ts";
@@ -26,7 +26,6 @@ export interface Classification {
 export const ORDINARY_ITEM_TYPES = ["0", "2", "3", "5", "7", "12", "17", "18", "20"];
 const EXECUTING_KEY = /^\s*(system\.run|vfs\.file\.(contents|regexp|regmatch)|web\.page\.|wmi\.)/i;
 const IN_THE_UI = "a person can do this in Zabbix's web UI";
-const JAVASCRIPT_STEP = 21;
 /**
  * Zabbix expands these wherever they are shown or sent, which would hand out what masking hides.
  */
@@ -137,7 +136,7 @@ function codeInItem(method: string, item: Fields): Failure | undefined {
   // Zabbix also takes a lone step, and a list keyed like an object.
   const hasScript = members(item.preprocessing).some(
     ([key, type]) =>
-      key === "type" && (!/^\d+$/.test(String(type)) || Number(type) === JAVASCRIPT_STEP),
+      key === "type" && (!/^\d+$/.test(String(type)) || Number(type) === Number(JAVASCRIPT_STEP)),
   );
   if (!hasScript) return undefined;
   return denied(`${method} with this preprocessing`, "JavaScript steps carry code", IN_THE_UI);

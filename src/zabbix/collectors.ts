@@ -1,5 +1,6 @@
 // What collects a host's data: the server, a proxy or, from 7.0, a proxy group.
 import { Failure } from "../core/errors.ts";
+import { MONITORED_BY } from "../domain/codes.ts";
 import { NameIndex, plainName } from "../domain/names.ts";
 import { isPattern } from "../domain/patterns.ts";
 import type { Reader } from "./client/reader.ts";
@@ -23,7 +24,6 @@ const NO_ID = "0";
 export const SERVER: Collector = { kind: "server", id: NO_ID, name: "none" };
 /** The web UI says "Server" from 7.0, and "(no proxy)" before. */
 const SERVER_NAMES = ["none", "server", "no proxy", "(no proxy)"];
-const MONITORED_BY = { server: 0, proxy: 1, proxy_group: 2 };
 
 export const collectorLabel = ({ kind, name }: Collector): string =>
   kind === "proxy_group" ? `proxy group ${name}` : name;

@@ -2,11 +2,11 @@
 import { indexBy, unique } from "../core/collections.ts";
 import { withHostNames } from "../domain/macros.ts";
 import type { Tag } from "../domain/tags.ts";
+import { ANY_TAG } from "../domain/tags.ts";
 import type { Context } from "./context.ts";
 import { findScope, HOST_NAMES, type HostRef, type Scope, tagFilter } from "./lookups.ts";
 
 const TAG_CONTAINS = "2";
-const ANY_TAG = 2;
 const TAGS = ["tag", "value"] as const;
 
 export interface Service {

@@ -1,4 +1,5 @@
 import { indexBy, unique } from "../core/collections.ts";
+import { UPDATE_BITS } from "../domain/codes.ts";
 import type { Context } from "./context.ts";
 import { problemEvents } from "./outages.ts";
 import { isSet, type Origin, ruleNamer, type Suppression } from "./suppressions.ts";
@@ -24,23 +25,11 @@ export async function problemUpdates(context: Context, filter: object): Promise<
   );
 }
 
-const UPDATE_BITS = [
-  "close",
-  "ack",
-  "message",
-  "severity",
-  "unack",
-  "suppress",
-  "unsuppress",
-  "cause",
-  "symptom",
-] as const;
-
-export type UpdateName = (typeof UPDATE_BITS)[number];
+export type UpdateName = keyof typeof UPDATE_BITS;
 
 /** The named operations in the `action` bit mask of a problem update. */
 export const updateNames = (action: string): UpdateName[] =>
-  UPDATE_BITS.filter((_, bit) => Number(action) & (1 << bit));
+  (Object.keys(UPDATE_BITS) as UpdateName[]).filter((name) => Number(action) & UPDATE_BITS[name]);
 
 /** As `updateNames`, with a word for the updates that Zabbix 8.0 makes by itself. */
 export function operationsOf({ action, maintenanceid }: ProblemUpdate): string[] {

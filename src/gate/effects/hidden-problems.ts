@@ -1,7 +1,7 @@
 // The open problems that a change puts out of sight.
 import { firstOf, indexBy, plural, uniqueBy } from "../../core/collections.ts";
 import type { ApiCall } from "../../domain/change.ts";
-import { DISABLED, ENABLED } from "../../domain/codes.ts";
+import { DISABLED, ENABLED, FIRING } from "../../domain/codes.ts";
 import { severityName } from "../../domain/severity.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import type { Context } from "../../zabbix/context.ts";
@@ -11,7 +11,6 @@ import { copiesOf } from "../preview/copies.ts";
 import { readObjects } from "../preview/objects.ts";
 import { idsUnder, reachOf, subjectIds } from "./reach.ts";
 
-const FIRING = "1";
 const MANY_PROBLEMS = "1";
 const PROBLEM_FIELDS = ["eventid", "objectid", "name", "severity"];
 const MOST_NAMED = 3;

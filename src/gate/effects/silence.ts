@@ -3,9 +3,9 @@ import { unique } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import { HOUR } from "../../domain/calendar.ts";
 import type { ApiCall } from "../../domain/change.ts";
-import { NO_DATA_COLLECTION } from "../../domain/codes.ts";
+import { NO_DATA_COLLECTION, UPDATE_BITS } from "../../domain/codes.ts";
 import { ONCE, occurrences, type Schedule, type TimePeriod } from "../../domain/periods.ts";
-import { type Window, zabbixSeconds } from "../../domain/time.ts";
+import { LAST_TIME, type Window, zabbixSeconds } from "../../domain/time.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { isWithinGroup } from "../../zabbix/lookups.ts";
@@ -24,9 +24,6 @@ import { hostidsWhere, idsUnder, subjectIds } from "./reach.ts";
 
 /** A shorter pause between two runs does not end a silence. */
 const SHORTEST_BREAK = HOUR;
-/** Zabbix keeps times in 32 bits. */
-export const LAST_TIME = 2 ** 31 - 1;
-const SUPPRESS = 32;
 /** `problem.get` numbers "equals" and "contains" otherwise than a window's tags do. */
 const PROBLEM_TAG_OPERATORS: Record<string, number> = {
   [TAG_OPERATOR.equals]: 1,
@@ -203,7 +200,7 @@ export async function maintenanceSilences(context: Context, call: ApiCall): Prom
 /** How long an `event.acknowledge` suppresses problems for. */
 export function suppressionSeconds({ params }: ApiCall, now: number): number {
   const lengths = recordsOf(params)
-    .filter(({ action }) => Number(action) & SUPPRESS)
+    .filter(({ action }) => Number(action) & UPDATE_BITS.suppress)
     .map(({ suppress_until }) => (Number(suppress_until) || Number.POSITIVE_INFINITY) - now);
   return Math.max(0, ...lengths);
 }

@@ -1,7 +1,7 @@
 // An object's earlier state, in the form that a write takes back.
 import { isRecord, unique } from "../../core/collections.ts";
 import { isSame, pick } from "../../domain/change.ts";
-import { NO_DATA_COLLECTION } from "../../domain/codes.ts";
+import { MONITORED_BY, NO_DATA_COLLECTION } from "../../domain/codes.ts";
 import { writablePeriod } from "../../domain/maintenance-window.ts";
 import { maskDeep } from "../../domain/masking/fields.ts";
 import type { TimePeriod } from "../../domain/periods.ts";
@@ -14,7 +14,6 @@ const RECOVERY_BY_EXPRESSION = "1";
 const CORRELATION_BY_TAG = "1";
 const AXIS_BY_ITEM = "2";
 const INVENTORY_OFF = "-1";
-export const MONITORED_BY = { server: "0", proxy: "1", proxyGroup: "2" };
 
 export const UNRECORDED_PROXIES =
   "the proxies that its hosts had are not recorded, as they are by host.update";
@@ -42,7 +41,7 @@ const COUPLINGS: Coupling[] = [
     inUse: {
       monitored_by: (row) => row.monitored_by !== undefined,
       proxyid: (row) => (row.monitored_by ?? MONITORED_BY.proxy) === MONITORED_BY.proxy,
-      proxy_groupid: (row) => row.monitored_by === MONITORED_BY.proxyGroup,
+      proxy_groupid: (row) => row.monitored_by === MONITORED_BY.proxy_group,
     },
   },
   { object: /^(host|template)$/, fields: ["host", "name"] },

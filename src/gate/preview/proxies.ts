@@ -2,9 +2,9 @@
 // other's.
 import { isRecord } from "../../core/collections.ts";
 import { type ApiCall, type Draft, isReversal } from "../../domain/change.ts";
+import { MONITORED_BY } from "../../domain/codes.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import { type Fields, rowsOf } from "../methods.ts";
-import { MONITORED_BY } from "./earlier.ts";
 
 const NONE = "0";
 
@@ -14,7 +14,7 @@ const isSet = (id: unknown): boolean => id !== undefined && String(id) !== NONE;
 export function withProxyFields({ proxy_hostid, ...given }: Fields): Fields {
   const row = proxy_hostid === undefined ? given : { proxyid: proxy_hostid, ...given };
   if (row.monitored_by !== undefined) return row;
-  if (isSet(row.proxy_groupid)) return { monitored_by: MONITORED_BY.proxyGroup, ...row };
+  if (isSet(row.proxy_groupid)) return { monitored_by: MONITORED_BY.proxy_group, ...row };
   if (isSet(row.proxyid)) return { monitored_by: MONITORED_BY.proxy, ...row };
   const leavesOne = row.proxyid !== undefined || row.proxy_groupid !== undefined;
   return leavesOne ? { monitored_by: MONITORED_BY.server, ...row } : row;

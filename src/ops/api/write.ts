@@ -2,6 +2,7 @@
 import { isRecord, unique } from "../../core/collections.ts";
 import { invalid } from "../../core/errors.ts";
 import type { ApiCall, Draft } from "../../domain/change.ts";
+import { UPDATE_BITS } from "../../domain/codes.ts";
 import { askedPolicy } from "../../domain/lost-resources.ts";
 import { writablePeriod } from "../../domain/maintenance-window.ts";
 import type { TimePeriod } from "../../domain/periods.ts";
@@ -21,7 +22,8 @@ import type { Context } from "../../zabbix/context.ts";
 import { planLostResources } from "../discovery/policy-plan.ts";
 import { planDeletion } from "../maintenance/plans.ts";
 import { planMediaTypes } from "../mediatypes/switch.ts";
-import { planProblemUpdate, STEP_BITS, type Step } from "../problems/update.ts";
+import { STEPS } from "../problems/model/steps.ts";
+import { planProblemUpdate } from "../problems/update.ts";
 import { decoded } from "./options.ts";
 
 function byId<Value>(
@@ -43,13 +45,12 @@ function whole(row: Fields, field: string, most: number): number {
 }
 
 const ALL_ACTIONS = 511;
-/** To cause, and to symptom. */
-const RANKING_ACTIONS = 128 | 256;
+const RANKING_ACTIONS = UPDATE_BITS.cause | UPDATE_BITS.symptom;
 
 function planAcknowledge(context: Context, [row, ...others]: Fields[]): Promise<Draft> {
   if (!row || others.length > 0) throw invalid("event.acknowledge takes one object");
   const action = whole(row, "action", ALL_ACTIONS);
-  const steps = (Object.keys(STEP_BITS) as Step[]).filter((step) => action & STEP_BITS[step]);
+  const steps = STEPS.filter((step) => action & UPDATE_BITS[step]);
   if (action & RANKING_ACTIONS)
     throw denied(
       "ranking a problem as cause or symptom",

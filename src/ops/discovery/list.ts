@@ -4,7 +4,7 @@ import { type Paging, paginate } from "../../core/paging.ts";
 import { group, host, optional, paging, text } from "../../core/params.ts";
 import type { Ui } from "../../core/ui.ts";
 import { pick } from "../../domain/change.ts";
-import { ENABLED } from "../../domain/codes.ts";
+import { ENABLED, NOT_INHERITED } from "../../domain/codes.ts";
 import { describeDelay, LOST_RESOURCE_FIELDS, type Policy } from "../../domain/lost-resources.ts";
 import { NOT_SUPPORTED } from "../../domain/watch/item-types.ts";
 import type { Row } from "../../zabbix/client/rows.ts";
@@ -39,7 +39,6 @@ const QUERY = {
   output: unique([...RULE.output, ...ITEM_QUERY.output]),
   selectHosts: [...RULE.selectHosts, "name"],
 } as const;
-const NOT_INHERITED = "0";
 
 type ListedRule = Row<typeof QUERY>;
 type ListInput = Paging & Partial<Record<"host" | "group" | "template" | "search", string>>;

@@ -1,7 +1,7 @@
 import { indexBy, unique } from "../../core/collections.ts";
 import { type Failure, invalid } from "../../core/errors.ts";
 import { DEFAULT_LIMIT, type Page, type Paging, paginate } from "../../core/paging.ts";
-import { DISABLED, ENABLED } from "../../domain/codes.ts";
+import { DISABLED, ENABLED, NOT_INHERITED } from "../../domain/codes.ts";
 import { rankItems } from "../../domain/item-search.ts";
 import { NOT_SUPPORTED } from "../../domain/watch/item-types.ts";
 import type { Row } from "../../zabbix/client/rows.ts";
@@ -22,7 +22,6 @@ export interface ItemFilter extends Paging {
 
 /** What the frontend's memory holds: whole rows, or only their ids. */
 const [MOST_ROWS, MOST_IDS] = [20_000, 100_000];
-const NOT_INHERITED = "0";
 
 const LISTED = {
   output: [...ITEM_FIELDS, "hostid", "templateid", "state", "error", "delay", "history", "trends"],

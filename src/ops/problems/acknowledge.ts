@@ -6,10 +6,9 @@ import { parseSeverity } from "../../domain/severity.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { isAcknowledged } from "../../zabbix/problems.ts";
 import { defineWrite } from "../define.ts";
+import { STEPS, type Step } from "./model/steps.ts";
 import { matchingProblems, type ProblemFilter } from "./queries/matching.ts";
-import { planProblemUpdate, STEP_BITS, type Step } from "./update.ts";
-
-const STEPS = Object.keys(STEP_BITS) as Step[];
+import { planProblemUpdate } from "./update.ts";
 
 const FILTERS = ["host", "group", "search", "tag"] as const;
 

@@ -29,8 +29,6 @@ import {
   VERBS,
 } from "./model/steps.ts";
 
-export { STEP_BITS, type Step } from "./model/steps.ts";
-
 const MAX_EVENTS_NAMED = 10;
 const MAX_EVENTS_DETAILED = 50;
 

@@ -3,6 +3,7 @@ import { plural } from "../../core/collections.ts";
 import { DAY } from "../../domain/calendar.ts";
 import { ALERT_STATUS, MESSAGE_ALERT } from "../../zabbix/alerts.ts";
 import type { Context } from "../../zabbix/context.ts";
+import { NO_EVENT } from "../../zabbix/events.ts";
 import type { Scope } from "../../zabbix/lookups.ts";
 import { listProblems } from "../../zabbix/problems.ts";
 import { showErrors } from "../../zabbix/shown.ts";
@@ -13,7 +14,6 @@ import { type Incident, isSuppressed } from "./model/incidents.ts";
 const MOST_FAILURES = 5000;
 const MOST_ALERTS = 1000;
 const MOST_PROBLEMS_ASKED = 5000;
-const NO_EVENT = "0";
 const NEWEST_FIRST = { sortfield: "alertid", sortorder: "DESC" };
 /** Being sent, sent, or new. */
 const NOT_FAILED = ["0", ALERT_STATUS.sent, "3"];

@@ -9,6 +9,7 @@ import {
 } from "../../domain/severity.ts";
 import { isCutOff } from "../../domain/watch/facts.ts";
 import type { Context } from "../../zabbix/context.ts";
+import { NO_EVENT } from "../../zabbix/events.ts";
 import { findScope, type Scope } from "../../zabbix/lookups.ts";
 import { type OpenProblems, openProblems, type Problem } from "../../zabbix/problems.ts";
 import { readEstateWatch } from "../../zabbix/watch/estate.ts";
@@ -29,7 +30,6 @@ const MAX_INCIDENTS = 10;
 const ROOM = 6200;
 /** Of unknown triggers and of unsupported items. The health report reads them all. */
 const SAMPLE = 200;
-const NO_CAUSE = "0";
 
 export interface Triage {
   /** Of the problems that `problems list` shows; `hidden` are the dependents that it leaves out. */
@@ -69,7 +69,7 @@ const judged =
     acknowledged: problem.acknowledged === "1",
     suppressed: suppressedBy.has(problem.eventid),
     hidden,
-    cause: problem.cause_eventid === NO_CAUSE ? undefined : problem.cause_eventid,
+    cause: problem.cause_eventid === NO_EVENT ? undefined : problem.cause_eventid,
   });
 
 /** Dependents of any severity count towards the problem that hides them, so they are all kept. */

@@ -1,7 +1,7 @@
 // What triage needs to know of triggers. Zabbix's `select…` options cost far more than the rows,
 // so each is asked for only where it is needed.
 import { indexBy } from "../../core/collections.ts";
-import { ENABLED } from "../../domain/codes.ts";
+import { ENABLED, FIRING, NOT_INHERITED } from "../../domain/codes.ts";
 import { allRows, rowsById, UNHURRIED } from "../../zabbix/bulk.ts";
 import { completeRows } from "../../zabbix/client/reader.ts";
 import type { Query, Row } from "../../zabbix/client/rows.ts";
@@ -11,8 +11,6 @@ import type { OpenProblems, Problem } from "../../zabbix/problems.ts";
 import { walkLinks } from "../../zabbix/walk.ts";
 import type { TriggerFacts } from "./model/incidents.ts";
 
-const FIRING = "1";
-const NO_PARENT = "0";
 const selectHosts = ["hostid", "name"] as const;
 const STATE = { output: ["triggerid", "description", "value", "status"], selectHosts } as const;
 const WITH_DEPENDENCIES = { ...STATE, selectDependencies: ["triggerid"] } as const;
@@ -26,7 +24,7 @@ type Child = Ancestor & { triggerDiscovery?: { parent_triggerid?: string } };
 type Origin = Pick<TriggerFacts, "origin" | "originOwner">;
 
 const templateOf = ({ templateid }: Ancestor): string[] =>
-  templateid === NO_PARENT ? [] : [templateid];
+  templateid === NOT_INHERITED ? [] : [templateid];
 const prototypeOf = ({ triggerDiscovery }: Child): string[] =>
   [triggerDiscovery?.parent_triggerid ?? []].flat();
 const dependedOn = ({ dependencies }: Dependent): string[] =>
@@ -59,7 +57,7 @@ async function originsOf(context: Context, triggers: Child[]) {
   // A template that the token may not read ends the chain, and its trigger's id still tells what is
   // shared.
   function topmost(id: string): string {
-    const [parent] = templateOf(ancestors.get(id) ?? { triggerid: id, templateid: NO_PARENT });
+    const [parent] = templateOf(ancestors.get(id) ?? { triggerid: id, templateid: NOT_INHERITED });
     return parent === undefined ? id : topmost(parent);
   }
   return triggers.map((trigger): Origin & { triggerid: string } => {

@@ -1,5 +1,6 @@
 // What items, discovery rules and web scenarios were given.
 import { indexBy } from "../../core/collections.ts";
+import { JAVASCRIPT_STEP } from "../../domain/codes.ts";
 import {
   hiddenArguments,
   type KeyOwner,
@@ -30,7 +31,6 @@ const ITEM_SECRETS = [
 ];
 const SCENARIO_SECRETS = [...HTTP_FIELDS, "http_user", "http_password", "variables"];
 const STEP_SECRETS = ["headers", "posts", "query_fields", "variables"];
-const JAVASCRIPT_STEP = "21";
 const MOST_READ_AHEAD = 50;
 
 type Item = Check &

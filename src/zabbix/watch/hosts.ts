@@ -1,6 +1,6 @@
 // The links from the server to a host: maintenance, proxy and interfaces.
 import { uniqueBy } from "../../core/collections.ts";
-import { ENABLED, NO_DATA_COLLECTION } from "../../domain/codes.ts";
+import { ENABLED, MONITORED_BY, NO_DATA_COLLECTION } from "../../domain/codes.ts";
 import { endpointOf, kindOf } from "../../domain/interfaces.ts";
 import {
   type InterfaceFault,
@@ -23,8 +23,6 @@ import {
   proxyOf,
   readProxies,
 } from "../reachability.ts";
-
-const BY_PROXY_GROUP = 2;
 
 /** What a host's state is judged against. */
 export interface Surroundings {
@@ -123,7 +121,7 @@ async function readTroubled(context: Context, scope: Scope): Promise<TroubledHos
     readSurroundings(context),
     monitored({ filter: { available: DOWN } }),
     monitored({ filter: { active_available: DOWN } }),
-    monitored({ filter: { monitored_by: BY_PROXY_GROUP, assigned_proxyid: ["0"] } }),
+    monitored({ filter: { monitored_by: MONITORED_BY.proxy_group, assigned_proxyid: ["0"] } }),
     monitored({ filter: { maintenance_status: 1, maintenance_type: NO_DATA_COLLECTION } }),
   ]);
   const faulty = surroundings.proxies?.filter(proxyFault) ?? [];

@@ -1,12 +1,11 @@
+import { ANY_TAG } from "../../../domain/tags.ts";
 import { overlapOf } from "../../../domain/time.ts";
 import { eventMeets, TYPE, tagCondition } from "./conditions.ts";
 import type { EventFacts, Host, MaintenanceHold } from "./firing.ts";
 import { agreed, all, any, type Truth } from "./truth.ts";
 
-const ANY_TAG = "2";
-
 function takesTags({ tags, tags_evaltype }: MaintenanceHold, event: EventFacts): Truth {
-  const alternatives = Map.groupBy(tags, ({ tag }) => (tags_evaltype === ANY_TAG ? "" : tag));
+  const alternatives = Map.groupBy(tags, ({ tag }) => (tags_evaltype === `${ANY_TAG}` ? "" : tag));
   const has = ({ tag, value, operator }: (typeof tags)[number]): Truth =>
     eventMeets(event, tagCondition(tag, value, operator));
   return all([...alternatives.values()].map((group) => any(group.map(has))));

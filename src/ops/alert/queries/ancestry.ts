@@ -1,5 +1,6 @@
 // The templates that a trigger or an item comes from.
 import { unique } from "../../../core/collections.ts";
+import { NOT_INHERITED } from "../../../domain/codes.ts";
 import { inChunks } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import { TYPE } from "../model/conditions.ts";
@@ -8,8 +9,6 @@ import type { Action } from "../model/rules.ts";
 import { valuesOf } from "./rules.ts";
 
 export const ROWS_PER_REQUEST = 4000;
-/** The `templateid` of an object that is not inherited. */
-export const NO_PARENT = "0";
 export const NO_ANCESTRY: Ancestry = { ids: [], templateids: [], complete: true };
 export const TRIGGER_ORIGIN = { selectTriggerDiscovery: ["parent_triggerid"] };
 
@@ -34,7 +33,7 @@ async function climb(
   links: Map<string, Link>,
   { isOnHosts = false } = {},
 ): Promise<void> {
-  const ids = unique(wanted).filter((id) => id !== NO_PARENT && !links.has(id));
+  const ids = unique(wanted).filter((id) => id !== NOT_INHERITED && !links.has(id));
   if (ids.length === 0) return;
   const key = `${object.replace("prototype", "")}id`;
   const query = {
@@ -65,9 +64,13 @@ export async function readAncestry(
   return ({ templateid, prototypeid }) => {
     const ids = [];
     let id = prototypeid ? links.get(prototypeid)?.templateid : templateid;
-    for (; id && id !== NO_PARENT; id = links.get(id)?.templateid) ids.push(id);
+    for (; id && id !== NOT_INHERITED; id = links.get(id)?.templateid) ids.push(id);
     const templates = ids.flatMap((one) => links.get(one)?.hosts ?? []);
-    return { ids, templateids: templates.map(({ hostid }) => hostid), complete: id === NO_PARENT };
+    return {
+      ids,
+      templateids: templates.map(({ hostid }) => hostid),
+      complete: id === NOT_INHERITED,
+    };
   };
 }
 

@@ -1,6 +1,7 @@
 // Which triggers the server holds back because one that they depend on is firing. The API's
 // `skipDependent` stops at a disabled trigger or host in the chain; the server goes on past it.
 import { indexBy, unique } from "../../../core/collections.ts";
+import { FIRING } from "../../../domain/codes.ts";
 import { upstream } from "../../../domain/dependencies.ts";
 import { allRows, rowsById } from "../../../zabbix/bulk.ts";
 import type { Row } from "../../../zabbix/client/rows.ts";
@@ -15,7 +16,6 @@ const HOLDER = {
   expandDescription: true,
   monitored: true,
 } as const;
-const FIRING = "1";
 const USUAL_ON_A_HOST = 300;
 export const MANY_DEPENDENTS = 500;
 const UNSEEN = "a trigger that its trigger depends on, and that this token cannot read,";

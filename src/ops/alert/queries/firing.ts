@@ -2,7 +2,7 @@
 import { unique } from "../../../core/collections.ts";
 import { Failure } from "../../../core/errors.ts";
 import { DAY } from "../../../domain/calendar.ts";
-import { ENABLED } from "../../../domain/codes.ts";
+import { ENABLED, NOT_INHERITED } from "../../../domain/codes.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import { isResolved, type ProblemEvent } from "../../../zabbix/events.ts";
 import { filterHolds, meets, PLACES } from "../model/conditions.ts";
@@ -12,7 +12,6 @@ import type { Action, Rules } from "../model/rules.ts";
 import { maintenanceHolds } from "../model/suppression.ts";
 import {
   NO_ANCESTRY,
-  NO_PARENT,
   readTriggerAncestry,
   TRIGGER_ORIGIN,
   type TriggerOrigin,
@@ -48,7 +47,7 @@ async function readTrigger(context: Context, event: ProblemEvent, { actions }: O
   // The event names the template's trigger, so the climb need not wait. It cannot name a prototype.
   const [[trigger], inherited] = await Promise.all([
     context.zabbix.list<TriggerRow>("trigger", query),
-    ancestryOf({ templateid: event.relatedObject?.templateid ?? NO_PARENT }),
+    ancestryOf({ templateid: event.relatedObject?.templateid ?? NOT_INHERITED }),
   ]);
   if (!trigger) throw new Failure("NOT_FOUND", "the problem's trigger has just been deleted");
   const isDiscovered = trigger.triggerDiscovery?.parent_triggerid !== undefined;

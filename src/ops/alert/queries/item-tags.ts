@@ -1,6 +1,7 @@
 // An event also gets the tags of its trigger's items, and of the templates that those come from.
 // Items far outnumber all else, so only the tags that some rule tests are read.
 import type { Tag } from "../../../domain/tags.ts";
+import { ANY_TAG } from "../../../domain/tags.ts";
 import { allRows, inChunks } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import type { Scope } from "../../../zabbix/lookups.ts";
@@ -10,7 +11,6 @@ import type { Condition } from "../model/rules.ts";
 import { ROWS_PER_REQUEST, readAncestry } from "./ancestry.ts";
 
 export const TAGS = { selectTags: ["tag", "value"] } as const;
-const ANY_TAG = 2;
 const FILTER = { contains: 0, equals: 1, exists: 4 };
 
 type Used = { triggers: { triggerid: string }[] };

@@ -1,13 +1,13 @@
 // The trigger.create rows that give a copy its original's own triggers.
 import { indexBy } from "../../../core/collections.ts";
 import { foundId, pick } from "../../../domain/change.ts";
+import { NOT_INHERITED } from "../../../domain/codes.ts";
 import { spellExpression } from "../../../domain/expressions.ts";
 import { type Copy, copyableItems, readdressed } from "./items.ts";
 import { MADE_BY_HAND, type Original, type TriggerRow } from "./original.ts";
 
 const FIELDS = `description opdata comments priority status type url url_name recovery_mode
   correlation_mode correlation_tag manual_close tags`.split(/\s+/);
-const NOT_INHERITED = "0";
 
 /** Those whose items on the original will all be on the copy. */
 export function copyableTriggers(original: Original): TriggerRow[] {

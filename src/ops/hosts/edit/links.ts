@@ -1,6 +1,7 @@
 // What linking a template brings, so that a link which Zabbix would refuse fails while planning.
 import { unique } from "../../../core/collections.ts";
 import { invalid } from "../../../core/errors.ts";
+import { NOT_INHERITED } from "../../../domain/codes.ts";
 import type { InterfaceKind } from "../../../domain/interfaces.ts";
 import { WEB } from "../../../domain/watch/item-types.ts";
 import type { Reader } from "../../../zabbix/client/reader.ts";
@@ -16,7 +17,6 @@ const NEEDED_INTERFACES: Record<string, InterfaceKind> = {
 };
 /** The items of so few hosts are read whole, without waiting to learn the templates' keys. */
 const FEW_HOSTS = 10;
-const NOT_INHERITED = "0";
 
 const FIELDS = ["itemid", "hostid", "key_", "type", "templateid", "inventory_link"] as const;
 

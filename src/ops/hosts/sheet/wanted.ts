@@ -2,7 +2,7 @@
 import { unique } from "../../../core/collections.ts";
 import { invalid } from "../../../core/errors.ts";
 import { plainName } from "../../../domain/names.ts";
-import { formatTag } from "../../../domain/tags.ts";
+import { ANY_TAG, formatTag } from "../../../domain/tags.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import type { HostRef } from "../../../zabbix/lookups.ts";
 import { attempt, Catalogue, type Complain, type TypedEdit } from "../edit/catalogue.ts";
@@ -12,9 +12,6 @@ import { TakenNames } from "../edit/taken-names.ts";
 import type { BadRows } from "./bad-rows.ts";
 import { isDoubtfulTagList, macrosInCell, namesIn, tagsIn } from "./cells.ts";
 import type { Column, SheetRow } from "./read.ts";
-
-/** The `evaltype` that joins tags with OR. */
-const ANY_TAG = 2;
 
 /** Of the cells in which a comma leaves doubt, those that some host has as one tag. */
 async function readWholeTags({ zabbix }: Context, all: string[]): Promise<Set<string>> {

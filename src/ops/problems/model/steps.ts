@@ -1,22 +1,23 @@
 // The steps of `event.acknowledge`: which go together, and what each does to a problem.
 import { invalid } from "../../../core/errors.ts";
 import type { ApiCall, FieldChange } from "../../../domain/change.ts";
+import { UPDATE_BITS } from "../../../domain/codes.ts";
 import { severityName } from "../../../domain/severity.ts";
 import { rfc3339 } from "../../../domain/time.ts";
 import { isOfTrigger, isResolved, PROBLEM } from "../../../zabbix/events.ts";
 import { isAcknowledged } from "../../../zabbix/problems.ts";
 import { isByHand, isSet, type Suppression } from "../../../zabbix/suppressions.ts";
 
-export const STEP_BITS = {
-  ack: 2,
-  message: 4,
-  close: 1,
-  severity: 8,
-  unack: 16,
-  suppress: 32,
-  unsuppress: 64,
-};
-export type Step = keyof typeof STEP_BITS;
+export const STEPS = [
+  "ack",
+  "message",
+  "close",
+  "severity",
+  "unack",
+  "suppress",
+  "unsuppress",
+] as const;
+export type Step = (typeof STEPS)[number];
 
 export interface UpdateRequest {
   eventids: string[];
@@ -127,7 +128,7 @@ export function changeOf(event: Event, step: Step, update: UpdateRequest): Field
  */
 export function callsFor(updates: UpdateRequest[]): ApiCall[] {
   const fieldsOf = ({ steps, message, severity, suppressUntil = 0 }: UpdateRequest) => ({
-    action: steps.reduce((bits, step) => bits | STEP_BITS[step], 0),
+    action: steps.reduce((bits, step) => bits | UPDATE_BITS[step], 0),
     ...(steps.includes("message") && { message }),
     ...(steps.includes("severity") && { severity }),
     ...(steps.includes("suppress") && { suppress_until: suppressUntil }),
