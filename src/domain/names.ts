@@ -11,8 +11,18 @@ export const shownName = (name: string): string =>
 /** One spelling for names that look alike, whatever their case. */
 export const plainName = (name: string): string => foldCase(shownName(name));
 
+/** A host's visible name, where it is not just its technical one. */
+export const distinctName = ({
+  host,
+  name,
+}: {
+  host?: string;
+  name?: string;
+} = {}): string | undefined => (name === host ? undefined : name);
+
 /** Tests whether any of some names holds `search`, or matches it if it is a pattern. */
 export function searchMatcher(search = ""): (...names: string[]) => boolean {
+  if (search === "") return () => true;
   const wanted = plainName(search);
   const fits = isPattern(search) ? matcher(wanted) : () => false;
   return (...names) => names.map(plainName).some((name) => name.includes(wanted) || fits(name));

@@ -28,7 +28,7 @@ export interface Owner {
   userid: string;
 }
 
-export interface Intent extends Description {
+interface Intent extends Description {
   url: string;
   local_user?: string;
   zabbix_user?: string;
@@ -36,7 +36,7 @@ export interface Intent extends Description {
   calls: ApiCall[];
 }
 
-export interface AuditEntry extends Intent, Pick<Outcome, "status" | "result" | "error"> {
+interface AuditEntry extends Intent, Pick<Outcome, "status" | "result" | "error"> {
   seq: number;
   at: string;
   plan_id: string;
@@ -44,7 +44,7 @@ export interface AuditEntry extends Intent, Pick<Outcome, "status" | "result" | 
   authorised_by: Authority;
 }
 
-export interface AuditFilter {
+interface AuditFilter {
   from?: number;
   to?: number;
   profile?: string;
@@ -52,7 +52,7 @@ export interface AuditFilter {
   operation?: string;
 }
 
-export interface PlanLine extends Pick<Description, "operation" | "summary" | "risk"> {
+interface PlanLine extends Pick<Description, "operation" | "summary" | "risk"> {
   seq: number;
   plan_id: string;
   status: PlanStatus;

@@ -52,8 +52,8 @@ export function gapSentences(row: GapRow): string {
   return effects ? `${row.message} In all, ${effects}.` : row.message;
 }
 
-export const fixLine = (ui: Ui, fix: string): string =>
-  ui.bullets([fix], ui.paint("cyan", "  fix: "));
+export const fixLine = (ui: Ui, fix: string, indent = 2): string =>
+  ui.bullets([fix], `${" ".repeat(indent)}${ui.paint("cyan", "fix:")} `);
 
 /** A stopped server is said once for the whole answer, and a list marks a disabled host itself. */
 export const isNews = ({ link }: Break): boolean => link !== "server" && link !== "host";

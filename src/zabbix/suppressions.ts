@@ -17,7 +17,7 @@ export interface Suppression extends Origin {
   suppress_until?: string;
 }
 
-export const isSet = (id: string | undefined): id is string => id !== undefined && id !== "0";
+export const isSet = <Id>(id: Id | undefined): id is Id => id !== undefined && String(id) !== "0";
 
 export const isByHand = ({ maintenanceid, cep_ruleid }: Origin): boolean =>
   !isSet(maintenanceid) && !isSet(cep_ruleid);

@@ -92,14 +92,3 @@ export const templatesOf = (zabbix: Reader, hosts: Linked[]): Promise<string[]> 
       }),
     next: parentIds,
   });
-
-/** These templates, and those that link them at any depth. */
-export async function withLinking(zabbix: Reader, templateids: string[]): Promise<string[]> {
-  if (templateids.length === 0) return [];
-  const linking = await zabbix.get("template", {
-    output: ["templateid"],
-    parentTemplateids: templateids,
-  });
-  const next = linking.map(({ templateid }) => templateid);
-  return [...templateids, ...(await withLinking(zabbix, next))];
-}

@@ -31,11 +31,12 @@ export function nameOf(object: string, row: Fields): string {
 
 /** The hosts or templates that an object is on. */
 export const ownersOf = (object: string, row: Fields): string[] =>
-  OWNED.test(object)
+  NAMED_WITH_OWNER.test(object)
     ? [row.hosts, row.templates].flatMap(rowsOf).map((owner) => String((owner as Fields).host))
     : [];
 
-const OWNED = /^(item|trigger|graph|hostinterface|usermacro)/;
+/** A value map cannot be read with its host, and a discovery rule has a preview of its own. */
+const NAMED_WITH_OWNER = /^(item|trigger|graph|hostinterface|usermacro)/;
 
 const REFERENCES: [field: RegExp, Reference][] = [
   [/^host(s|ids?)$/, { object: "host", key: "hostid" }],
@@ -136,7 +137,8 @@ export function objectProbe(object: string, key: string, ids?: string[]): Probe 
   }
   if (key === "globalmacroid") query.globalmacro = true;
   else if (object === "usermacro") query.selectTemplates = ["host"];
-  if (OWNED.test(object) && key !== "globalmacroid") query.selectHosts = ["hostid", "host"];
+  if (NAMED_WITH_OWNER.test(object) && key !== "globalmacroid")
+    query.selectHosts = ["hostid", "host"];
   if (object.startsWith("trigger")) {
     // Asked for by name, a function's own name is left out.
     query.selectFunctions = "extend";

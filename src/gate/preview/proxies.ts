@@ -4,11 +4,10 @@ import { isRecord } from "../../core/collections.ts";
 import { type ApiCall, type Draft, isReversal } from "../../domain/change.ts";
 import { MONITORED_BY } from "../../domain/codes.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
+import { isSet } from "../../zabbix/suppressions.ts";
 import { type Fields, rowsOf } from "../methods.ts";
 
 const NONE = "0";
-
-const isSet = (id: unknown): boolean => id !== undefined && String(id) !== NONE;
 
 /** A host's row in 7.0's fields, with the `monitored_by` that its proxy or proxy group implies. */
 export function withProxyFields({ proxy_hostid, ...given }: Fields): Fields {

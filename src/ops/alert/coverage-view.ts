@@ -1,8 +1,8 @@
 import { firstOf, plural } from "../../core/collections.ts";
 import type { Block, Ui } from "../../core/ui.ts";
 import { formatDuration } from "../../domain/time.ts";
+import { fixLine } from "../gaps.ts";
 import type { Cause, Coverage, Gap } from "./coverage-answer.ts";
-import { fixLine } from "./views.ts";
 
 const moreLine = (ui: Ui, shown: number, count: number | undefined, what: string): Block =>
   count !== undefined &&

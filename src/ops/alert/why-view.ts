@@ -1,10 +1,10 @@
 import { abridge, firstOf } from "../../core/collections.ts";
 import type { Block, Style, Ui } from "../../core/ui.ts";
+import { fixLine } from "../gaps.ts";
 import { problemState, timeAndAge } from "../views.ts";
 import type { Checkpoint } from "./model/checkpoints.ts";
 import type { Reason } from "./reasons/reason.ts";
 import type { Verdict } from "./reasons/verdict.ts";
-import { fixLine } from "./views.ts";
 import type { Answer, CheckpointState, DeliveryRow } from "./why-answer.ts";
 
 const VERDICTS: Record<Verdict, [Style, string]> = {

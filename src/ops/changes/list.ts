@@ -2,7 +2,7 @@ import { abridge } from "../../core/collections.ts";
 import { paginate } from "../../core/paging.ts";
 import { group, host, optional, paging, text } from "../../core/params.ts";
 import type { OwnChange } from "../../domain/change.ts";
-import { foldCase, isPattern, matcher } from "../../domain/patterns.ts";
+import { searchMatcher } from "../../domain/names.ts";
 import { rfc3339 } from "../../domain/time.ts";
 import { statusLabel } from "../../gate/plan-view.ts";
 import type { Context } from "../../zabbix/context.ts";
@@ -15,14 +15,6 @@ const textsOf = ({ summary, operation, plan_id, targets }: OwnChange): string[] 
   plan_id,
   ...targets.map(({ name }) => name),
 ];
-
-function searcher(search: string | undefined): (change: OwnChange) => boolean {
-  if (search === undefined) return () => true;
-  const matches = isPattern(search)
-    ? matcher(`*${search}*`)
-    : (own: string) => foldCase(own).includes(foldCase(search));
-  return (change) => textsOf(change).some(matches);
-}
 
 async function hostidsIn(context: Context, input: { host?: string; group?: string }) {
   if (input.host === undefined && input.group === undefined) return undefined;
@@ -43,8 +35,9 @@ export const changesList = defineRead({
   examples: { All: {}, "On a host": { host: "web1" } },
   async run(input, context) {
     const [all, hostids] = await Promise.all([context.ownChanges(), hostidsIn(context, input)]);
+    const matches = searchMatcher(input.search);
     const matching = all
-      .filter(searcher(input.search))
+      .filter((change) => matches(...textsOf(change)))
       .filter((change) => !hostids || change.hostids.some((hostid) => hostids.has(hostid)));
     const { rows, page } = paginate(matching, input, ({ seq }) => [-seq]);
     const data = rows.map(({ seq: _seq, hostids: _hostids, clock, targets, ...change }) => ({

@@ -6,6 +6,7 @@ import type { Ui } from "../../core/ui.ts";
 import { pick } from "../../domain/change.ts";
 import { ENABLED, NOT_INHERITED } from "../../domain/codes.ts";
 import { describeDelay, LOST_RESOURCE_FIELDS, type Policy } from "../../domain/lost-resources.ts";
+import { distinctName } from "../../domain/names.ts";
 import { NOT_SUPPORTED } from "../../domain/watch/item-types.ts";
 import type { Row } from "../../zabbix/client/rows.ts";
 import type { Context } from "../../zabbix/context.ts";
@@ -48,7 +49,7 @@ function ownerFields(rule: ListedRule) {
   if (isOnTemplate(rule)) return { template: host };
   return {
     host,
-    host_name: name === host ? undefined : name,
+    host_name: distinctName({ host, name }),
     host_disabled: status !== ENABLED || undefined,
   };
 }

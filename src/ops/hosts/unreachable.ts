@@ -1,6 +1,7 @@
 import { unique } from "../../core/collections.ts";
 import { paginate } from "../../core/paging.ts";
 import { group, paging } from "../../core/params.ts";
+import { distinctName } from "../../domain/names.ts";
 import { findScope, rememberHosts } from "../../zabbix/lookups.ts";
 import { isInMaintenance } from "../../zabbix/reachability.ts";
 import { troubledHosts } from "../../zabbix/watch/hosts.ts";
@@ -33,7 +34,7 @@ export const unreachable = defineRead({
     const data = rows.map(({ host, watched, faults: [fault, ...others] }) => ({
       hostid: host.hostid,
       host: host.host,
-      name: host.name === host.host ? undefined : host.name,
+      name: distinctName(host),
       ...(fault as Fault),
       other_faults: others.length > 0 ? others : undefined,
       fix: reachFix(watched),

@@ -1,6 +1,6 @@
 import { paginate } from "../../core/paging.ts";
 import { flag, group, host, optional, paging, text } from "../../core/params.ts";
-import { plainName } from "../../domain/names.ts";
+import { distinctName, plainName } from "../../domain/names.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { findScope, HOST_NAMES, type HostRef } from "../../zabbix/lookups.ts";
 import { loadMacroDefinitions, type StoredMacro } from "../../zabbix/macros.ts";
@@ -25,7 +25,7 @@ function rowOf(context: Context, { host, definition, overridden }: Entry) {
   const shown = ({ macro, value }: StoredMacro): string => showMacro(context, macro, value);
   return {
     host: host?.host,
-    host_name: host?.name === host?.host ? undefined : host?.name,
+    host_name: distinctName(host),
     macro: definition.macro,
     value: shown(definition),
     type: HIDDEN_TYPES[definition.type],

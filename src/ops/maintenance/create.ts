@@ -56,7 +56,6 @@ const cut = (name: string, length: number): string => [...name].slice(0, length)
 /** A tag without a value stands for any value, as every text contains the empty one. */
 function problemTag(typed: string): Maintenance["tags"][number] {
   const { tag, value } = parseTag(typed);
-  if (tag === "") throw invalid(`the tag '${typed}' has no name`, "write name or name=value");
   const operator = value === undefined ? TAG_OPERATOR.contains : TAG_OPERATOR.equals;
   return { tag, operator, value: value ?? "" };
 }

@@ -14,7 +14,7 @@ export interface Reason {
 }
 
 /** Zabbix's errors, masked. It can take a round trip, so pass only those that will be shown. */
-export async function showQuotes(context: Context, quotes: Quote[]): Promise<Map<Quote, string>> {
+async function showQuotes(context: Context, quotes: Quote[]): Promise<Map<Quote, string>> {
   const byKind = [...Map.groupBy(quotes, ({ kind }) => kind)];
   const masked = byKind.map(([kind, own]) => {
     const rows = own.map((quote) => {

@@ -6,18 +6,33 @@ import type { FailedScenario } from "../../domain/watch/facts.ts";
 import { WEB } from "../../domain/watch/item-types.ts";
 import type { Context } from "../context.ts";
 
-interface Scenario {
+export interface Scenario {
   httptestid: string;
   hostid: string;
   name: string;
-  hosts: Record<"hostid" | "name", string>[];
-  steps: { no: string; name: string }[];
+  steps: Record<"no" | "name", string>[];
 }
 
-const FAILED_STEP = "web.test.fail";
-const LAST_ERROR = "web.test.error";
+interface WebItem {
+  hostid: string;
+  key_: string;
+}
 
-export interface WebFailure extends FailedScenario, Pick<Scenario, "hosts"> {
+/** How the keys of a scenario's own items begin. */
+export const FAILED_STEP = "web.test.fail[";
+export const LAST_ERROR = "web.test.error[";
+
+export const isOfScenario = (
+  item: WebItem,
+  { hostid, name }: Pick<Scenario, "hostid" | "name">,
+): boolean => item.hostid === hostid && keyArguments(item.key_)[0] === name;
+
+/** In the order in which they run. */
+export const stepNames = ({ steps }: Scenario): string[] =>
+  steps.toSorted((a, b) => Number(a.no) - Number(b.no)).map(({ name }) => name);
+
+export interface WebFailure extends FailedScenario {
+  hosts: Record<"hostid" | "name", string>[];
   /** The steps after the one that fails. */
   skipped: string[];
 }
@@ -33,7 +48,7 @@ async function outcomes(
     hostids,
     webitems: true,
     filter: { type: WEB },
-    search: { key_: `${family}[` },
+    search: { key_: family },
     startSearch: true,
   });
   return new Map(
@@ -42,7 +57,7 @@ async function outcomes(
 }
 
 async function readFailures(context: Context, where: object): Promise<WebFailure[]> {
-  const scenarios = await context.zabbix.list<Scenario>("httptest", {
+  const scenarios = await context.zabbix.list<Scenario & Pick<WebFailure, "hosts">>("httptest", {
     output: ["httptestid", "hostid", "name"],
     selectHosts: ["hostid", "name"],
     selectSteps: ["no", "name"],
@@ -55,11 +70,11 @@ async function readFailures(context: Context, where: object): Promise<WebFailure
     outcomes(context, FAILED_STEP, hostids),
     outcomes(context, LAST_ERROR, hostids),
   ]);
-  return scenarios.flatMap(({ httptestid, hostid, hosts, name, steps }) => {
+  return scenarios.flatMap((scenario) => {
+    const { httptestid, hostid, hosts, name } = scenario;
     const stepNumber = Number(stepNumbers.get(`${hostid} ${name}`));
     if (!stepNumber) return [];
-    const names = steps.toSorted((a, b) => Number(a.no) - Number(b.no)).map((step) => step.name);
-    const [step, ...skipped] = names.slice(stepNumber - 1);
+    const [step, ...skipped] = stepNames(scenario).slice(stepNumber - 1);
     const error = lastErrors.get(`${hostid} ${name}`);
     return { httptestid, hostid, hosts, name, stepNumber, step, skipped, error };
   });
@@ -68,17 +83,6 @@ async function readFailures(context: Context, where: object): Promise<WebFailure
 /** The enabled scenarios whose last run failed, on the hosts or groups of `where`. */
 export const failedScenarios = async (context: Context, where: object): Promise<WebFailure[]> =>
   (await context.optional("the web scenarios", readFailures(context, where))) ?? [];
-
-interface WebItem {
-  hostid: string;
-  key_: string;
-}
-
-/** The failure of the scenario that a web item belongs to. */
-export const failureOf = (item: WebItem, failures: WebFailure[]): WebFailure | undefined =>
-  failures.find(
-    ({ hostid, name }) => hostid === item.hostid && name === keyArguments(item.key_)[0],
-  );
 
 /**
  * The failure that keeps values from a web item. The step that fails may still have had a reply.
@@ -89,7 +93,7 @@ export function starvingFailure(
   isOverdue: boolean,
 ): WebFailure | undefined {
   if (item.key_.startsWith(FAILED_STEP) || item.key_.startsWith(LAST_ERROR)) return undefined;
-  const failure = failureOf(item, failures);
+  const failure = failures.find((scenario) => isOfScenario(item, scenario));
   const [, step = ""] = keyArguments(item.key_);
   return isOverdue || failure?.skipped.includes(step) ? failure : undefined;
 }

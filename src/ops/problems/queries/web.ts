@@ -1,24 +1,25 @@
 // A web scenario's items hold only the number of the step that failed, and an error that can quote
 // its secrets. This names the step and masks the error, as they were when the problem began.
 import { uniqueBy } from "../../../core/collections.ts";
-import { keyArguments } from "../../../domain/item-names.ts";
 import { MASK } from "../../../domain/masking/secrets.ts";
 import type { Moment } from "../../../domain/series.ts";
 import { WEB } from "../../../domain/watch/item-types.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import { type Reading, storedReading } from "../../../zabbix/items.ts";
 import { showErrors } from "../../../zabbix/shown.ts";
+import {
+  FAILED_STEP,
+  isOfScenario,
+  LAST_ERROR,
+  type Scenario,
+  stepNames,
+} from "../../../zabbix/watch/web.ts";
 
-const FAILED_STEP = "web.test.fail[";
-const LAST_ERROR = "web.test.error[";
 /** A run stores its error just after the step's number, which is what fires the trigger. */
 const SECONDS_TO_STORE_A_RUN = 1;
 
 type Item = Record<"itemid" | "hostid" | "key_" | "type" | "value_type", string>;
 type ItemReadings = { item: Item; fired?: Reading; last?: Reading };
-type Scenario = Record<"httptestid" | "hostid" | "name", string> & {
-  steps: Record<"no" | "name", string>[];
-};
 
 export interface WebStep {
   scenario: string;
@@ -37,14 +38,6 @@ interface WebFailures {
   ): Value | null;
 }
 
-const isOf = (scenario: Scenario, item: Item): boolean =>
-  item.type === WEB &&
-  item.hostid === scenario.hostid &&
-  keyArguments(item.key_)[0] === scenario.name;
-
-const stepName = ({ steps }: Scenario, number: number): string | undefined =>
-  steps.toSorted((a, b) => Number(a.no) - Number(b.no))[number - 1]?.name;
-
 /** The scenarios behind some items, each with the step and the error that it had at `moment`. */
 async function readScenarios({ zabbix }: Context, items: Item[], moment: Moment) {
   const hostids = uniqueBy(items, "hostid").map(({ hostid }) => hostid);
@@ -62,11 +55,13 @@ async function readScenarios({ zabbix }: Context, items: Item[], moment: Moment)
     }),
   ]);
   const until = { clock: String(Number(moment.clock) + SECONDS_TO_STORE_A_RUN), ns: "0" };
-  const used = all.filter((scenario) => items.some((item) => isOf(scenario, item)));
+  const used = all.filter((scenario) => items.some((item) => isOfScenario(item, scenario)));
   return Promise.all(
     used.map(async (scenario) => {
       const recorded = async (family: string): Promise<string | undefined> => {
-        const item = outcomes.find((one) => isOf(scenario, one) && one.key_.startsWith(family));
+        const item = outcomes.find(
+          (one) => isOfScenario(one, scenario) && one.key_.startsWith(family),
+        );
         return item && (await storedReading(zabbix, item, until))?.value;
       };
       const [step, error] = await Promise.all([recorded(FAILED_STEP), recorded(LAST_ERROR)]);
@@ -86,7 +81,7 @@ export async function readWebFailures(
   const scenarios = await readScenarios(context, items, moment);
   const quoted = scenarios.flatMap((scenario) => {
     const values = readings
-      .filter(({ item }) => isOf(scenario, item) && item.key_.startsWith(LAST_ERROR))
+      .filter(({ item }) => isOfScenario(item, scenario) && item.key_.startsWith(LAST_ERROR))
       .flatMap(({ fired, last }) => [fired?.value, last?.value]);
     const errors = [scenario.error, ...values].filter((error) => error !== undefined);
     return errors.map((error) => ({ httptestid: scenario.httptestid, error, raw: error }));
@@ -101,7 +96,7 @@ export async function readWebFailures(
       .map((scenario) => ({
         scenario: scenario.name,
         step_number: scenario.failedStep,
-        step: stepName(scenario, scenario.failedStep) ?? null,
+        step: stepNames(scenario)[scenario.failedStep - 1] ?? null,
         error: masked.get(scenario.error) ?? null,
       })),
     reword(item, shown) {
@@ -110,9 +105,9 @@ export async function readWebFailures(
         const error = masked.get(shown.raw_value) ?? MASK;
         return { ...shown, value: error, raw_value: error };
       }
-      const scenario = scenarios.find((one) => isOf(one, item));
+      const scenario = scenarios.find((one) => isOfScenario(item, one));
       const isStep = scenario && item.key_.startsWith(FAILED_STEP);
-      const step = isStep && stepName(scenario, Number(shown.raw_value));
+      const step = isStep && stepNames(scenario)[Number(shown.raw_value) - 1];
       return step ? { ...shown, value: `${shown.value} (${step})` } : shown;
     },
   };

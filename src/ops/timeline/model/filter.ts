@@ -1,5 +1,5 @@
 import { invalid } from "../../../core/errors.ts";
-import { foldCase, isPattern, matcher } from "../../../domain/patterns.ts";
+import { searchMatcher } from "../../../domain/names.ts";
 import { KINDS, type Kind, type Line } from "./entries.ts";
 
 export interface Filter {
@@ -41,9 +41,8 @@ export function kindsFor({ kind: names, severity, tag, user }: Filter): Set<Kind
 
 /** A part of the text, or a pattern for all of it. */
 export function searchTest(search: string | undefined): (text: string) => boolean {
-  if (search === undefined) return () => true;
-  const fitsPattern = isPattern(search) ? matcher(search) : () => false;
-  return (text) => foldCase(text).includes(foldCase(search)) || fitsPattern(text);
+  const matches = searchMatcher(search);
+  return (text) => matches(text);
 }
 
 /** Of a line that stands for several changes, any one may match. */
