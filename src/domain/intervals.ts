@@ -10,8 +10,8 @@ import {
   WEEK,
   weekdayOf,
 } from "./calendar.ts";
-import { parsePeriod, periodCovers, type WeeklyPeriod } from "./periods.ts";
 import { zabbixSeconds } from "./time.ts";
+import { parsePeriod, periodCovers, type WeeklyPeriod } from "./weekly-periods.ts";
 
 const MISSED_CHECKS = 3;
 const GRACE = MINUTE;

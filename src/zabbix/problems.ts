@@ -220,7 +220,7 @@ export function leftOutNote({ dependent, disabled }: OpenProblems): string | und
   return parts.length > 0 ? `Left out, as in the web UI: ${parts.join(" and ")}.` : undefined;
 }
 
-export function warnOfHidden(context: Context, open: OpenProblems): void {
+export function warnOfHiddenProblems(context: Context, open: OpenProblems): void {
   const note = leftOutNote(open);
   if (note) context.warn(note);
 }

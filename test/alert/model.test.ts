@@ -1,6 +1,6 @@
 // What a live server cannot show in seconds: the past, long waits, secret macros and unknown zones.
 import { describe, expect, test } from "bun:test";
-import { gapsOf, recipientsOf } from "../../src/ops/alert/coverage-answer.ts";
+import { gapsOf, whoIsTold } from "../../src/ops/alert/coverage-answer.ts";
 import { eventMeets, tagCondition } from "../../src/ops/alert/model/conditions.ts";
 import { parseFormula } from "../../src/ops/alert/model/formula.ts";
 import { lowestSeverityTold } from "../../src/ops/alert/model/reach.ts";
@@ -391,7 +391,7 @@ describe("a trigger that has not fired", () => {
     ];
     const kinds = judgeKinds(triggers, rules, true);
     const gaps = await gapsOf(kinds, 5, (firing) => firing);
-    expect(recipientsOf(kinds, rules)).toMatchObject([
+    expect(whoIsTold(kinds, rules)).toMatchObject([
       {
         users: ["dba-oncall"],
         media_type: "SMS",

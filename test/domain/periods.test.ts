@@ -1,11 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
-import {
-  describeSchedule,
-  inPeriod,
-  occurrences,
-  scheduleState,
-} from "../../src/domain/periods.ts";
+import { describeSchedule, occurrences, scheduleState } from "../../src/domain/periods.ts";
+import { inPeriod } from "../../src/domain/weekly-periods.ts";
 
 const zone = "Europe/Berlin";
 const at = (local) =>

@@ -111,7 +111,7 @@ export function gapsOf(
 }
 
 /** Those who are told soonest come first, then those who are told of most. */
-export function recipientsOf(kinds: Kind[], rules: Rules): Recipients[] {
+export function whoIsTold(kinds: Kind[], rules: Rules): Recipients[] {
   type Way = Pick<Recipients, "action" | "media_type" | "after_seconds">;
   const people = new Map<string, { way: Way; username: string; told: Set<Kind> }>();
   for (const kind of kinds) {
@@ -209,7 +209,7 @@ export async function answerCoverage(
     const sight = "This token sees only some hosts, actions and recipients";
     context.incomplete(`${sight}, so it can prove no gap in the alerting.`);
   }
-  const recipients = recipientsOf(kinds, estate.rules);
+  const recipients = whoIsTold(kinds, estate.rules);
   return {
     at: rfc3339(supposition.at ?? context.now),
     summary: {

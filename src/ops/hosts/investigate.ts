@@ -15,7 +15,7 @@ import {
   type OpenProblems,
   PROBLEM_FIELDS,
   problemRow,
-  warnOfHidden,
+  warnOfHiddenProblems,
   worstFirst,
 } from "../../zabbix/problems.ts";
 import { showErrors } from "../../zabbix/shown.ts";
@@ -105,7 +105,7 @@ async function investigate(context: Context, ref: HostRef) {
     context.optional("maintenance windows", comingMaintenance(context, ref)),
   ]);
   const { status, problems, items } = health;
-  if (problems) warnOfHidden(context, problems);
+  if (problems) warnOfHiddenProblems(context, problems);
   const open = problems && openRows(context, problems);
   const [gaps, unsupported] = await Promise.all([
     gapRows(context, firstRows(context, "causes", health.gaps)),

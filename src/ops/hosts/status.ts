@@ -4,7 +4,7 @@ import type { Cell, Ui } from "../../core/ui.ts";
 import { isWaiting } from "../../domain/watch/gaps.ts";
 import { hostLink } from "../../zabbix/links.ts";
 import { findHost } from "../../zabbix/lookups.ts";
-import { warnOfHidden } from "../../zabbix/problems.ts";
+import { warnOfHiddenProblems } from "../../zabbix/problems.ts";
 import { defineRead } from "../define.ts";
 import { fixLine, gapRows, gapSentences } from "../gaps.ts";
 import { hostTitle } from "../views.ts";
@@ -47,7 +47,7 @@ export const hostStatus = defineRead({
   async run(input, context) {
     const ref = await findHost(context, input.host);
     const { status, problems, gaps } = await hostHealth(context, ref);
-    if (problems) warnOfHidden(context, problems);
+    if (problems) warnOfHiddenProblems(context, problems);
     const causes = gaps.filter(({ example }) => !isWaiting(example));
     if (causes.length > MOST_CAUSES) {
       const next = context.suggest("host.investigate", { host: ref.host });

@@ -19,7 +19,12 @@ import { severitiesFrom } from "../../domain/severity.ts";
 import { formatDuration, rfc3339, type Window } from "../../domain/time.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { findScope, searchFor, tagFilter } from "../../zabbix/lookups.ts";
-import { openProblems, type ProblemRow, warnOfHidden, worstFirst } from "../../zabbix/problems.ts";
+import {
+  openProblems,
+  type ProblemRow,
+  warnOfHiddenProblems,
+  worstFirst,
+} from "../../zabbix/problems.ts";
 import { defineRead } from "../define.ts";
 import { problemTable } from "../views.ts";
 import { type ResolvedRow, resolvedProblems } from "./queries/resolved.ts";
@@ -107,7 +112,7 @@ export const problemsList = defineRead({
       { ...filter, time_from: span?.from, time_till: input.period && span?.to },
       input.limit ?? DEFAULT_LIMIT,
     );
-    warnOfHidden(context, open);
+    warnOfHiddenProblems(context, open);
     const { rows, page } = paginate(open.shown, input, worstFirst);
     return { data: await open.rowsFor(rows), page, window };
   },

@@ -2,15 +2,9 @@
 // known.
 
 import { HOUR, MINUTE } from "../../../domain/calendar.ts";
-import {
-  inPeriod,
-  occurrences,
-  parsePeriod,
-  periodCovers,
-  recurs,
-  type Schedule,
-} from "../../../domain/periods.ts";
+import { occurrences, recurs, type Schedule } from "../../../domain/periods.ts";
 import type { Window } from "../../../domain/time.ts";
+import { inPeriod, parsePeriod, periodCovers } from "../../../domain/weekly-periods.ts";
 import type { Rules, User } from "./rules.ts";
 import { agreed, type Truth } from "./truth.ts";
 
