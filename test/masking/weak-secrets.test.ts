@@ -51,6 +51,27 @@ eachLab("masking-weak-secrets", { pollers: true }, (lab) => {
     expect(stdout).not.toMatch(/manager|48213|password zabbix|master/);
   });
 
+  test("a macro's earlier values stay secret after it is given a harmless name", async () => {
+    const macros = { "{$DOOR.PIN}": "7301", "{$DOOR.OPEN.MAX}": "15" };
+    const { hostid } = await lab.createTemplate({ host: "Doors", macros });
+    const idOf = async (macro) =>
+      (await lab.rpc("usermacro.get", { hostids: hostid, filter: { macro } }))[0].hostmacroid;
+    const [pin, limit] = await Promise.all(Object.keys(macros).map(idOf));
+    const update = (own) =>
+      lab.rpc("template.update", {
+        templateid: hostid,
+        macros: [
+          { hostmacroid: pin, ...own },
+          { hostmacroid: limit, value: "25" },
+        ],
+      });
+    await update({ value: "8412" });
+    await update({ macro: "{$DOOR.WAIT.MAX}", value: "30" });
+    const timeline = JSON.stringify(await zabbix.data("timeline --search Doors"));
+    expect(timeline).toContain('"before":"15","after":"25"');
+    expect(timeline).not.toMatch(/"(7301|8412)"/);
+  });
+
   test("an expanded expression shows no part of a secret as the macro beside it", async () => {
     const comparisons = ['="{$PIN}{$SLOT}"', '="{$PASSWORD}:{$SLOT}:{$SLOT}"', ">{$SLOT}-{$PIN}"];
     const { hostid } = await lab.createHost({

@@ -5,7 +5,8 @@ import { fieldChanges } from "../../src/ops/timeline/model/audit.ts";
 const SEEDED = { seed: 6, numRuns: 500 };
 
 describe("audit details", () => {
-  const changes = (details, name) => fieldChanges(JSON.stringify(details), () => name);
+  const changes = (details, name) =>
+    fieldChanges(JSON.stringify(details), () => (name ? [name] : []));
 
   test("harmless fields show their values in words", () => {
     expect(
@@ -82,6 +83,6 @@ describe("audit details", () => {
   });
 
   test("details that are not JSON show nothing", () => {
-    expect(fieldChanges("hosts.name: a => b", () => undefined)).toEqual([]);
+    expect(fieldChanges("hosts.name: a => b", () => [])).toEqual([]);
   });
 });

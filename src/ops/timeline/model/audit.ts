@@ -82,8 +82,21 @@ const MACRO_PATH = /^(usermacro|\w+\.macros\[(\d+)\])\.value$/;
 export const macroIdsIn = (details: string): string[] =>
   [...parseDetails(details).keys()].flatMap((path) => MACRO_PATH.exec(path)?.[2] ?? []);
 
-/** Gives the name of a plain-text macro: by its id, or without one the updated global macro's. */
-type MacroNamer = (id?: string) => string | undefined;
+const RENAME_PATH = /^\w+\.macros\[(\d+)\]\.macro$/;
+
+/** By macro id, the names that an update took from macros or gave them. */
+export function macroRenamesIn(details: string): { id: string; name: string }[] {
+  return [...parseDetails(details)].flatMap(([path, [, ...names]]) => {
+    const id = RENAME_PATH.exec(path)?.[1];
+    return id === undefined ? [] : names.map((name = "") => ({ id, name }));
+  });
+}
+
+/**
+ * Gives the names of a plain-text macro, its present one first: by its id, or without one the
+ * updated global macro's.
+ */
+type MacroNamer = (id?: string) => string[];
 
 function shown(
   field: string,
@@ -100,9 +113,9 @@ function shown(
 /**
  * A macro that was renamed, or was a secret before or after, is judged by its most sensitive state.
  */
-function macroChange(path: string, details: Details, macroName: MacroNamer): AuditedField {
+function macroChange(path: string, details: Details, macroNames: MacroNamer): AuditedField {
   const [, macro, id] = MACRO_PATH.exec(path) ?? [];
-  const names = details.get(`${macro}.macro`)?.slice(1) ?? [macroName(id)];
+  const names = details.get(`${macro}.macro`)?.slice(1) ?? macroNames(id);
   if (names[0] === undefined) return { field: "macros" };
   const field = id === undefined ? "value" : names[0];
   const types = details.get(`${macro}.type`)?.slice(1) ?? [];
@@ -125,12 +138,12 @@ function plainChange(path: string, recorded: (string | undefined)[]): AuditedFie
 }
 
 /** What an update changed. */
-export function fieldChanges(text: string, macroName: MacroNamer): AuditedField[] {
+export function fieldChanges(text: string, macroNames: MacroNamer): AuditedField[] {
   const details = parseDetails(text);
   const changes = [...details]
     .filter(([path]) => path.includes("."))
     .map(([path, recorded]) =>
-      MACRO_PATH.test(path) ? macroChange(path, details, macroName) : plainChange(path, recorded),
+      MACRO_PATH.test(path) ? macroChange(path, details, macroNames) : plainChange(path, recorded),
     );
   return [...new Map(changes.map((change) => [JSON.stringify(change), change])).values()];
 }

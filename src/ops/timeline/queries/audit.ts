@@ -4,7 +4,7 @@ import { TEXT_MACRO } from "../../../domain/codes.ts";
 import type { Window } from "../../../domain/time.ts";
 import { inChunks } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
-import { type AuditedField, fieldChanges, macroIdsIn } from "../model/audit.ts";
+import { type AuditedField, fieldChanges, macroIdsIn, macroRenamesIn } from "../model/audit.ts";
 import type { AuditRecord } from "../model/entries.ts";
 
 const MAX_RECORDS = 10_000;
@@ -183,6 +183,31 @@ export async function readOwners(
   return ({ resource, resourceid }) => owners.get(`${resource} ${resourceid}`) ?? [];
 }
 
+/**
+ * The names that each plain-text macro has had since the records, its present one first. A value
+ * that was set under a secret's name stays secret when the macro is renamed.
+ */
+async function macroNames({ zabbix }: Context, hostmacroids: string[], records: AuditRecord[]) {
+  if (hostmacroids.length === 0) return new Map<string, string[]>();
+  const [macros, updates] = await Promise.all([
+    zabbix.get("usermacro", {
+      output: ["hostmacroid", "macro"],
+      hostmacroids,
+      filter: { type: TEXT_MACRO },
+    }),
+    zabbix.get("auditlog", {
+      output: ["details"],
+      filter: { resourceid: unique(records.map(({ resourceid }) => resourceid)) },
+      search: { details: '].macro":["update"' },
+      time_from: records.reduce((first, { clock }) => Math.min(first, clock), Infinity),
+    }),
+  ]);
+  const names = new Map(macros.map(({ hostmacroid, macro }) => [hostmacroid, [macro]]));
+  for (const { id, name } of updates.flatMap(({ details }) => macroRenamesIn(details)))
+    names.get(id)?.push(name);
+  return names;
+}
+
 /** What each of some updates changed, by audit id, without anything that might be secret. */
 export async function readFieldChanges(
   context: Context,
@@ -200,19 +225,11 @@ export async function readFieldChanges(
     ),
   );
   const hostmacroids = unique(rows.flatMap(({ details }) => macroIdsIn(details)));
-  const macros =
-    hostmacroids.length > 0
-      ? await zabbix.get("usermacro", {
-          output: ["hostmacroid", "macro"],
-          hostmacroids,
-          filter: { type: TEXT_MACRO },
-        })
-      : [];
-  const names = new Map(macros.map(({ hostmacroid, macro }) => [hostmacroid, macro]));
+  const names = await macroNames(context, hostmacroids, records);
   return new Map(
     rows.map(({ auditid, resourcename, details }) => [
       auditid,
-      fieldChanges(details, (id) => (id === undefined ? resourcename : names.get(id))),
+      fieldChanges(details, (id) => (id === undefined ? [resourcename] : (names.get(id) ?? []))),
     ]),
   );
 }
