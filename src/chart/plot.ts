@@ -43,7 +43,7 @@ const usualStep = (steps: number[]): number => quantile(steps, 0.5);
  * either side. That spacing is local, because an item's interval can change and old values may be
  * hourly trends.
  */
-export function gapsIn(
+export function blanksIn(
   samples: Sample[],
   trendHours: ReadonlySet<number>,
   shortest: number,

@@ -2,7 +2,7 @@ import { invalid } from "../core/errors.ts";
 import { MINUTE, toWall, wallMinute } from "./calendar.ts";
 import { pick } from "./change.ts";
 import { parseEnd, parseInstant } from "./instants.ts";
-import { PERIOD_TYPE, type Schedule, type TimePeriod } from "./periods.ts";
+import { PERIOD_TYPE, type Schedule, type TimePeriod } from "./schedules.ts";
 import { LAST_TIME, parseDuration, rfc3339, type Window } from "./time.ts";
 import { splitZone } from "./zones.ts";
 

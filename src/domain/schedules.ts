@@ -1,4 +1,5 @@
 // When a maintenance window runs, and its schedule in words.
+
 import {
   DAY,
   dateOf,
@@ -12,7 +13,7 @@ import {
   WEEKDAYS,
   weekdayOf,
 } from "./calendar.ts";
-import { formatDuration, overlapOf, rfc3339, type Window } from "./time.ts";
+import { formatDuration, mergeWindows, overlapOf, rfc3339, type Window } from "./time.ts";
 
 export interface TimePeriod {
   timeperiod_type: string;
@@ -96,17 +97,6 @@ function runsOf(period: TimePeriod, since: number, range: Window, zone: string):
       runs.push({ from: Math.max(start, opening), to: start + length });
   }
   return runs;
-}
-
-/** Sorts windows and joins those that overlap or touch. */
-export function mergeWindows(windows: Window[]): Window[] {
-  const merged: Window[] = [];
-  for (const { from, to } of windows.toSorted((a, b) => a.from - b.from)) {
-    const last = merged.at(-1);
-    if (last && from <= last.to) last.to = Math.max(last.to, to);
-    else merged.push({ from, to });
-  }
-  return merged;
 }
 
 /**

@@ -9,6 +9,17 @@ export interface Window {
 
 export const lengthOf = ({ from, to }: Window): number => Math.max(0, to - from);
 
+/** Sorts windows and joins those that overlap or touch. */
+export function mergeWindows(windows: Window[]): Window[] {
+  const merged: Window[] = [];
+  for (const { from, to } of windows.toSorted((a, b) => a.from - b.from)) {
+    const last = merged.at(-1);
+    if (last && from <= last.to) last.to = Math.max(last.to, to);
+    else merged.push({ from, to });
+  }
+  return merged;
+}
+
 /** From the first start to the last end. Of no windows, it ends before it starts. */
 export const spanOf = (windows: readonly Window[]): Window =>
   windows.reduce(

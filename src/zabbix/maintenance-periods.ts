@@ -1,4 +1,4 @@
-import { occurrences, recurs } from "../domain/periods.ts";
+import { occurrences, recurs } from "../domain/schedules.ts";
 import type { Window } from "../domain/time.ts";
 import { scheduleZone, warnOfGuessedZone } from "./clock.ts";
 import type { Context } from "./context.ts";

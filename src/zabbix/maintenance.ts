@@ -6,7 +6,7 @@ import {
   recurs,
   type Schedule,
   scheduleState,
-} from "../domain/periods.ts";
+} from "../domain/schedules.ts";
 import { formatTag, type Tag } from "../domain/tags.ts";
 import { rfc3339 } from "../domain/time.ts";
 import { scheduleZone, warnOfGuessedZone } from "./clock.ts";

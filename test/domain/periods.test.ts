@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { describeSchedule, occurrences, scheduleState } from "../../src/domain/periods.ts";
+import { describeSchedule, occurrences, scheduleState } from "../../src/domain/schedules.ts";
 import { inPeriod } from "../../src/domain/weekly-periods.ts";
 
 const zone = "Europe/Berlin";

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { timeTicks, valueAxis } from "../../src/chart/axes.ts";
-import { gapsIn } from "../../src/chart/plot.ts";
+import { blanksIn } from "../../src/chart/plot.ts";
 import { drawPng } from "../../src/chart/png.ts";
 import { drawSvg } from "../../src/chart/svg.ts";
 import { terminalChart } from "../../src/chart/terminal.ts";
@@ -46,12 +46,12 @@ test.each([
   ["values that share seconds", every(60, 0, 600).flatMap((clock) => [clock, clock, clock]), []],
 ])("gaps in history: %s", (_, clocks, gaps) => {
   const samples = clocks.map((clock) => point(clock));
-  expect(gapsIn(samples, new Set(), 1)).toEqual(gaps);
+  expect(blanksIn(samples, new Set(), 1)).toEqual(gaps);
 });
 
 test("a missing hour is a gap in the trends of a frequent item, but not of a rare one", () => {
   const gaps = (hours, count) =>
-    gapsIn(
+    blanksIn(
       hours.map((hour) => point(hour * HOUR, 1, count)),
       new Set(hours.map((hour) => hour * HOUR)),
       1,

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { HOUR } from "../../src/domain/calendar.ts";
-import { gapsIn, layoutOf } from "../../src/ops/metrics/top/layout.ts";
+import { layoutOf, untrendedIn } from "../../src/ops/metrics/top/layout.ts";
 
 const hours = (from, to) => ({ from: from * HOUR, to: to * HOUR - 1 });
 
@@ -28,7 +28,7 @@ test("items that lack the same hours share a gap", () => {
   const present = { a: [13, 10], b: [10, 13], c: [] };
   const items = Object.keys(present).map((itemid) => ({ itemid, value_type: "0" }));
   const hoursOf = ({ itemid }) => present[itemid].map((hour) => hour * HOUR);
-  expect(gapsIn(hours(10, 14), items, hoursOf)).toEqual([
+  expect(untrendedIn(hours(10, 14), items, hoursOf)).toEqual([
     { ...hours(10, 14), type: "0", itemids: ["c"] },
     { ...hours(11, 13), type: "0", itemids: ["a", "b"] },
   ]);

@@ -4,7 +4,7 @@ import { invalid } from "../../core/errors.ts";
 import { HOUR } from "../../domain/calendar.ts";
 import type { ApiCall } from "../../domain/change.ts";
 import { NO_DATA_COLLECTION, UPDATE_BITS } from "../../domain/codes.ts";
-import { ONCE, occurrences, type Schedule, type TimePeriod } from "../../domain/periods.ts";
+import { ONCE, occurrences, type Schedule, type TimePeriod } from "../../domain/schedules.ts";
 import { LAST_TIME, type Window, zabbixSeconds } from "../../domain/time.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";
 import type { Context } from "../../zabbix/context.ts";

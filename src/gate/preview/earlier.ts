@@ -4,7 +4,7 @@ import { isSame, pick } from "../../domain/change.ts";
 import { MONITORED_BY, NO_DATA_COLLECTION } from "../../domain/codes.ts";
 import { writablePeriod } from "../../domain/maintenance-window.ts";
 import { maskDeep } from "../../domain/masking/fields.ts";
-import type { TimePeriod } from "../../domain/periods.ts";
+import type { TimePeriod } from "../../domain/schedules.ts";
 import { type Fields, recordsOf, rowsOf } from "../methods.ts";
 import { EXPRESSION_FIELDS, withItemIds } from "./expressions.ts";
 import { entryFieldsOf, memberOf, referenceOf } from "./objects.ts";

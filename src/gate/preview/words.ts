@@ -4,7 +4,7 @@ import { DAY, WEEKDAYS } from "../../domain/calendar.ts";
 import { type FieldChange, parseLaterId, pick } from "../../domain/change.ts";
 import { maskDeep } from "../../domain/masking/fields.ts";
 import { MASK } from "../../domain/masking/secrets.ts";
-import { describeSchedule, ONCE, type TimePeriod } from "../../domain/periods.ts";
+import { describeSchedule, ONCE, type TimePeriod } from "../../domain/schedules.ts";
 import { SEVERITIES } from "../../domain/severity.ts";
 import { formatDuration, rfc3339 } from "../../domain/time.ts";
 import type { Reader } from "../../zabbix/client/reader.ts";

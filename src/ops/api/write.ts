@@ -5,7 +5,7 @@ import type { ApiCall, Draft } from "../../domain/change.ts";
 import { UPDATE_BITS } from "../../domain/codes.ts";
 import { askedPolicy } from "../../domain/lost-resources.ts";
 import { writablePeriod } from "../../domain/maintenance-window.ts";
-import type { TimePeriod } from "../../domain/periods.ts";
+import type { TimePeriod } from "../../domain/schedules.ts";
 import { LAST_TIME } from "../../domain/time.ts";
 import {
   assessCall,

@@ -1,6 +1,6 @@
 import { MINUTE } from "../../domain/calendar.ts";
 import { floorMinute } from "../../domain/maintenance-window.ts";
-import { describeSchedule, recurs, scheduleState } from "../../domain/periods.ts";
+import { describeSchedule, recurs, scheduleState } from "../../domain/schedules.ts";
 import { scheduleZone } from "../../zabbix/clock.ts";
 import { defineWrite } from "../define.ts";
 import { findWindow, retime, timeChange, WINDOW } from "./window.ts";

@@ -9,7 +9,7 @@ import {
   resumed,
   stretchedTo,
 } from "../../domain/maintenance-window.ts";
-import { describeSchedule, lastRun, recurs } from "../../domain/periods.ts";
+import { describeSchedule, lastRun, recurs } from "../../domain/schedules.ts";
 import { formatDuration } from "../../domain/time.ts";
 import type { Context } from "../../zabbix/context.ts";
 import type { Maintenance } from "../../zabbix/maintenance.ts";

@@ -3,7 +3,7 @@ import { abridge, some } from "../../core/collections.ts";
 import { type Draft, type FieldChange, pick, pin, type Undo } from "../../domain/change.ts";
 import { NO_DATA_COLLECTION } from "../../domain/codes.ts";
 import { writablePeriod } from "../../domain/maintenance-window.ts";
-import { describeSchedule } from "../../domain/periods.ts";
+import { describeSchedule } from "../../domain/schedules.ts";
 import { rfc3339 } from "../../domain/time.ts";
 import type { Context } from "../../zabbix/context.ts";
 import { describeNameTest, describeTagTest, type Maintenance } from "../../zabbix/maintenance.ts";

@@ -12,7 +12,7 @@ import {
   type Target,
 } from "../../domain/change.ts";
 import { type Retiming, writablePeriod } from "../../domain/maintenance-window.ts";
-import type { TimePeriod } from "../../domain/periods.ts";
+import type { TimePeriod } from "../../domain/schedules.ts";
 import { rfc3339 } from "../../domain/time.ts";
 import { foresee } from "../../gate/assess.ts";
 import { foreseeGroups, hostsCoveredBy, readWindows } from "../../gate/effects/silence.ts";

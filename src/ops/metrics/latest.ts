@@ -7,6 +7,7 @@ import { rankItems } from "../../domain/item-search.ts";
 import { macrosIn } from "../../domain/macros.ts";
 import { zabbixSeconds } from "../../domain/time.ts";
 import { BINARY, formatValue } from "../../domain/values.ts";
+import { NOT_SUPPORTED } from "../../domain/watch/item-types.ts";
 import { completeRows } from "../../zabbix/client/reader.ts";
 import type { Row } from "../../zabbix/client/rows.ts";
 import type { Context } from "../../zabbix/context.ts";
@@ -36,7 +37,6 @@ type Item = Row<typeof VALUE_QUERY>;
 
 /** Zabbix sorts names a little differently, and disabled items take up places. */
 const SPARE_ROWS = 15;
-const NOT_SUPPORTED = "1";
 const WIDEST_VALUE = 120;
 
 /** Zabbix spends a query on each last value, so those are asked for about a page of items only. */

@@ -1,5 +1,6 @@
 import { plural, uniqueBy } from "../../core/collections.ts";
 import { type Paging, paginate } from "../../core/paging.ts";
+import { distinctName } from "../../domain/names.ts";
 import { SEVERITIES, severitiesFrom, severityName } from "../../domain/severity.ts";
 import { mean, sum, typical } from "../../domain/statistics.ts";
 import { lengthOf, type Window } from "../../domain/time.ts";
@@ -188,7 +189,7 @@ export async function availabilityReport(
     },
     rows: rows.map(({ host: { host, name }, result, reason, faults: [fault] }) => ({
       host,
-      name: name === host ? undefined : name,
+      name: distinctName({ host, name }),
       uptime_percent: null,
       ...(result && figures([result])),
       measured_seconds: result && result.measured < lengthOf(window) ? result.measured : undefined,

@@ -1,10 +1,11 @@
 // When items that are checked every few minutes had values: by the hour from trends, and to the
 // minute from history for the last hours, which have no trends yet.
+
 import { chunks, indexBy } from "../../core/collections.ts";
 import { HOUR, hourOf, MINUTE } from "../../domain/calendar.ts";
 import { silenceDeadline } from "../../domain/intervals.ts";
-import { mergeWindows } from "../../domain/periods.ts";
 import type { Window } from "../../domain/time.ts";
+import { mergeWindows } from "../../domain/time.ts";
 import { inChunks } from "../../zabbix/bulk.ts";
 import type { Context } from "../../zabbix/context.ts";
 

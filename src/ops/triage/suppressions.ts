@@ -2,7 +2,7 @@
 // suppressions.
 import { plural, unique } from "../../core/collections.ts";
 import { DAY } from "../../domain/calendar.ts";
-import { scheduleState } from "../../domain/periods.ts";
+import { scheduleState } from "../../domain/schedules.ts";
 import { severityName, worstLevel } from "../../domain/severity.ts";
 import { formatDuration, rfc3339 } from "../../domain/time.ts";
 import { scheduleZone } from "../../zabbix/clock.ts";

@@ -1,7 +1,7 @@
 import { abridge } from "../../core/collections.ts";
 import { flag, group, host, optional, paging, text } from "../../core/params.ts";
 import type { Ui } from "../../core/ui.ts";
-import { ENABLED } from "../../domain/codes.ts";
+import { ENABLED, FIRING } from "../../domain/codes.ts";
 import { severityName } from "../../domain/severity.ts";
 import { timeIfSet } from "../../domain/time.ts";
 import type { Break } from "../../domain/watch/facts.ts";
@@ -13,7 +13,7 @@ import { explain } from "../../zabbix/watch/explain.ts";
 import { readWatch } from "../../zabbix/watch/read.ts";
 import { defineRead } from "../define.ts";
 import { isNews, reasonNotes } from "../gaps.ts";
-import { FIRING, type ListedTrigger, triggerPage, type Wanted } from "./queries/listing.ts";
+import { type ListedTrigger, triggerPage, type Wanted } from "./queries/listing.ts";
 
 const FAULTS = "why triggers cannot fire";
 

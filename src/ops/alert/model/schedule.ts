@@ -2,7 +2,7 @@
 // known.
 
 import { HOUR, MINUTE } from "../../../domain/calendar.ts";
-import { occurrences, recurs, type Schedule } from "../../../domain/periods.ts";
+import { occurrences, recurs, type Schedule } from "../../../domain/schedules.ts";
 import type { Window } from "../../../domain/time.ts";
 import { inPeriod, parsePeriod, periodCovers } from "../../../domain/weekly-periods.ts";
 import type { Rules, User } from "./rules.ts";

@@ -16,7 +16,7 @@ import {
   PERIOD_TYPE,
   type Schedule,
   type TimePeriod,
-} from "../../../domain/periods.ts";
+} from "../../../domain/schedules.ts";
 import { formatDuration, type Window } from "../../../domain/time.ts";
 import { splitZone } from "../../../domain/zones.ts";
 import { daysOf, describeRepeat, parseRepeat, type Repeat } from "./repeat.ts";

@@ -2,7 +2,7 @@
 import { unique } from "../../../core/collections.ts";
 import { invalid } from "../../../core/errors.ts";
 import { DAY, dateOf, mondayOf, WEEK, WEEKDAYS, weekdayOf } from "../../../domain/calendar.ts";
-import { isInWeekOfMonth, WEEKS_OF_MONTH } from "../../../domain/periods.ts";
+import { isInWeekOfMonth, WEEKS_OF_MONTH } from "../../../domain/schedules.ts";
 
 /** Weekdays count from 1 for Monday. */
 export type Repeat =

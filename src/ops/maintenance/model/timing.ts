@@ -10,7 +10,7 @@ import {
   wantedWindow,
   writablePeriod,
 } from "../../../domain/maintenance-window.ts";
-import { recurs, type Schedule } from "../../../domain/periods.ts";
+import { recurs, type Schedule } from "../../../domain/schedules.ts";
 import { formatDuration, rfc3339, type Window } from "../../../domain/time.ts";
 import { recurringWindow } from "./recurring.ts";
 

@@ -1,7 +1,7 @@
 // A later Zabbix may give a window settings that are not known here. Sending it back would drop
 // them.
 import { unique, words } from "../../../core/collections.ts";
-import { PERIOD_TYPE, type Schedule } from "../../../domain/periods.ts";
+import { PERIOD_TYPE, type Schedule } from "../../../domain/schedules.ts";
 
 export const WINDOW_FIELDS = words(`maintenanceid name description maintenance_type active_since
   active_till tags_evaltype hosts hostgroups tags timeperiods triggers event_names`);

@@ -1,4 +1,4 @@
-import { gapsIn, MISSED_VALUES } from "../../../chart/plot.ts";
+import { blanksIn, MISSED_VALUES } from "../../../chart/plot.ts";
 import { some } from "../../../core/collections.ts";
 import { HOUR } from "../../../domain/calendar.ts";
 import {
@@ -145,7 +145,7 @@ export async function measureNumbers(
     from: first,
     to: trendHours.has(last) ? last + HOUR - 1 : last,
   });
-  const gaps = gapsIn(samples, trendHours, lengthOf(window) * SHORTEST_GAP);
+  const gaps = blanksIn(samples, trendHours, lengthOf(window) * SHORTEST_GAP);
   const listed = gaps.toSorted((a, b) => lengthOf(b) - lengthOf(a)).slice(0, LISTED_GAPS);
   const round = rounderFor(found);
   const toPoint = (point: Sample): Measured["points"][number] => ({

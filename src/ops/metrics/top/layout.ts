@@ -59,7 +59,7 @@ export function layoutOf(window: Window, { split, fromWholeHour }: Cuts, now: nu
  * What of a run the items' trends leave out: all at its ends, and the largest holes. Zabbix writes
  * a trend late, and loses the running hour's when it crashes.
  */
-export function gapsIn(
+export function untrendedIn(
   run: Window,
   items: NumericItem[],
   hoursOf: (item: NumericItem) => number[],

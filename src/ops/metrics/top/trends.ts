@@ -5,7 +5,7 @@ import type { Window } from "../../../domain/time.ts";
 import type { Reader } from "../../../zabbix/client/reader.ts";
 import type { NumericItem } from "../../../zabbix/series.ts";
 import { type Block, idsOf, listsFor } from "../many-values.ts";
-import { gapsIn, hoursIn } from "./layout.ts";
+import { hoursIn, untrendedIn } from "./layout.ts";
 
 /** Over fewer hours, leaving out the times saves less than a second read would cost. */
 const FEWEST_UNTIMED_HOURS = 20;
@@ -62,6 +62,6 @@ export function trendReader(zabbix: Reader, run: Window, reading: TrendReading) 
     }
     const startsOf = (item: NumericItem): number[] =>
       pointsOf(item).map(({ clock }) => clock - HOUR / 2);
-    return { series, gaps: gapsIn(run, lacking, startsOf) };
+    return { series, gaps: untrendedIn(run, lacking, startsOf) };
   };
 }

@@ -1,7 +1,6 @@
 import type { Firing } from "../../../domain/flapping.ts";
-import { mergeWindows } from "../../../domain/periods.ts";
 import { sum } from "../../../domain/statistics.ts";
-import { lengthOf, overlapOf, type Window } from "../../../domain/time.ts";
+import { lengthOf, mergeWindows, overlapOf, type Window } from "../../../domain/time.ts";
 
 export interface Availability {
   /** The seconds of the window that count. */

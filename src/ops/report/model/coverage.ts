@@ -1,6 +1,5 @@
 // What a host's other evidence adds to the time for which its steady items had values.
-import { mergeWindows } from "../../../domain/periods.ts";
-import { lengthOf, type Window } from "../../../domain/time.ts";
+import { lengthOf, mergeWindows, type Window } from "../../../domain/time.ts";
 
 export interface Traces {
   /** When items that are checked every few minutes had values. */

@@ -1,5 +1,4 @@
 import { invalid } from "../../../core/errors.ts";
-import { searchMatcher } from "../../../domain/names.ts";
 import { KINDS, type Kind, type Line } from "./entries.ts";
 
 export interface Filter {
@@ -37,12 +36,6 @@ export function kindsFor({ kind: names, severity, tag, user }: Filter): Set<Kind
     "no entry of that kind has a user",
     `leave 'user' out, or ask for: ${OF_PEOPLE.join(", ")}`,
   );
-}
-
-/** A part of the text, or a pattern for all of it. */
-export function searchTest(search: string | undefined): (text: string) => boolean {
-  const matches = searchMatcher(search);
-  return (text) => matches(text);
 }
 
 /** Of a line that stands for several changes, any one may match. */

@@ -1,5 +1,7 @@
 // Reads the sources that a timeline's filter leaves in play, and counts what they hold.
+
 import { some, uniqueBy } from "../../../core/collections.ts";
+import { searchMatcher } from "../../../domain/names.ts";
 import { matcher } from "../../../domain/patterns.ts";
 import { severitiesFrom } from "../../../domain/severity.ts";
 import type { Window } from "../../../domain/time.ts";
@@ -9,7 +11,7 @@ import { type Scope, tagFilter } from "../../../zabbix/lookups.ts";
 import { type ProblemPeriod, problemPeriods } from "../../../zabbix/outages.ts";
 import { authorNamer } from "../../../zabbix/updates.ts";
 import type { Kind, Line } from "../model/entries.ts";
-import { type Filter, kindsFor, searchTest, textsOf } from "../model/filter.ts";
+import { type Filter, kindsFor, textsOf } from "../model/filter.ts";
 import {
   maintenanceLines,
   notificationLines,
@@ -72,7 +74,7 @@ async function readProblems(context: Context, { scope, window, filter, event }: 
         )
       : undefined,
   ]);
-  const fits = searchTest(filter.search);
+  const fits = searchMatcher(filter.search);
   const problems = uniqueBy([...own, ...(dependents ?? [])], "eventid")
     .filter(({ name }) => fits(name))
     .sort((a, b) => a.from - b.from);
@@ -194,14 +196,12 @@ export async function readLines(
       : undefined,
   ]);
 
-  const fitsSearch = searchTest(filter.search);
+  const fitsSearch = searchMatcher(filter.search);
   const isByUser = filter.user === undefined ? () => true : matcher(filter.user);
   const passes = (line: Line): boolean => {
     const { kind, user = "" } = line.entry;
     return (
-      kinds.has(kind) &&
-      textsOf(line).some(fitsSearch) &&
-      (kind === "notification" || isByUser(user))
+      kinds.has(kind) && fitsSearch(...textsOf(line)) && (kind === "notification" || isByUser(user))
     );
   };
   const countOf = (lines: Lines): number | null | undefined =>

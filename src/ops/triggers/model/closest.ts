@@ -1,7 +1,7 @@
 // The moment at which an expression came nearest to being true, and what fell short then.
 import { parametersOf } from "./bind.ts";
 import { type Comparison, comparisonOf, isJunction, sustainedBy } from "./conditions.ts";
-import { isNumeric } from "./history.ts";
+import { holdsNumbers } from "./history.ts";
 import { type Period, parsePeriod } from "./periods.ts";
 import { type Past, type Rule, traceOf } from "./replay.ts";
 import type { HistoryCall, Node } from "./syntax.ts";
@@ -100,7 +100,7 @@ function lastingOf(
     return wantsSilence ? { track: silenceTracker(past, measure), period } : undefined;
   }
   const mustLast = direction !== 0 && measure.name === sustainedBy(direction);
-  if (!mustLast || !isNumeric(past.historyOf(measure.item))) return undefined;
+  if (!mustLast || !holdsNumbers(past.historyOf(measure.item))) return undefined;
   return { track: runTracker(past, measure, comparison, period), period };
 }
 

@@ -28,7 +28,7 @@ export interface StoredHistory extends ItemHistory {
   hasOnlyOlderTrends: boolean;
 }
 
-export const isNumeric = ({ kind }: ItemHistory): boolean =>
+export const holdsNumbers = ({ kind }: ItemHistory): boolean =>
   kind === "float" || kind === "unsigned";
 
 export const samplesOf = ({ clocks, values }: ItemHistory, { from, to }: Window): Sample[] =>

@@ -1,6 +1,8 @@
 // How much of each item's past an expression needs, to be replayed over a window.
+
 import { HOUR } from "../../../domain/calendar.ts";
 import type { Window } from "../../../domain/time.ts";
+import { spanOf } from "../../../domain/time.ts";
 import { type Bindings, parametersOf } from "./bind.ts";
 import { seasonsOf, TREND_FUNCTIONS } from "./functions/trends.ts";
 import { BadParameter } from "./functions/types.ts";
@@ -16,11 +18,6 @@ export interface Need {
 }
 
 export const isTrendCall = ({ name }: HistoryCall): boolean => Object.hasOwn(TREND_FUNCTIONS, name);
-
-const spanning = (a: Window, b: Window): Window => ({
-  from: Math.min(a.from, b.from),
-  to: Math.max(a.to, b.to),
-});
 
 function trendsNeeded(call: HistoryCall, bindings: Bindings, window: Window): Window | undefined {
   const parameters = parametersOf(call, bindings);
@@ -44,11 +41,11 @@ export function needOf(call: HistoryCall, bindings: Bindings, window: Window): N
   if (!period) return least;
   const { seconds = 0, count = least.earlier, endAt } = period;
   const shifted = { from: Math.max(0, endAt(window.from) - seconds), to: endAt(window.to) };
-  return { values: spanning(window, shifted), earlier: count };
+  return { values: spanOf([window, shifted]), earlier: count };
 }
 
 export const mergeNeeds = (a: Need, b: Need): Need => ({
-  values: spanning(a.values, b.values),
+  values: spanOf([a.values, b.values]),
   earlier: Math.max(a.earlier, b.earlier),
-  trends: a.trends && b.trends ? spanning(a.trends, b.trends) : (a.trends ?? b.trends),
+  trends: a.trends && b.trends ? spanOf([a.trends, b.trends]) : (a.trends ?? b.trends),
 });

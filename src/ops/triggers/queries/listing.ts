@@ -1,6 +1,8 @@
 // The page of `triggers list`, read without the details of the triggers that it does not show.
+
 import { uniqueBy } from "../../../core/collections.ts";
 import { DEFAULT_LIMIT, type Paging, paginate, type SortKey } from "../../../core/paging.ts";
+import { FIRING } from "../../../domain/codes.ts";
 import { searchMatcher } from "../../../domain/names.ts";
 import { allRows } from "../../../zabbix/bulk.ts";
 import { completeRows } from "../../../zabbix/client/reader.ts";
@@ -8,7 +10,7 @@ import type { Row } from "../../../zabbix/client/rows.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import { type Scope, searchFor } from "../../../zabbix/lookups.ts";
 
-export const [OK, FIRING] = ["0", "1"];
+const OK = "0";
 const USUAL_ON_A_HOST = 150;
 const BRIEF = { output: ["triggerid", "priority", "value"] } as const;
 const DETAILS = {

@@ -1,6 +1,7 @@
 // Triggers, with everything that it takes to evaluate them.
+
 import { indexBy } from "../../../core/collections.ts";
-import { DISCOVERED, ENABLED, TEMPLATE } from "../../../domain/codes.ts";
+import { DISCOVERED, ENABLED, NOT_INHERITED, TEMPLATE } from "../../../domain/codes.ts";
 import { type StoredFunction, spellExpression } from "../../../domain/expressions.ts";
 import { rowsById } from "../../../zabbix/bulk.ts";
 import type { Row } from "../../../zabbix/client/rows.ts";
@@ -10,7 +11,6 @@ import { itemPath, type Trigger } from "../model/trigger.ts";
 export const RECOVERY_MODES = { expression: "0", recoveryExpression: "1", none: "2" } as const;
 const MULTIPLE_EVENTS = "1";
 const CLOSES_BY_TAG = "1";
-const NO_TEMPLATE = "0";
 const DETAILS_PER_CALL = 1000;
 
 export const HOST_FIELDS = ["hostid", "host", "name", "status"] as const;
@@ -61,7 +61,7 @@ export function triggerOf(row: TriggerRow, hostid?: string): Trigger {
     neverRecovers: row.recovery_mode === RECOVERY_MODES.none,
     opensMany: row.type === MULTIPLE_EVENTS,
     closesByTag: row.correlation_mode === CLOSES_BY_TAG,
-    inheritedFrom: row.templateid === NO_TEMPLATE ? undefined : row.templateid,
+    inheritedFrom: row.templateid === NOT_INHERITED ? undefined : row.templateid,
     isDiscovered: row.flags === DISCOVERED,
     dependsOn: row.dependencies.map(({ triggerid }) => triggerid),
     hosts: hosts as Trigger["hosts"],
@@ -90,6 +90,6 @@ export async function sourceOf(
   });
   const template = row?.hosts[0];
   if (!row || !template) return undefined;
-  if (row.templateid !== NO_TEMPLATE) return sourceOf(context, row.templateid);
+  if (row.templateid !== NOT_INHERITED) return sourceOf(context, row.templateid);
   return { triggerid: row.triggerid, host: template.host, name: template.name };
 }

@@ -1,5 +1,5 @@
 // What the record and a replay show of one trigger in a window.
-import { gapsIn } from "../../../chart/plot.ts";
+import { blanksIn } from "../../../chart/plot.ts";
 import { MINUTE } from "../../../domain/calendar.ts";
 import { lengthOf, type Window } from "../../../domain/time.ts";
 import type { Context } from "../../../zabbix/context.ts";
@@ -30,7 +30,7 @@ export interface Inquiry extends Pick<Findings, "trigger" | "window" | "recorded
 
 function longestGap({ trigger, window, histories }: Findings): Window | undefined {
   const history = histories.get(trigger.items[0]?.itemid ?? "");
-  const gaps = gapsIn(history ? samplesOf(history, window) : [], new Set(), SHORTEST_GAP);
+  const gaps = blanksIn(history ? samplesOf(history, window) : [], new Set(), SHORTEST_GAP);
   return gaps.sort((a, b) => lengthOf(b) - lengthOf(a))[0];
 }
 

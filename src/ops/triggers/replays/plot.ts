@@ -1,5 +1,5 @@
 // A backtest as a chart: the item's values, the thresholds, and both sets of problems.
-import { gapsIn, PICTURE_POINTS, type Plot } from "../../../chart/plot.ts";
+import { blanksIn, PICTURE_POINTS, type Plot } from "../../../chart/plot.ts";
 import { itemName } from "../../../domain/item-names.ts";
 import { showMacros } from "../../../domain/macros.ts";
 import { bucket, summarise } from "../../../domain/series.ts";
@@ -7,7 +7,7 @@ import { lengthOf } from "../../../domain/time.ts";
 import { formatUnits } from "../../../domain/values.ts";
 import { constantOf } from "../model/bind.ts";
 import { comparisonsIn, keepsItemScale } from "../model/conditions.ts";
-import { isNumeric, type StoredHistory, samplesOf } from "../model/history.ts";
+import { holdsNumbers, type StoredHistory, samplesOf } from "../model/history.ts";
 import type { Problem } from "../model/problems.ts";
 import type { Item } from "../model/trigger.ts";
 import { attempt, CannotReplay } from "../model/values.ts";
@@ -50,7 +50,7 @@ export function drawingOf(trial: Trial, findings: Findings, outcome: Outcome): D
   const historyOf = ({ itemid }: Item): StoredHistory | undefined => findings.histories.get(itemid);
   const item = [...limitsOf(tried).map((limit) => limit.item), ...tried.items].find((candidate) => {
     const history = historyOf(candidate);
-    return history && isNumeric(history);
+    return history && holdsNumbers(history);
   });
   if (!item) return undefined;
   const { window, recorded, replayed } = outcome;
@@ -66,7 +66,7 @@ export function drawingOf(trial: Trial, findings: Findings, outcome: Outcome): D
     window,
     units: item.units,
     points: bucket(samples, window, PICTURE_POINTS),
-    gaps: gapsIn(samples, new Set(), lengthOf(window) / PICTURE_POINTS),
+    gaps: blanksIn(samples, new Set(), lengthOf(window) / PICTURE_POINTS),
     levels: levelsOf(trial, item),
     strips: [
       ...strip("recorded", recorded),

@@ -1,4 +1,5 @@
 // How a trigger and its problems appear in an answer.
+import { distinctName } from "../../../domain/names.ts";
 import { rfc3339, type Window } from "../../../domain/time.ts";
 import { warnOfGuessedZone } from "../../../zabbix/clock.ts";
 import type { Context } from "../../../zabbix/context.ts";
@@ -31,7 +32,7 @@ export function identityOf({ triggerid, name, hosts: [host] }: Trigger) {
     triggerid,
     name,
     host: host.host,
-    host_name: host.name === host.host ? undefined : host.name,
+    host_name: distinctName(host),
   };
 }
 

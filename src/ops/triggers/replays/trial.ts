@@ -4,7 +4,7 @@ import { maskText } from "../../../domain/masking/text.ts";
 import type { Window } from "../../../domain/time.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import { backtest, type Coverage, coverageOf, partingOf } from "../model/backtest.ts";
-import { isNumeric } from "../model/history.ts";
+import { holdsNumbers } from "../model/history.ts";
 import { overlaps, type Problem } from "../model/problems.ts";
 import type { Replay } from "../model/replay.ts";
 import type { Change, Trigger } from "../model/trigger.ts";
@@ -76,7 +76,7 @@ export function trialOf(
 
 function withMaskedValues(findings: Findings): Findings {
   const histories = [...findings.histories].map(([itemid, history]) => {
-    if (isNumeric(history)) return [itemid, history] as const;
+    if (holdsNumbers(history)) return [itemid, history] as const;
     return [
       itemid,
       { ...history, values: history.values.map((text) => maskText(String(text))) },

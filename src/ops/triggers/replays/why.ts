@@ -1,9 +1,11 @@
 // The answer of `triggers why`.
+
 import { unique, uniqueBy } from "../../../core/collections.ts";
 import type { Result } from "../../../core/declaration.ts";
 import { DEPENDENT_ITEM } from "../../../domain/codes.ts";
 import type { WindowInput } from "../../../domain/instants.ts";
 import { itemName } from "../../../domain/item-names.ts";
+import { distinctName } from "../../../domain/names.ts";
 import { severityName } from "../../../domain/severity.ts";
 import { formatDuration, lengthOf, rfc3339, type Window } from "../../../domain/time.ts";
 import type { Context } from "../../../zabbix/context.ts";
@@ -148,7 +150,7 @@ export async function answerWhy(
   const data = {
     verdict: overallVerdict(accounts, reasons),
     host: host.host,
-    host_name: host.name === host.host ? undefined : host.name,
+    host_name: distinctName(host),
     from: rfc3339(window.from),
     to: rfc3339(window.to),
     reasons: reasons.map(({ verdict: _, ...reason }) => reason),

@@ -1,5 +1,5 @@
 // History functions that count values, or the steps between them.
-import { type ItemHistory, isNumeric } from "../history.ts";
+import { holdsNumbers, type ItemHistory } from "../history.ts";
 import type { Spend } from "../moment.ts";
 import { counter, follower } from "../sliding.ts";
 import { EPSILON, isZero, type Known, suffixedNumber, unsignedNumber } from "../values.ts";
@@ -54,7 +54,7 @@ function patternTest(history: ItemHistory, spend: Spend, operator = "", pattern 
     const matches = regexTest(pattern, spend, operator === "iregexp");
     return (value) => matches(history.kind === "float" ? Number(value).toFixed(4) : String(value));
   }
-  if (isNumeric(history)) return numericTest(history, operator || "eq", pattern);
+  if (holdsNumbers(history)) return numericTest(history, operator || "eq", pattern);
   const textOperator = wordOf(operator, ["like", "eq", "ne"]);
   if (textOperator === "like") return partTest(pattern, spend) as Test;
   return (value) => (value === pattern) === (textOperator === "eq");
@@ -122,7 +122,7 @@ export const COUNTING_FUNCTIONS: Record<string, HistoryFunction> = {
     const mode = wordOf(modeText, ["all", "inc", "dec"]);
     return stepCounter(history, (older, newer) => {
       const order = orderOf(history, newer, older);
-      if (mode === "all" || !isNumeric(history)) return order !== 0;
+      if (mode === "all" || !holdsNumbers(history)) return order !== 0;
       return order === (mode === "inc" ? 1 : -1);
     });
   }),

@@ -1,6 +1,6 @@
 // History functions of single values, and of their absence.
 import { zabbixSeconds } from "../../../../domain/time.ts";
-import { type ItemHistory, isNumeric, type LogDetails } from "../history.ts";
+import { holdsNumbers, type ItemHistory, type LogDetails } from "../history.ts";
 import type { Dialect, Evaluate } from "../moment.ts";
 import type { Known, Value } from "../values.ts";
 import { regexTest } from "./regex.ts";
@@ -38,7 +38,7 @@ const logMatching =
   };
 
 function difference(history: ItemHistory, older: Known, newer: Known): number {
-  if (!isNumeric(history)) return Number(older !== newer);
+  if (!holdsNumbers(history)) return Number(older !== newer);
   if (typeof older === "number" && typeof newer === "number") return newer - older;
   return Number(BigInt(newer) - BigInt(older));
 }

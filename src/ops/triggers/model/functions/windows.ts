@@ -1,5 +1,5 @@
 // What the history functions share: reading their parameters, and finding their window.
-import { type ItemHistory, isNumeric, type Range, rangeFinder } from "../history.ts";
+import { holdsNumbers, type ItemHistory, type Range, rangeFinder } from "../history.ts";
 import type { Dialect, Evaluate, Moment } from "../moment.ts";
 import { type Period, parsePeriod } from "../periods.ts";
 import { Unknown, type Value } from "../values.ts";
@@ -21,7 +21,7 @@ export function requiredPeriod(text: string | undefined, dialect: Dialect): Peri
 
 /** The history's own list where that will do, so it must not be changed. */
 export function numbersOf(history: ItemHistory): number[] {
-  if (!isNumeric(history)) throw new BadParameter("its item is not numeric");
+  if (!holdsNumbers(history)) throw new BadParameter("its item is not numeric");
   return history.kind === "float" ? (history.values as number[]) : history.values.map(Number);
 }
 
