@@ -6,6 +6,7 @@ import type { Query, Row } from "./client/rows.ts";
 import type { Context } from "./context.ts";
 
 export const ROWS_PER_CALL = 5000;
+const HOSTS_PER_CALL = { least: 500, most: 2000 };
 const EVENTS_PER_CALL = 20_000;
 const MAX_ROWS = 100_000;
 /** Leaves the frontend some of its PHP workers for people. */
@@ -86,6 +87,29 @@ export async function allRows<const Q extends Query>(
   const idOf = (row: object): string => (row as Record<string, string>)[field] as string;
   const missing = new Set(all.map(idOf)).difference(new Set(first.map(idOf)));
   return first.concat(await rowsById(context, object, [...missing], query));
+}
+
+/**
+ * Every row that matches on some hosts, however many. Each call can make the database scan a whole
+ * table, so they are few, and are split only where the hosts prove to have many rows.
+ */
+export function rowsOfHosts<const Q extends Query>(
+  context: Context,
+  object: Listable,
+  hostids: readonly string[],
+  query: Q,
+): Promise<Row<Q>[]> {
+  async function read(ids: string[], lane?: string): Promise<Row<Q>[]> {
+    const limit = ids.length > 1 ? 2 * ROWS_PER_CALL : undefined;
+    const rows = await context.zabbix.get<Q>(object, { ...query, hostids: ids, limit }, { lane });
+    if (rows.length !== limit) return rows;
+    const parts: Row<Q>[][] = [];
+    for (const part of chunks(ids, Math.ceil(ids.length / 4))) parts.push(await read(part, lane));
+    return parts.flat();
+  }
+  // Two calls side by side finish sooner than one.
+  const size = Math.min(HOSTS_PER_CALL.most, Math.max(HOSTS_PER_CALL.least, hostids.length / 2));
+  return inChunks(context, `${object}s`, hostids, Math.ceil(size), read);
 }
 
 /** All rows of a problem.get or event.get, newest first. */

@@ -8,9 +8,8 @@ import type { Directory } from "./client/session.ts";
 
 const MOST_NAMES = 10_000;
 const RELOAD_AFTER_MS = 10 * 60_000;
-const LANE = "directory";
 
-/** Loads the directory beside whatever else is being read, unless it is fresh. It never fails. */
+/** Loads the directory with whatever else is being read, unless it is fresh. It never fails. */
 export async function refreshDirectory(zabbix: Reader): Promise<void> {
   const shelf = zabbix.directoryShelf;
   const age = Date.now() - (shelf?.directory?.loadedAt ?? 0);
@@ -18,7 +17,7 @@ export async function refreshDirectory(zabbix: Reader): Promise<void> {
   shelf.isLoading = true;
   try {
     const read = <const Fields extends string[]>(object: string, output: Fields) =>
-      zabbix.get(object, { output, sortfield: output[0], limit: MOST_NAMES }, { lane: LANE });
+      zabbix.get(object, { output, sortfield: output[0], limit: MOST_NAMES });
     const [hosts, groups] = await Promise.all([
       read("host", ["hostid", "host", "name"]),
       read("hostgroup", ["groupid", "name"]),

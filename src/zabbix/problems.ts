@@ -104,25 +104,26 @@ async function triggerVisibility(
   { zabbix }: Context,
   where: Triggers,
 ): Promise<Map<string, Visibility>> {
-  const ids = async (query: object): Promise<Set<string>> => {
+  const ids = async (query: object, lane?: string): Promise<Set<string>> => {
     const rows = await zabbix.get(
       "trigger",
       { output: ["triggerid"], ...where, ...query },
-      { lane: isFew(where) ? undefined : "triggers" },
+      { lane: isFew(where) ? undefined : lane },
     );
     return new Set(rows.map(({ triggerid }) => triggerid));
   };
-  // In this order, one that stops firing meanwhile is not taken for hidden.
-  const [monitored, unhidden, all] = await Promise.all([
-    ids({ monitored: true }),
-    ids({ skipDependent: true }),
+  const [all, monitored, unhidden, dependents] = await Promise.all([
     ids({}),
+    ids({ monitored: true }, "triggers"),
+    // In this order, one that stops firing meanwhile is not taken for hidden.
+    ids({ dependent: true, skipDependent: true }, "triggers"),
+    ids({ dependent: true }, "triggers"),
   ]);
   const visibilityOf = (id: string): Visibility => {
     if (!monitored.has(id)) return "disabled";
-    return unhidden.has(id) ? "shown" : "dependent";
+    return dependents.has(id) && !unhidden.has(id) ? "dependent" : "shown";
   };
-  return new Map([...all].map((id) => [id, visibilityOf(id)]));
+  return new Map([...all.union(monitored)].map((id) => [id, visibilityOf(id)]));
 }
 
 /** All that are open and match, whether or not the web UI would show them. */

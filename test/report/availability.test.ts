@@ -199,7 +199,7 @@ eachLab("report-availability", {}, (lab) => {
 
   test("more triggers than one call holds give the same report", async () => {
     const onReply = (reply, { method, params }) => {
-      if (method === "trigger.get" && params.groupids)
+      if (method === "trigger.get" && (params.groupids || params.hostids?.length > FLEET))
         reply.result = Array(params.limit).fill(reply.result[0]);
     };
     await using proxy = await startProxy(lab, { onReply });

@@ -3,14 +3,13 @@ import { unique, uniqueBy } from "../../core/collections.ts";
 import { DEPENDENT_ITEM, ENABLED } from "../../domain/codes.ts";
 import type { Break } from "../../domain/watch/facts.ts";
 import { NOT_SUPPORTED } from "../../domain/watch/item-types.ts";
-import { allRows, inChunks, ROWS_PER_CALL, rowsById } from "../../zabbix/bulk.ts";
+import { allRows, ROWS_PER_CALL, rowsById, rowsOfHosts } from "../../zabbix/bulk.ts";
 import type { Row } from "../../zabbix/client/rows.ts";
 import type { Context } from "../../zabbix/context.ts";
 import type { Scope } from "../../zabbix/lookups.ts";
 import { readTriggerFaults } from "../../zabbix/watch/estate.ts";
 import { STEPS, WITNESS_FIELDS, type Witness } from "./witnesses.ts";
 
-const HOSTS_PER_CALL = 1000;
 /**
  * The items by which Zabbix tells that a host is there. Stock templates rate losing one below High.
  */
@@ -71,9 +70,7 @@ async function readSevere(
   const query = { ...TRIGGERS, ...scope, ...where, limit: ROWS_PER_CALL };
   const first = await context.zabbix.get("trigger", query, { lane: "triggers" });
   if (first.length < ROWS_PER_CALL) return first;
-  const all = await inChunks(context, "triggers", await hostids, HOSTS_PER_CALL, (chunk, lane) =>
-    allRows(context, "trigger", { ...where, hostids: chunk }, TRIGGERS, lane),
-  );
+  const all = await rowsOfHosts(context, "trigger", await hostids, { ...TRIGGERS, ...where });
   return uniqueBy(all, "triggerid");
 }
 

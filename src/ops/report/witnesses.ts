@@ -4,12 +4,11 @@ import { HOUR } from "../../domain/calendar.ts";
 import { mayDiscard } from "../../domain/silence.ts";
 import { zabbixSeconds } from "../../domain/time.ts";
 import { INTERNAL, isScheduled, SIMPLE_CHECK } from "../../domain/watch/item-types.ts";
-import { inChunks, rowsById } from "../../zabbix/bulk.ts";
+import { rowsById, rowsOfHosts } from "../../zabbix/bulk.ts";
 import type { Context } from "../../zabbix/context.ts";
 
 const NUMERIC = ["0", "3"];
 const LONGEST_STEADY_INTERVAL = HOUR / 4;
-const HOSTS_PER_CALL = 1000;
 /** Of one host's steady items, how many are asked. */
 export const MOST_STEADY = 3;
 
@@ -79,10 +78,7 @@ export async function withSteps(context: Context, items: Witness[]): Promise<Wit
 
 async function triggeredItems(context: Context, hostids: Set<string>): Promise<Witness[]> {
   const query = { output: WITNESS_FIELDS, monitored: true, with_triggers: true, webitems: true };
-  const items = await inChunks(context, "items", [...hostids], HOSTS_PER_CALL, (chunk, lane) =>
-    context.zabbix.get("item", { ...query, hostids: chunk }, { lane }),
-  );
-  return withSteps(context, items);
+  return withSteps(context, await rowsOfHosts(context, "item", [...hostids], query));
 }
 
 /** Those at hand, and for a host that has no steady one among them, all that its triggers read. */

@@ -17,7 +17,7 @@ const HOLDER = {
   monitored: true,
 } as const;
 const USUAL_ON_A_HOST = 300;
-export const MANY_DEPENDENTS = 500;
+export const MANY_DEPENDENTS = 2000;
 const UNSEEN = "a trigger that its trigger depends on, and that this token cannot read,";
 
 type Link = Row<typeof LINKS>;

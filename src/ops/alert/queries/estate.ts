@@ -1,5 +1,6 @@
 // Supposes that each enabled trigger of the monitored hosts fires.
 import { unique } from "../../../core/collections.ts";
+import { ENABLED } from "../../../domain/codes.ts";
 import { withHostNames } from "../../../domain/macros.ts";
 import type { Tag } from "../../../domain/tags.ts";
 import { rowsById } from "../../../zabbix/bulk.ts";
@@ -18,17 +19,7 @@ import { type Calendar, HOST_QUERY, type HostRow, readCalendar } from "./hosts.t
 import { TAGS } from "./item-tags.ts";
 import { completeRules, type Outline, readOutline } from "./rules.ts";
 import { type Example, readExample, type TriggerCounts } from "./trigger-counts.ts";
-import {
-  FEW_TRIGGERS,
-  matching,
-  readTriggerids,
-  readTriggers,
-  type Selection,
-  type Trigger,
-} from "./triggers.ts";
-
-/** The oldest triggers are the templates', and the database is slow to pass over them. */
-const NEWEST_FIRST = { sortfield: "triggerid", sortorder: "DESC" };
+import { matching, readFirstIds, readTriggers, type Selection, type Trigger } from "./triggers.ts";
 
 export interface Supposition {
   /** When they fire. Without it they fire now, and firing triggers hold back their dependents. */
@@ -128,8 +119,10 @@ function firingsOf(context: Context, triggers: Trigger[], counts: TriggerCounts,
 /** A dependency is named only where someone would otherwise be told. */
 async function readDependencies(context: Context, selection: Selection, ruling: Promise<Rules>) {
   const minSeverity = ruling.then((rules) => lowestSeverityTold(rules, selection.minSeverity));
+  // Leaving out templates and disabled hosts can take the database twenty times as long.
+  const enabled = { ...matching(selection), active: undefined, filter: { status: ENABLED } };
   const [holds] = await Promise.all([
-    readDependencyHolds(context, matching(selection), { minSeverity }),
+    readDependencyHolds(context, enabled, { minSeverity }),
     minSeverity,
   ]);
   return holds;
@@ -156,7 +149,7 @@ async function readSubjects(
   const [outline, monitored, first] = await Promise.all([
     outlining,
     context.zabbix.get("host", { output: ["hostid"], ...selection.scope, monitored_hosts: true }),
-    readTriggerids(context, selection, { ...NEWEST_FIRST, limit: FEW_TRIGGERS + 1 }),
+    readFirstIds(context, selection),
   ]);
   const clock = at ?? context.now;
   const hostids = monitored.map(({ hostid }) => hostid);

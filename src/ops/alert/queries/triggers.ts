@@ -26,6 +26,8 @@ import { countTriggers, type TriggerCounts } from "./trigger-counts.ts";
 
 /** Up to this many are simply listed. */
 export const FEW_TRIGGERS = 1000;
+/** The oldest triggers are the templates', and the database is slow to pass over them. */
+const NEWEST_FIRST = { sortfield: "triggerid", sortorder: "DESC" };
 
 export interface Selection {
   scope: Scope;
@@ -55,7 +57,7 @@ export const matching = ({ scope, minSeverity }: Selection): object => ({
   min_severity: minSeverity,
 });
 
-export async function readTriggerids(
+async function readTriggerids(
   { zabbix }: Context,
   selection: Selection,
   more: object = {},
@@ -66,6 +68,17 @@ export async function readTriggerids(
   });
   return rows.map(({ triggerid }) => triggerid);
 }
+
+/** Counting within a scope would not notice a trigger that also has a host outside it. */
+const mustList = ({ scope }: Selection): boolean => Boolean(scope.hostids ?? scope.groupids);
+
+/** The ids of all that must be listed anyway, or else of enough to tell whether they are few. */
+export const readFirstIds = (context: Context, selection: Selection): Promise<string[]> =>
+  readTriggerids(
+    context,
+    selection,
+    mustList(selection) ? {} : { ...NEWEST_FIRST, limit: FEW_TRIGGERS + 1 },
+  );
 
 async function readBorrowedTags(
   context: Context,
@@ -131,12 +144,7 @@ interface Reading {
   borrowing: Promise<Borrowed>;
 }
 
-/** Counting within a scope would not notice a trigger that also has a host outside it. */
-function canCount({
-  selection: { scope },
-  outline: { actions, windows, tagTests },
-}: Reading): boolean {
-  if (scope.hostids || scope.groupids) return false;
+function canCount({ actions, windows, tagTests }: Outline): boolean {
   if (testsAncestry(actions) || valuesOf(actions, TYPE.name).length > 0) return false;
   if (windows.some((window) => window.triggers?.length || window.event_names?.length)) return false;
   return tagFilterFor(tagTests) !== undefined;
@@ -176,7 +184,7 @@ async function countAndList(
 }
 
 /**
- * `first` are the ids of up to FEW_TRIGGERS + 1 of them. Those in `singular` are always read by
+ * `first` come from `readFirstIds`. Those in `singular` are always read by
  * themselves. The counts include the triggers that are.
  */
 export async function readTriggers(
@@ -195,9 +203,9 @@ export async function readTriggers(
     triggers: await readEach(context, triggerids, reading, false),
   });
   const read = async (): Promise<Listing> => {
-    if (known.first.length <= FEW_TRIGGERS) return listed(known.first);
+    if (mustList(selection) || known.first.length <= FEW_TRIGGERS) return listed(known.first);
     const counted =
-      canCount(reading) && (await countAndList(context, reading, known.hostids, known.singular));
+      canCount(outline) && (await countAndList(context, reading, known.hostids, known.singular));
     return counted || listed(await readTriggerids(context, selection));
   };
   const [result] = await Promise.all([read(), reading.borrowing]);
