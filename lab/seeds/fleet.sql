@@ -84,6 +84,17 @@ from lab_level, generate_series(168, 1, -1) age,
   lateral (select level - age * (n % 21) / 240.0::float) t(value)
 where key_ like 'vfs.fs.dependent.size[%,pused]';
 
+-- And for the items by which Zabbix knows that a host is there, with their last hours' values.
+create temp table life_sign as
+select itemid from items join host using (hostid)
+where key_ in ('zabbix[host,agent,available]', 'zabbix[host,snmp,available]', 'icmpping');
+insert into trends_uint (itemid, clock, num, value_min, value_avg, value_max)
+select itemid, :now / 3600 * 3600 - age * 3600, 60, 1, 1, 1
+from generate_series(168, 1, -1) age, life_sign order by age desc;
+insert into history_uint (itemid, clock, value)
+select itemid, clock, 1 from generate_series(:now - 8400, :now - 60, 60) clock, life_sign
+order by clock;
+
 -- Some of the configuration's audit log moves to the last day.
 update auditlog set clock = :now - abs(hashtext(recordsetid)) % 86400
 where auditid in (
@@ -92,4 +103,5 @@ where auditid in (
 
 -- Zabbix refills this from each table's highest id.
 delete from ids;
-analyze events, event_tag, event_recovery, problem, problem_tag, alerts, trends, interface;
+analyze events, event_tag, event_recovery, problem, problem_tag, alerts, trends, trends_uint,
+  history_uint, interface;

@@ -152,6 +152,25 @@ eachLab("report-availability", {}, (lab) => {
     ]);
   });
 
+  test("an item of a milder trigger vouches for the time before a new life sign", async () => {
+    const { items } = await lab.createHost({
+      host: "relinked",
+      agent: "up",
+      items: [
+        { key: "load", valueType: "unsigned" },
+        { key: "icmpping", type: 3, delay: "1m", valueType: "unsigned" },
+      ],
+      triggers: [
+        { name: "Trapped", key: "trap", severity: "high" },
+        { name: "Busy", expression: "last(//load)=9", severity: "warning" },
+      ],
+    });
+    await trends(items.load, [from - DAY, to]);
+    await trends(items.icmpping, [to - HOUR, to]);
+    const { uptime_percent, measured_seconds } = await row("relinked");
+    expect({ uptime_percent, measured_seconds }).toEqual({ uptime_percent: 100 });
+  });
+
   test("a polled item that drops values is no witness of gaps, and another item is", async () => {
     const polled = { type: 7, delay: "1m", valueType: "unsigned" };
     const { items } = await lab.createHost({
@@ -186,15 +205,14 @@ eachLab("report-availability", {}, (lab) => {
     });
   });
 
-  test("hosts with a life sign take three round trips, and their other items are not read", async () => {
-    await using proxy = await startProxy(lab, { delayMs: 100 });
-    const command = `report availability --from ${from} --to ${to} --group Fleet`;
-    const me = product({ url: proxy.url, token: lab.token });
-    await me.data(command);
-    proxy.reset();
-    await me.data(command);
-    expect(proxy.waves).toBeLessThanOrEqual(3);
-    expect(proxy.calls.filter(({ params }) => params.with_triggers)).toEqual([]);
+  test("the other items of a host are read only if its life sign leaves an end open", async () => {
+    await using proxy = await startProxy(lab);
+    const command = `report availability --group Fleet --from ${from} --to ${to}`;
+    await product({ url: proxy.url, token: lab.token }).data(command);
+    const searched = proxy.calls.filter(({ params }) => params.with_triggers);
+    expect(searched.flatMap(({ params }) => params.hostids).sort()).toEqual(
+      (await Promise.all(["late", "new"].map((host) => lab.hostId(host)))).sort(),
+    );
   });
 
   test("more triggers than one call holds give the same report", async () => {

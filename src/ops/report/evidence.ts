@@ -14,13 +14,14 @@ import {
   isSteady,
   MOST_STEADY,
   onHosts,
+  triggeredItems,
   type Witness,
   withSteps,
 } from "./witnesses.ts";
 
 const MOST_SPORADIC = 10;
-/** Asking this many items that may not be needed costs less than a round trip. */
-const FEW_ITEMS = 1000;
+/** Searching a host's other items costs Zabbix about a millisecond and a half. */
+const MOST_HOSTS_SEARCHED = 500;
 
 /** A part of the window in which a host's witness has no values. */
 interface Gap extends Window {
@@ -53,35 +54,41 @@ async function firstsBeforeWitness(
   return firsts;
 }
 
-/**
- * By host id. Most hosts need only their one witness. But it can be newer than its host, or have
- * stopped, and then the host's `others` are asked.
- */
+/** The items that can speak for hosts whose witness is newer than they are, or has stopped. */
+async function standIns(context: Context, edges: Gap[], counted: Witness[]): Promise<Witness[]> {
+  const hostids = hostsOf(edges);
+  const atHand = onHosts(counted, hostids);
+  if (hostids.size <= MOST_HOSTS_SEARCHED) {
+    const more = await triggeredItems(context, hostids);
+    return withSteps(context, uniqueBy([...more, ...atHand], "itemid"));
+  }
+  context.warn(
+    `${hostids.size} hosts lack values at an end of the window. Among so many, only life signs ` +
+      "and the items of triggers that count show when they were monitored; name a smaller group " +
+      "for a closer look.",
+  );
+  return withSteps(context, atHand);
+}
+
+/** By host id. Most hosts need only their one witness. */
 async function steadyTraces(
   context: Context,
   witnesses: Witness[],
-  others: Promise<Witness[]> | Witness[],
+  counted: Witness[],
   window: Window,
 ): Promise<Map<string, Traces>> {
-  const chosen = new Set(witnesses.map(({ itemid }) => itemid));
-  const readReserves = async () => {
-    const items = (await others).filter(({ itemid }) => !chosen.has(itemid));
-    const steady = bestOfEach(items.filter(isSteady), MOST_STEADY);
-    const sporadic = bestOfEach(items.filter(isSporadic), MOST_SPORADIC);
-    const early = steady.length <= FEW_ITEMS && (await steadyCoverage(context, steady, window));
-    return { steady, sporadic, early };
-  };
-  const [covered, { steady, sporadic, early }] = await Promise.all([
-    steadyCoverage(context, witnesses, window),
-    readReserves(),
-  ]);
+  const covered = await steadyCoverage(context, witnesses, window);
   const gaps = [...covered].flatMap(([hostid, own]) =>
     gapsAround(own, window).map((gap) => ({ hostid, ...gap })),
   );
   const opening = gaps.filter(({ from }) => from === window.from);
   const closing = gaps.filter(({ from, to }) => from > window.from && to === window.to);
+  const chosen = new Set(witnesses.map(({ itemid }) => itemid));
+  const found = await standIns(context, [...opening, ...closing], counted);
+  const others = found.filter(({ itemid }) => !chosen.has(itemid));
+  const sporadic = bestOfEach(others.filter(isSporadic), MOST_SPORADIC);
   const [more, firsts, late] = await Promise.all([
-    early || coverageIn(context, steady, gaps),
+    coverageIn(context, bestOfEach(others.filter(isSteady), MOST_STEADY), gaps),
     firstsBeforeWitness(context, witnesses, onHosts(sporadic, hostsOf(opening)), window),
     coverageIn(context, sporadic, closing),
   ]);
@@ -105,7 +112,7 @@ async function otherTraces(
   const served = hostsOf(witnesses);
   const sporadic = bestOfEach(onHosts(items, hostids.difference(served)), MOST_SPORADIC);
   const [traces, firsts] = await Promise.all([
-    steadyTraces(context, witnesses, onHosts(items, served), window),
+    steadyTraces(context, witnesses, items, window),
     firstEvidence(context, sporadic, window),
   ]);
   for (const [hostid, first] of firsts) traces.set(hostid, { steady: [], first });
@@ -133,7 +140,7 @@ export async function readEvidence(
   const unserved = hostids.difference(served);
   const atHand = onHosts(uniqueBy([...counted, ...signs], "itemid"), unserved);
   const [ofSigns, ofOthers] = await Promise.all([
-    steadyTraces(context, witnesses, withSteps(context, onHosts(counted, served)), window),
+    steadyTraces(context, witnesses, counted, window),
     otherTraces(context, unserved, atHand, window),
   ]);
   return (hostid, problems) =>

@@ -73,7 +73,8 @@ export async function firstEvidence(
   const rest = items.filter(({ hostid }) => !settled.has(hostid));
   const span = { from: window.from - LOOK_BACK, to: window.to };
   const [hours, ...values] = await Promise.all([
-    trendStarts(rest, span),
+    // The values of the last hour may all be from after the window.
+    trendStarts(rest, { ...span, to: span.to - HOUR }),
     ...[...Map.groupBy(rest, ({ value_type }) => value_type).values()].map((own) =>
       inChunks(context, "first values", own, IDS_PER_CALL, (part, lane) =>
         firstValues(context, part, span, lane),

@@ -22,6 +22,8 @@ export const WITNESS_FIELDS = [
 ] as const;
 export const STEPS = { selectPreprocessing: ["type", "error_handler"] } as const;
 
+const TRIGGERED = { output: WITNESS_FIELDS, with_triggers: true, webitems: true } as const;
+
 export interface Witness extends Record<(typeof WITNESS_FIELDS)[number], string> {
   /** It costs Zabbix more than the item does, so it is read only where it decides something. */
   preprocessing?: Record<"type" | "error_handler", string>[];
@@ -76,10 +78,12 @@ export async function withSteps(context: Context, items: Witness[]): Promise<Wit
   return rest.length > 0 ? read(first, rest) : first;
 }
 
-async function triggeredItems(context: Context, hostids: Set<string>): Promise<Witness[]> {
-  const query = { output: WITNESS_FIELDS, monitored: true, with_triggers: true, webitems: true };
-  return withSteps(context, await rowsOfHosts(context, "item", [...hostids], query));
-}
+/** The items that any trigger reads, also those that are disabled now. */
+export const triggeredItems = (
+  context: Context,
+  hostids: Set<string>,
+  where?: object,
+): Promise<Witness[]> => rowsOfHosts(context, "item", [...hostids], { ...TRIGGERED, ...where });
 
 /** Those at hand, and for a host that has no steady one among them, all that its triggers read. */
 export async function findWitnesses(
@@ -87,12 +91,14 @@ export async function findWitnesses(
   hostids: Set<string>,
   atHand: Witness[],
 ): Promise<Witness[]> {
+  const search = async (ids: Set<string>): Promise<Witness[]> =>
+    withSteps(context, await triggeredItems(context, ids, { monitored: true }));
   const promising = hostsOf(atHand.filter(isFrequent));
   const [checked, more] = await Promise.all([
     withSteps(context, atHand),
-    triggeredItems(context, hostids.difference(promising)),
+    search(hostids.difference(promising)),
   ]);
   const served = hostsOf(checked.filter(isSteady));
-  const instead = await triggeredItems(context, promising.difference(served));
+  const instead = await search(promising.difference(served));
   return uniqueBy([...checked, ...more, ...instead], "itemid");
 }
