@@ -17,10 +17,11 @@ const LIFE_SIGNS = [
   "zabbix[host,agent,available]",
   "zabbix[host,active_agent,available]",
   "zabbix[host,snmp,available]",
-  "agent.ping",
   "icmpping",
   "icmpping[]",
 ];
+/** Stock hosts have this one as well, and the two lists are read side by side. */
+const AGENT_PING = "agent.ping";
 const ITEM_FIELDS = [...WITNESS_FIELDS, "status", "state", "master_itemid"] as const;
 const TRIGGER_FIELDS = ["triggerid", "priority", "status", "state"] as const;
 const SIGNS = { output: ITEM_FIELDS, ...STEPS, selectTriggers: TRIGGER_FIELDS } as const;
@@ -91,13 +92,15 @@ export async function readCounted(
   hostids: Promise<string[]>,
   { severities, countsLoss }: Terms,
 ): Promise<Counted> {
-  const named = { ...scope, templated: false, filter: { key_: LIFE_SIGNS } };
-  const [severe, found, monitored] = await Promise.all([
+  const readSigns = (key_: string[], lane: string) =>
+    allRows(context, "item", { ...scope, templated: false, filter: { key_ } }, SIGNS, lane);
+  const [severe, found, pings, monitored] = await Promise.all([
     readSevere(context, scope, hostids, severities),
-    allRows(context, "item", named, SIGNS, "life signs"),
+    readSigns(LIFE_SIGNS, "life signs"),
+    readSigns([AGENT_PING], "triggers"),
     hostids.then((ids) => new Set(ids)),
   ]);
-  const signs = found.filter(({ hostid }) => monitored.has(hostid));
+  const signs = [...found, ...pings].filter(({ hostid }) => monitored.has(hostid));
   const withSteps = new Map<string, Item>(signs.map((sign) => [sign.itemid, sign]));
   return {
     severe: severe.map((trigger) => ({
