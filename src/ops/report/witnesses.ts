@@ -9,6 +9,8 @@ import type { Context } from "../../zabbix/context.ts";
 
 const NUMERIC = ["0", "3"];
 const LONGEST_STEADY_INTERVAL = HOUR / 4;
+/** For so few, every item's preprocessing costs less than a round trip for some items'. */
+const FEW_HOSTS = 100;
 /** Of one host's steady items, how many are asked. */
 export const MOST_STEADY = 3;
 
@@ -79,11 +81,14 @@ export async function withSteps(context: Context, items: Witness[]): Promise<Wit
 }
 
 /** The items that any trigger reads, also those that are disabled now. */
-export const triggeredItems = (
+export function triggeredItems(
   context: Context,
   hostids: Set<string>,
   where?: object,
-): Promise<Witness[]> => rowsOfHosts(context, "item", [...hostids], { ...TRIGGERED, ...where });
+): Promise<Witness[]> {
+  const query = { ...TRIGGERED, ...where, ...(hostids.size <= FEW_HOSTS && STEPS) };
+  return rowsOfHosts(context, "item", [...hostids], query);
+}
 
 /** Those at hand, and for a host that has no steady one among them, all that its triggers read. */
 export async function findWitnesses(
