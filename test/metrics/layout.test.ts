@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { HOUR } from "../../src/domain/calendar.ts";
+import { itemsPerMixedRequest, MOST_ROWS } from "../../src/ops/metrics/many-values.ts";
 import { layoutOf, untrendedIn } from "../../src/ops/metrics/top/layout.ts";
 
 const hours = (from, to) => ({ from: from * HOUR, to: to * HOUR - 1 });
@@ -21,6 +22,14 @@ test.each([
   for (const { from, to } of trended) {
     expect([from % HOUR, (to + 1) % HOUR]).toEqual([0, 0]);
     expect(from < cuts.split && cuts.split <= to).toBeFalse();
+  }
+});
+
+test("a request of trends leaves room for history, however long the window", () => {
+  const edges = [hours(0, 1)];
+  for (const items of [37, 91, 200, 1000]) {
+    for (let trended = 24; trended <= 400 * 24; trended += 24)
+      expect(itemsPerMixedRequest(items, trended, edges) * trended).toBeLessThan(MOST_ROWS);
   }
 });
 

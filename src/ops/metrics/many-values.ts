@@ -41,7 +41,8 @@ export const blocksOf = <Span extends Partial<Window>>(
  * are few, and of equal size so that they finish together.
  */
 export function itemsPerRequest(items: number, rowsEach: number, rows = USUAL_ROWS): number {
-  const requests = Math.max(1, Math.ceil((items * rowsEach) / rows));
+  const most = Math.max(1, Math.floor(rows / rowsEach));
+  const requests = Math.max(1, Math.ceil(items / most));
   return Math.max(1, Math.ceil(items / requests));
 }
 
