@@ -205,6 +205,85 @@ eachLab("report-availability", {}, (lab) => {
     });
   });
 
+  test("a master that is disabled further up gives no uptime either", async () => {
+    const { hostid, items } = await lab.createHost({ host: "nested", items: [{ key: "raw" }] });
+    const dependent = (key_, master_itemid) =>
+      lab.create("item", { hostid, name: key_, key_, type: 18, value_type: 3, master_itemid });
+    await trends(await dependent("leaf", await dependent("part", items.raw)), [from - DAY, to]);
+    const expression = "last(/nested/leaf)=9";
+    await lab.rpc("trigger.create", { description: "Down", expression, priority: 4 });
+    await lab.rpc("item.update", { itemid: items.raw, status: 1 });
+    expect(await row("nested")).toMatchObject({ not_measured: "no trigger that counts can fire" });
+  });
+
+  describe("a mild trigger on a life sign and on another host's item", () => {
+    async function pair(host) {
+      const ping = { key: "icmpping", type: 3, delay: "1m", valueType: "unsigned" };
+      const own = await lab.createHost({ host, agent: "up", items: [ping] });
+      const peer = await lab.createHost({ host: `${host}-peer`, items: [{ key: "x" }] });
+      await trends(own.items.icmpping, [from - DAY, to]);
+      const expression = `last(/${host}/icmpping)=0 and last(/${host}-peer/x)=0`;
+      const triggerid = await lab.create("trigger", {
+        description: "Lost",
+        expression,
+        priority: 2,
+      });
+      return { triggerid, hostid: peer.hostid, itemid: peer.items.x };
+    }
+
+    test.each([
+      [
+        "peer-unsupported",
+        ({ itemid }) => lab.sql(`update item_rtdata set state = 1 where itemid = ${itemid}`),
+        "no trigger that counts can fire",
+      ],
+      [
+        "peer-item-off",
+        ({ itemid }) => lab.rpc("item.update", { itemid, status: 1 }),
+        "no enabled trigger that counts",
+      ],
+      [
+        "peer-off",
+        ({ hostid }) => lab.rpc("host.update", { hostid, status: 1 }),
+        "no enabled trigger that counts",
+      ],
+    ])("gives no uptime once it cannot fire: %s", async (host, spoil, not_measured) => {
+      const ids = await pair(host);
+      expect(await row(host)).toMatchObject({ uptime_percent: 100 });
+      await spoil(ids);
+      expect(await row(host)).toMatchObject({ uptime_percent: null, not_measured });
+    });
+
+    test("has a problem that was raised to Disaster on both hosts", async () => {
+      const { triggerid } = await pair("raised");
+      await lab.sql(`
+        insert into events (eventid, objectid, clock, value, name, severity) values
+          (700001, ${triggerid}, ${from}, 1, 'Lost', 5),
+          (700002, ${triggerid}, ${from + DAY}, 0, 'Lost', 0);
+        insert into event_recovery (eventid, r_eventid) values (700001, 700002)`);
+      const { rows } = await report("--host raised*");
+      expect(rows).toMatchObject([{ downtime_seconds: DAY }, { downtime_seconds: DAY }]);
+    });
+  });
+
+  test.each([
+    ["retired-trapper", {}, [], { uptime_percent: null }],
+    ["retired-polled", { type: 7, delay: "1m" }, [[from - HOUR, from]], { uptime_percent: 100 }],
+  ])("a long disabled item is not its host's witness: %s", async (host, kind, spans, expected) => {
+    const { items } = await lab.createHost({
+      host,
+      items: [
+        { key: "old", valueType: "unsigned", ...kind },
+        { key: "new", valueType: "unsigned" },
+      ],
+      triggers: ["old", "new"].map((key) => ({ name: key, key, severity: "high" })),
+    });
+    await trends(items.old, [from - 20 * DAY, from - 19 * DAY]);
+    for (const span of spans) await trends(items.new, span);
+    await lab.rpc("item.update", { itemid: items.old, status: 1 });
+    expect(await row(host)).toMatchObject(expected);
+  });
+
   test("the other items of a host are read only if its life sign leaves an end open", async () => {
     await using proxy = await startProxy(lab);
     const command = `report availability --group Fleet --from ${from} --to ${to}`;

@@ -1,12 +1,13 @@
 // The triggers whose problems count as a host being down, and which of them cannot fire.
 import { unique, uniqueBy } from "../../core/collections.ts";
-import { DEPENDENT_ITEM, ENABLED } from "../../domain/codes.ts";
+import { DEPENDENT_ITEM, DISABLED, ENABLED } from "../../domain/codes.ts";
 import type { Break } from "../../domain/watch/facts.ts";
 import { NOT_SUPPORTED } from "../../domain/watch/item-types.ts";
 import { allRows, ROWS_PER_CALL, rowsById, rowsOfHosts } from "../../zabbix/bulk.ts";
 import type { Row } from "../../zabbix/client/rows.ts";
 import type { Context } from "../../zabbix/context.ts";
 import type { Scope } from "../../zabbix/lookups.ts";
+import { walkLinks } from "../../zabbix/walk.ts";
 import { readTriggerFaults } from "../../zabbix/watch/estate.ts";
 import { STEPS, WITNESS_FIELDS, type Witness } from "./witnesses.ts";
 
@@ -24,10 +25,17 @@ const LIFE_SIGNS = [
 const AGENT_PING = "agent.ping";
 const ITEM_FIELDS = [...WITNESS_FIELDS, "status", "state", "master_itemid"] as const;
 const TRIGGER_FIELDS = ["triggerid", "priority", "status", "state"] as const;
-const SIGNS = { output: ITEM_FIELDS, ...STEPS, selectTriggers: TRIGGER_FIELDS } as const;
+const SIGNS = {
+  output: ITEM_FIELDS,
+  ...STEPS,
+  selectTriggers: [...TRIGGER_FIELDS, "expression", "recovery_expression"],
+} as const;
 const TRIGGERS = { output: TRIGGER_FIELDS, selectItems: ITEM_FIELDS } as const;
+const MASTERS = { output: ["itemid", "type", "master_itemid", "status", "state"] } as const;
+/** How a stored expression refers to a function of an item. */
+const FUNCTION_ID = /\{\d+\}/g;
 
-type Item = Witness & Record<(typeof ITEM_FIELDS)[number], string>;
+export type Item = Witness & Record<(typeof ITEM_FIELDS)[number], string>;
 
 export interface Terms {
   severities: number[];
@@ -42,13 +50,13 @@ export interface CountedTrigger extends Record<(typeof TRIGGER_FIELDS)[number], 
 export interface Counted {
   /** The enabled triggers of the severities that count. */
   severe: CountedTrigger[];
-  /** Those that count only because they tell of a lost host, each with just its life signs. */
+  /** Those that count only because they tell of a lost host. */
   ofLoss: CountedTrigger[];
   /** The enabled life signs. */
   signs: Witness[];
 }
 
-const isEnabled = ({ status }: { status: string }): boolean => status === ENABLED;
+export const isEnabled = ({ status }: { status: string }): boolean => status === ENABLED;
 const isMarked = ({ state }: { state: string }): boolean => state === NOT_SUPPORTED;
 
 /** One disabled item stops the whole trigger. */
@@ -75,15 +83,29 @@ async function readSevere(
   return uniqueBy(all, "triggerid");
 }
 
-function lossTriggers(signs: Row<typeof SIGNS>[], severities: number[]): CountedTrigger[] {
-  const found = new Map<string, CountedTrigger>();
+/** A trigger with one function reads only its life sign. The few others are read with their items. */
+async function lossTriggers(
+  context: Context,
+  signs: Row<typeof SIGNS>[],
+  severities: number[],
+): Promise<CountedTrigger[]> {
+  const simple: CountedTrigger[] = [];
+  const compound = new Set<string>();
   for (const sign of signs) {
-    for (const trigger of sign.triggers) {
+    for (const { expression, recovery_expression, ...trigger } of sign.triggers) {
       if (severities.includes(Number(trigger.priority))) continue;
-      found.getOrInsert(trigger.triggerid, { ...trigger, items: [] }).items.push(sign);
+      const functions = new Set(`${expression} ${recovery_expression}`.match(FUNCTION_ID));
+      if (functions.size > 1) compound.add(trigger.triggerid);
+      else simple.push({ ...trigger, items: [sign] });
     }
   }
-  return [...found.values()];
+  const query = { ...TRIGGERS, selectHosts: ["status"] } as const;
+  const rows = await rowsById(context, "trigger", [...compound], query);
+  // One disabled host stops the whole trigger.
+  const others = rows.map(({ hosts, ...trigger }) =>
+    hosts.every(isEnabled) ? trigger : { ...trigger, status: DISABLED },
+  );
+  return [...simple, ...others];
 }
 
 export async function readCounted(
@@ -94,20 +116,26 @@ export async function readCounted(
 ): Promise<Counted> {
   const readSigns = (key_: string[], lane: string) =>
     allRows(context, "item", { ...scope, templated: false, filter: { key_ } }, SIGNS, lane);
-  const [severe, found, pings, monitored] = await Promise.all([
-    readSevere(context, scope, hostids, severities),
+  const signing = Promise.all([
     readSigns(LIFE_SIGNS, "life signs"),
     readSigns([AGENT_PING], "triggers"),
     hostids.then((ids) => new Set(ids)),
+  ]).then(([found, pings, monitored]) =>
+    [...found, ...pings].filter(({ hostid }) => monitored.has(hostid)),
+  );
+  const [severe, signs, ofLoss] = await Promise.all([
+    readSevere(context, scope, hostids, severities),
+    signing,
+    countsLoss ? signing.then((found) => lossTriggers(context, found, severities)) : [],
   ]);
-  const signs = [...found, ...pings].filter(({ hostid }) => monitored.has(hostid));
-  const withSteps = new Map<string, Item>(signs.map((sign) => [sign.itemid, sign]));
+  const byId = new Map<string, Item>(signs.map((sign) => [sign.itemid, sign]));
+  const withSteps = (trigger: CountedTrigger): CountedTrigger => ({
+    ...trigger,
+    items: trigger.items.map((item) => byId.get(item.itemid) ?? item),
+  });
   return {
-    severe: severe.map((trigger) => ({
-      ...trigger,
-      items: trigger.items.map((item) => withSteps.get(item.itemid) ?? item),
-    })),
-    ofLoss: countsLoss ? lossTriggers(signs, severities) : [],
+    severe: severe.map(withSteps),
+    ofLoss: ofLoss.map(withSteps),
     signs: signs.filter(isEnabled),
   };
 }
@@ -117,17 +145,21 @@ export async function readFaults(
   context: Context,
   triggers: CountedTrigger[],
 ): Promise<Map<string, Break>> {
-  const mastersOf = ({ items }: CountedTrigger): string[] =>
-    items.filter(({ type }) => type === DEPENDENT_ITEM).map((item) => item.master_itemid);
-  const masters = await rowsById(context, "item", unique(triggers.flatMap(mastersOf)), {
-    output: ["itemid", "status", "state"],
+  type Link = Row<typeof MASTERS>;
+  const masterOf = ({ type, master_itemid }: Link): string[] =>
+    type === DEPENDENT_ITEM ? [master_itemid] : [];
+  const known = new Map<string, Link>();
+  await walkLinks(triggers.flatMap(({ items }) => items).flatMap(masterOf), {
+    key: "itemid",
+    known,
+    read: (ids) => rowsById(context, "item", ids, MASTERS),
+    next: masterOf,
   });
-  const broken = masters.filter((master) => !isEnabled(master) || isMarked(master));
-  const off = new Set(broken.map(({ itemid }) => itemid));
+  const isBroken = (item: Link | undefined): boolean =>
+    item !== undefined &&
+    (!isEnabled(item) || isMarked(item) || masterOf(item).some((id) => isBroken(known.get(id))));
   const isSuspect = (trigger: CountedTrigger): boolean =>
-    isMarked(trigger) ||
-    trigger.items.some(isMarked) ||
-    mastersOf(trigger).some((itemid) => off.has(itemid));
+    isMarked(trigger) || trigger.items.some(isBroken);
   const triggerids = triggers.filter(isSuspect).map(({ triggerid }) => triggerid);
   return readTriggerFaults(context, triggerids);
 }

@@ -3,6 +3,7 @@ import { uniqueBy } from "../../core/collections.ts";
 import { hourOf } from "../../domain/calendar.ts";
 import { spanOf, type Window } from "../../domain/time.ts";
 import type { Context } from "../../zabbix/context.ts";
+import { type Item, isEnabled } from "./counted-triggers.ts";
 import { gapsAround, monitoredTime, type Traces } from "./model/coverage.ts";
 import { firstEvidence, LOOK_BACK } from "./sporadic-evidence.ts";
 import { steadyCoverage } from "./steady-evidence.ts";
@@ -126,7 +127,7 @@ export interface Candidates {
   /** The enabled life signs. */
   signs: Witness[];
   /** The items that the triggers which count read, also those that are disabled now. */
-  counted: Witness[];
+  counted: Item[];
 }
 
 export async function readEvidence(
@@ -138,7 +139,8 @@ export async function readEvidence(
   const witnesses = bestOfEach(onHosts(signs, hostids).filter(isSteady), 1);
   const served = hostsOf(witnesses);
   const unserved = hostids.difference(served);
-  const atHand = onHosts(uniqueBy([...counted, ...signs], "itemid"), unserved);
+  // A disabled item cannot speak for a whole window: its values end whatever became of its host.
+  const atHand = onHosts(uniqueBy([...counted.filter(isEnabled), ...signs], "itemid"), unserved);
   const [ofSigns, ofOthers] = await Promise.all([
     steadyTraces(context, witnesses, counted, window),
     otherTraces(context, unserved, atHand, window),
