@@ -5,7 +5,7 @@ export const small = ({ maintenanceid }) => ({
   "maintenance.create": { hosts: ["web*"], for: "2h", start_at: "2035-01-01T00:00:00Z" },
   "maintenance.extend": { id: maintenanceid, by: "1h" },
   "maintenance.expire": { id: maintenanceid },
-  "maintenance.delete": { id: maintenanceid },
+  "maintenance.delete": { name: "Staging rebuild" },
 });
 
 export const large = ({ maintenanceid, maintenance, host }) => ({
