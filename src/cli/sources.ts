@@ -1,22 +1,16 @@
 // Input that only a command line can take from a file or from standard input.
 import { decodeText, unreadable } from "../config/files.ts";
 import { Failure, invalid } from "../core/errors.ts";
+import { readAtMost } from "../core/streams.ts";
 import type { System } from "../core/system.ts";
 import { FILE } from "./arguments.ts";
 import type { Command } from "./command.ts";
 
 const MAX_BYTES = 4 * 1024 * 1024;
 
-/** A pipe or a device has no size to check beforehand, so the bytes are counted as they come. */
 async function readBounded(stream: ReadableStream<Uint8Array>, what: string): Promise<string> {
-  const parts: Uint8Array[] = [];
-  let size = 0;
-  for await (const part of stream) {
-    size += part.length;
-    if (size > MAX_BYTES) throw invalid(`${what} is larger than 4 MiB`);
-    parts.push(part);
-  }
-  return decodeText(Buffer.concat(parts), what);
+  const tooLarge = (): Failure => invalid(`${what} is larger than 4 MiB`);
+  return decodeText(await readAtMost(stream, MAX_BYTES, tooLarge), what);
 }
 
 export const readStdin = ({ stdin }: System): Promise<string> =>

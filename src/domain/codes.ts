@@ -3,6 +3,7 @@
 
 /** The `status` of a host, item, trigger, action, media type and most else. */
 export const [ENABLED, DISABLED] = ["0", "1"];
+export const isEnabled = ({ status }: { status: string }): boolean => status === ENABLED;
 /** The `status` of a host that is a template. */
 export const TEMPLATE = "3";
 /** In an object's `flags`. */

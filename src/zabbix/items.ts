@@ -1,5 +1,5 @@
 import { unique } from "../core/collections.ts";
-import { DEPENDENT_ITEM, ENABLED } from "../domain/codes.ts";
+import { ENABLED } from "../domain/codes.ts";
 import { itemName, type NamedItem } from "../domain/item-names.ts";
 import { pickItems, searchWords, stockMetricsFor } from "../domain/item-search.ts";
 import { expandMacros, type MacroLookup, showMacros } from "../domain/macros.ts";
@@ -7,6 +7,7 @@ import { maskItemKey } from "../domain/masking/keys.ts";
 import { foldCase, isPattern } from "../domain/patterns.ts";
 import { byMoment } from "../domain/series.ts";
 import { type Deadline, deadlinesFor, rhythmTexts } from "../domain/silence.ts";
+import { masterOf } from "../domain/watch/item-types.ts";
 import { completeRows, type Reader } from "./client/reader.ts";
 import type { Row } from "./client/rows.ts";
 import { leaveOpen } from "./client/search.ts";
@@ -204,9 +205,7 @@ export async function loadDeadlines(
   let family = items;
   for (let depth = 0; depth < MAX_MASTER_DEPTH; depth++) {
     const known = new Set(family.map(({ itemid }) => itemid));
-    const masters = family
-      .filter(({ type }) => type === DEPENDENT_ITEM)
-      .map(({ master_itemid }) => master_itemid);
+    const masters = family.flatMap(masterOf);
     const missing = unique(masters).filter((id) => !known.has(id));
     if (missing.length === 0) break;
     const rows = await completeRows("itemid", missing, atHand, (itemids) =>

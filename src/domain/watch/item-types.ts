@@ -27,6 +27,10 @@ export const isProbe = (type: string): boolean => type === SIMPLE_CHECK || type 
 export const isScheduled = (type: string): boolean =>
   ![TRAPPER, SNMP_TRAP, DEPENDENT_ITEM].includes(type);
 
+/** The id of a dependent item's master, and none for any other item. */
+export const masterOf = (item: { type: string; master_itemid: string }): string[] =>
+  item.type === DEPENDENT_ITEM ? [item.master_itemid] : [];
+
 const NAMES: Record<string, string> = {
   [AGENT]: "agent check",
   [TRAPPER]: "trapper item",

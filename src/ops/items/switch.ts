@@ -1,6 +1,6 @@
 import { indexBy, plural, unique } from "../../core/collections.ts";
 import { pin } from "../../domain/change.ts";
-import { DEPENDENT_ITEM, DISABLED, ENABLED } from "../../domain/codes.ts";
+import { DEPENDENT_ITEM, DISABLED, isEnabled } from "../../domain/codes.ts";
 import { withHostNames } from "../../domain/macros.ts";
 import { surveyProblems } from "../../gate/effects/hidden-problems.ts";
 import { allRows } from "../../zabbix/bulk.ts";
@@ -30,8 +30,6 @@ async function readAround(context: Context, owners: Owners, status: string): Pro
   if (hostids) surveyProblems(context.zabbix, hostids);
   return allRows(context, "item", { ...owners, filter: { type: DEPENDENT_ITEM } }, DEPENDENT_QUERY);
 }
-
-const isEnabled = ({ status }: { status: string }): boolean => status === ENABLED;
 
 /**
  * What else stops when the items do: those that they feed, at any depth, and the triggers of all.

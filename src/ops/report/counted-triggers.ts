@@ -1,8 +1,8 @@
 // The triggers whose problems count as a host being down, and which of them cannot fire.
 import { unique, uniqueBy } from "../../core/collections.ts";
-import { DEPENDENT_ITEM, DISABLED, ENABLED } from "../../domain/codes.ts";
+import { DISABLED, isEnabled } from "../../domain/codes.ts";
 import type { Break } from "../../domain/watch/facts.ts";
-import { NOT_SUPPORTED } from "../../domain/watch/item-types.ts";
+import { masterOf, NOT_SUPPORTED } from "../../domain/watch/item-types.ts";
 import { allRows, ROWS_PER_CALL, rowsById, rowsOfHosts } from "../../zabbix/bulk.ts";
 import type { Row } from "../../zabbix/client/rows.ts";
 import type { Context } from "../../zabbix/context.ts";
@@ -56,7 +56,6 @@ export interface Counted {
   signs: Witness[];
 }
 
-export const isEnabled = ({ status }: { status: string }): boolean => status === ENABLED;
 const isMarked = ({ state }: { state: string }): boolean => state === NOT_SUPPORTED;
 
 /** One disabled item stops the whole trigger. */
@@ -129,13 +128,13 @@ export async function readCounted(
     countsLoss ? signing.then((found) => lossTriggers(context, found, severities)) : [],
   ]);
   const byId = new Map<string, Item>(signs.map((sign) => [sign.itemid, sign]));
-  const withSteps = (trigger: CountedTrigger): CountedTrigger => ({
+  const withFullSigns = (trigger: CountedTrigger): CountedTrigger => ({
     ...trigger,
     items: trigger.items.map((item) => byId.get(item.itemid) ?? item),
   });
   return {
-    severe: severe.map(withSteps),
-    ofLoss: ofLoss.map(withSteps),
+    severe: severe.map(withFullSigns),
+    ofLoss: ofLoss.map(withFullSigns),
     signs: signs.filter(isEnabled),
   };
 }
@@ -146,10 +145,8 @@ export async function readFaults(
   triggers: CountedTrigger[],
 ): Promise<Map<string, Break>> {
   type Link = Row<typeof MASTERS>;
-  const masterOf = ({ type, master_itemid }: Link): string[] =>
-    type === DEPENDENT_ITEM ? [master_itemid] : [];
   const known = new Map<string, Link>();
-  await walkLinks(triggers.flatMap(({ items }) => items).flatMap(masterOf), {
+  await walkLinks<"itemid", Link>(triggers.flatMap(({ items }) => items).flatMap(masterOf), {
     key: "itemid",
     known,
     read: (ids) => rowsById(context, "item", ids, MASTERS),

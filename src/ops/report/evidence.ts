@@ -1,9 +1,10 @@
 // When each host was being monitored. Zabbix keeps no record of that, so stored values stand in.
 import { uniqueBy } from "../../core/collections.ts";
 import { hourOf } from "../../domain/calendar.ts";
+import { isEnabled } from "../../domain/codes.ts";
 import { spanOf, type Window } from "../../domain/time.ts";
 import type { Context } from "../../zabbix/context.ts";
-import { type Item, isEnabled } from "./counted-triggers.ts";
+import type { Item } from "./counted-triggers.ts";
 import { gapsAround, monitoredTime, type Traces } from "./model/coverage.ts";
 import { firstEvidence, LOOK_BACK } from "./sporadic-evidence.ts";
 import { steadyCoverage } from "./steady-evidence.ts";

@@ -3,11 +3,11 @@ import { indexBy, uniqueBy } from "../../core/collections.ts";
 import { HOUR } from "../../domain/calendar.ts";
 import { mayDiscard } from "../../domain/silence.ts";
 import { zabbixSeconds } from "../../domain/time.ts";
+import { isNumeric } from "../../domain/values.ts";
 import { INTERNAL, isScheduled, SIMPLE_CHECK } from "../../domain/watch/item-types.ts";
 import { rowsById, rowsOfHosts } from "../../zabbix/bulk.ts";
 import type { Context } from "../../zabbix/context.ts";
 
-const NUMERIC = ["0", "3"];
 const LONGEST_STEADY_INTERVAL = HOUR / 4;
 /** For so few, every item's preprocessing costs less than a round trip for some items'. */
 const FEW_HOSTS = 100;
@@ -33,7 +33,7 @@ export interface Witness extends Record<(typeof WITNESS_FIELDS)[number], string>
 
 function isFrequent({ type, delay, value_type, trends }: Witness): boolean {
   const interval = zabbixSeconds(delay) || Infinity;
-  const hasTrends = NUMERIC.includes(value_type) && zabbixSeconds(trends) !== 0;
+  const hasTrends = isNumeric({ value_type }) && zabbixSeconds(trends) !== 0;
   return isScheduled(type) && interval <= LONGEST_STEADY_INTERVAL && hasTrends;
 }
 

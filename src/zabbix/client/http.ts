@@ -2,6 +2,7 @@ import { isRecord } from "../../core/collections.ts";
 import type { Endpoint } from "../../core/endpoint.ts";
 import { Failure } from "../../core/errors.ts";
 import { PRODUCT, VERSION } from "../../core/product.ts";
+import { readAtMost } from "../../core/streams.ts";
 import { frontendFailure, isFrontendError } from "./api-failures.ts";
 import { apiUrl, cancelled, emptyReply, networkFailure, replyFailure } from "./http-failures.ts";
 
@@ -25,20 +26,10 @@ async function tlsOptions({ tls }: Endpoint): Promise<BunFetchRequestInitTLS> {
   return { ca, cert: tls.cert, key: tls.key, rejectUnauthorized: !tls.insecure };
 }
 
-async function boundedText(response: Response): Promise<string> {
-  const parts: Uint8Array[] = [];
-  let size = 0;
-  for await (const part of response.body ?? []) {
-    size += part.length;
-    if (size > MAX_REPLY_BYTES) {
-      throw new Failure("ZABBIX_API_ERROR", "the reply from Zabbix is larger than 64 MiB", {
-        suggestion: "ask for less: a narrower group, a shorter window or fewer fields",
-      });
-    }
-    parts.push(part);
-  }
-  return new TextDecoder().decode(Buffer.concat(parts));
-}
+const tooLarge = (): Failure =>
+  new Failure("ZABBIX_API_ERROR", "the reply from Zabbix is larger than 64 MiB", {
+    suggestion: "ask for less: a narrower group, a shorter window or fewer fields",
+  });
 
 function parseReplies(body: string): RpcReply[] | undefined {
   try {
@@ -59,7 +50,7 @@ interface PostOptions {
 async function readReply(response: Response, endpoint: Endpoint): Promise<HttpReply> {
   const sentAt = Date.parse(response.headers.get("date") ?? "");
   const clockOffset = Math.round((sentAt - Date.now()) / 1000);
-  const text = await boundedText(response);
+  const text = new TextDecoder().decode(await readAtMost(response.body, MAX_REPLY_BYTES, tooLarge));
   if (response.ok && text === "") return { replies: [], clockOffset };
   const replies = response.ok ? parseReplies(text) : undefined;
   if (!replies) throw replyFailure(response, text, endpoint);

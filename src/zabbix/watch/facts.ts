@@ -5,7 +5,7 @@ import { type MacroLookup, macroLookup, macrosIn } from "../../domain/macros.ts"
 import { zabbixSeconds } from "../../domain/time.ts";
 import { badMacroIn } from "../../domain/watch/expression.ts";
 import type { BadMacro, WatchedItem, WatchedTrigger } from "../../domain/watch/facts.ts";
-import { CALCULATED, NOT_SUPPORTED, WEB } from "../../domain/watch/item-types.ts";
+import { CALCULATED, masterOf, NOT_SUPPORTED, WEB } from "../../domain/watch/item-types.ts";
 import { blamesItems } from "../../domain/watch/watch.ts";
 import type { Row } from "../client/rows.ts";
 import type { Context } from "../context.ts";
@@ -64,11 +64,11 @@ export async function withMasters<Item extends ItemRow>(
   more: string[] = [],
 ): Promise<Item[]> {
   const known = new Map(items.map((item) => [item.itemid, item]));
-  await walkLinks([...known.keys(), ...more], {
+  await walkLinks<"itemid", Item>([...known.keys(), ...more], {
     key: "itemid",
     known,
     read: (itemids) => zabbix.list<Item>("item", { ...query, itemids }),
-    next: ({ type, master_itemid }) => (type === DEPENDENT_ITEM ? [master_itemid] : []),
+    next: masterOf,
   });
   return [...known.values()];
 }

@@ -3,6 +3,7 @@
 import pLimit from "p-limit";
 import { chunks, indexBy } from "../../../core/collections.ts";
 import type { Window } from "../../../domain/time.ts";
+import { PARALLEL_CHUNKS } from "../../../zabbix/bulk.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import { type Evidence, needsOf, withWarmUp } from "../model/backtest.ts";
 import type { StoredHistory } from "../model/history.ts";
@@ -13,8 +14,6 @@ import { asObstacle, type Begun, beginBundle, bundlesOf, type Want } from "./bun
 import { type Recorded, readRecorded } from "./recorded.ts";
 
 const TRIGGERS_TOGETHER = 12;
-/** Leaves the frontend some of its PHP workers for people. */
-const PARALLEL_BUNDLES = 4;
 
 export interface Subject {
   trigger: Trigger;
@@ -86,7 +85,7 @@ export async function judgeEach<Own extends Subject, Result>(
     .map((own) => partOf(own, window));
   const recording = readRecorded(context, triggers, withWarmUp(window));
   const results = new Map<Own, Result>();
-  const limit = pLimit(PARALLEL_BUNDLES);
+  const limit = pLimit(PARALLEL_CHUNKS);
   const judgePart = async (part: Part<Own>, begun: Begun): Promise<void> => {
     const [values, recorded] = await Promise.all([completeHistories(begun, window), recording]);
     for (const subject of part.subjects) {

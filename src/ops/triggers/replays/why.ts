@@ -2,12 +2,12 @@
 
 import { unique, uniqueBy } from "../../../core/collections.ts";
 import type { Result } from "../../../core/declaration.ts";
-import { DEPENDENT_ITEM } from "../../../domain/codes.ts";
 import type { WindowInput } from "../../../domain/instants.ts";
 import { itemName } from "../../../domain/item-names.ts";
 import { distinctName } from "../../../domain/names.ts";
 import { severityName } from "../../../domain/severity.ts";
 import { formatDuration, lengthOf, rfc3339, type Window } from "../../../domain/time.ts";
+import { masterOf } from "../../../domain/watch/item-types.ts";
 import type { Context } from "../../../zabbix/context.ts";
 import type { HostRef } from "../../../zabbix/lookups.ts";
 import { warnOfRetention } from "../../../zabbix/outages.ts";
@@ -102,9 +102,7 @@ const idOf = ({ triggerid }: Trigger): string => triggerid as string;
 /** A dependent item's master is needed too, and naming it now saves the round trip that finds it. */
 function watchSubjects(triggers: Trigger[]): Subjects {
   const items = triggers.flatMap((trigger) => trigger.items);
-  const masters = items
-    .filter(({ type }) => type === DEPENDENT_ITEM)
-    .map((item) => item.master_itemid);
+  const masters = items.flatMap(masterOf);
   if (masters.length === 0) return { triggerids: triggers.map(idOf) };
   return { itemids: unique([...items.map(({ itemid }) => itemid), ...masters]) };
 }
